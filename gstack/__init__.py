@@ -1,0 +1,1 @@
+"""Planning skills for coding agents, with a memory that is checked."""

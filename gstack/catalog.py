@@ -1,0 +1,83 @@
+"""The skills and kinds of page that gstack knows: the shipped ones, and those in `skill_dirs`."""
+
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from gstack import config, paths
+from gstack.errors import GstackError, unknown
+
+TEMPLATE = "SKILL.md.j2"
+
+
+class Skill(NamedTuple):
+    name: str
+    prefix: str
+    title: str
+    tag: str
+    weight: float
+    folder: Path | None = None  # None for a kind that `save` knows but that has no template here
+
+
+def shipped() -> dict[str, Skill]:
+    """The five planning skills, by falling weight, which is their usual order of use."""
+    skills = _in_folder(paths.shipped("skills"))
+    return {skill.name: skill for skill in sorted(skills, key=lambda skill: -skill.weight)}
+
+
+def templates() -> dict[str, Skill]:
+    """Every skill that can be rendered. A user's own replaces a shipped one of the same name."""
+    skills = shipped()
+    for name in config.get_list("skill_dirs"):
+        folder = Path(name).expanduser()
+        if not folder.is_dir():
+            raise GstackError(
+                f"The setting skill_dirs names {folder}, which is no folder. Make it, or unset it."
+            )
+        skills.update({skill.name: skill for skill in _in_folder(folder)})
+    return skills
+
+
+def kinds() -> dict[str, Skill]:
+    """Everything that `--skill` accepts."""
+    file = paths.shipped("skills") / "kinds.yaml"
+    return {name: _skill(name, fields, file) for name, fields in _read(file).items()} | templates()
+
+
+def find(name: str) -> Skill:
+    known = kinds()
+    if name not in known:
+        raise unknown("skill", name, known)
+    return known[name]
+
+
+def _in_folder(parent: Path) -> list[Skill]:
+    files = [template.with_name("skill.yaml") for template in sorted(parent.glob(f"*/{TEMPLATE}"))]
+    return [_skill(f.parent.name, _read(f) if f.exists() else {}, f)._replace(folder=f.parent) for f in files]
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        fields = yaml.load(file.read_bytes(), yaml.CBaseLoader) or {}
+    except yaml.YAMLError as error:
+        raise GstackError(f"{file} is not valid YAML: {error}. Mend it.") from error
+    if not isinstance(fields, dict):
+        raise GstackError(f"{file} is not a mapping. Give it the keys prefix, title, tag and weight.")
+    return fields
+
+
+def _skill(name: str, fields: dict[str, Any], file: Path) -> Skill:
+    values = {"prefix": name, "title": name.replace("-", " ").title(), "tag": name, "weight": "0.5"}
+    for key, value in fields.items():
+        if key not in values:
+            raise GstackError(f"{file}: {unknown('key', key, values)}")
+        values[key] = str(value)
+    if not re.fullmatch(r"[\w-]+(/[\w-]+)*", values["prefix"]):
+        raise GstackError(
+            f"{file}: the prefix '{values['prefix']}' is no slug. Use letters, digits, - and /."
+        )
+    if not re.fullmatch(r"0?\.\d+|0|1(\.0*)?", values["weight"]):
+        raise GstackError(f"{file}: the weight '{values['weight']}' is not a number from 0 to 1. Mend it.")
+    return Skill(name, values["prefix"].lower(), values["title"], values["tag"], float(values["weight"]))

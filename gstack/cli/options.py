@@ -1,0 +1,13 @@
+"""Options that many commands take."""
+
+import click
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+source = click.option("--source", metavar="ID", help="The gbrain source. Default: gbrain's own rules.")
+timeout = click.option(
+    "--timeout",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    default=30.0,
+    metavar="SECONDS",
+    help="The limit for the whole command. Default: 30.",
+)

@@ -1,0 +1,49 @@
+"""Slugs, plurals and token estimates."""
+
+import hashlib
+import re
+import unicodedata
+
+MAX_SLUG_BYTES = 100  # A slug becomes a file name, with room left for a project's suffix
+
+
+def digest(text: str | bytes, length: int = 16) -> str:
+    return hashlib.sha256(text.encode() if isinstance(text, str) else text).hexdigest()[:length]
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, as gbrain folds them. Other scripts' marks stay."""
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", bare).lower()
+
+
+def _words(text: str, categories: str) -> list[str]:
+    spelled = re.sub(r"(?<=\w)#(?!\w)", " sharp ", re.sub(r"(?<=\w)\+\+", " plus plus ", text))
+    return "".join(c if unicodedata.category(c)[0] in categories else " " for c in spelled).split()
+
+
+def slugify(name: str) -> str:
+    """Letters and digits of any script, joined by hyphens. A name with none, or too many, gets a hash."""
+    slug = "-".join(_words(re.sub("[\ufe00-\ufe0f]", "", fold(name)), "LMN"))
+    if slug and len(slug.encode()) <= MAX_SLUG_BYTES:
+        return slug
+    head = slug.encode()[: MAX_SLUG_BYTES - 9].decode(errors="ignore").rstrip("-")
+    return f"{head}-{digest(identity(name), 8)}".lstrip("-")
+
+
+def identity(name: str) -> str:
+    """Equal for spellings of one name that differ in case or punctuation, but not in accents or symbols."""
+    return " ".join(_words(unicodedata.normalize("NFKC", name).lower(), "LMNS")) or name.strip()
+
+
+def one_line(text: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text).split())
+
+
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    return f"{count} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def tokens(text: str) -> int:
+    """An estimate that holds across scripts: UTF-8 bytes over four, rounded up."""
+    return (len(text.encode()) + 3) // 4

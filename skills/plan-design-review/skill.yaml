@@ -1,0 +1,4 @@
+prefix: design-reviews
+title: Design Review
+tag: design-review
+weight: 0.5

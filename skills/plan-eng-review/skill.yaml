@@ -1,0 +1,4 @@
+prefix: eng-reviews
+title: Eng Review
+tag: eng-review
+weight: 0.7
