@@ -1,0 +1,1 @@
+"""Puts rendered skills where hosts load them, and keeps them current without losing an edit."""
