@@ -1,0 +1,81 @@
+"""The built-in brain: the store's own pages."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+
+from gstack.brain.errors import Rejected, Unsupported
+from gstack.brain.protocol import Hit, Take
+from gstack.page import Page
+from gstack.store import index
+from gstack.store.db import Store
+from gstack.store.pages import Pages, from_row
+
+SOURCE = "default"
+
+
+class Builtin:
+    def __init__(self, store: Store, source: str) -> None:
+        self.source = source or SOURCE
+        self._store = store
+
+    @property
+    def _pages(self) -> Pages:
+        self.check()
+        return Pages(self._store, "builtin")
+
+    def check(self) -> None:
+        if self.source != SOURCE:
+            raise Rejected(
+                f"The built-in brain has no source '{self.source}', only '{SOURCE}'. Drop --source."
+            )
+
+    def settle(self) -> None:
+        self.check()
+
+    def get(self, slug: str, source: str = "") -> Page | None:
+        return self._pages.get(slug)
+
+    def get_whole(self, slug: str) -> Page | None:
+        return self.get(slug)
+
+    def look(self, slug: str, seen: str = "") -> list[Page]:
+        page = self.get(slug)
+        return [page] if page else []
+
+    def put(self, page: Page, over: Page | None) -> list[str]:
+        self._pages.put(replace(page, source=SOURCE))
+        return []
+
+    def search(self, query: str, limit: int) -> list[Hit]:
+        hits = []
+        for row, score in index.search(self._store.db, self._pages.brain, query, limit):
+            page = from_row(self._store.db.execute("SELECT * FROM pages WHERE id = ?", (row,)).fetchone())
+            hits.append(Hit(page.slug, page.title, page.text, score, SOURCE))
+        return hits
+
+    def named(self, name: str) -> list[str]:
+        return self._pages.named(name)
+
+    def link(self, slug: str, targets: Sequence[str]) -> list[str]:
+        self._pages.set_links(slug, targets)
+        linked = self._pages.links(slug)
+        return [target for target in targets if target in linked]
+
+    def add_event(self, slug: str, date: str, summary: str) -> None:
+        self._pages.add_event(slug, date, summary)
+
+    def takes(self, slug: str) -> list[Take]:
+        return []
+
+    def add_take(self, slug: str, claim: str, weight: float) -> None:
+        raise Unsupported("The built-in brain has no takes.")
+
+    def resolve_take(self, slug: str, row: int, outcome: str) -> None:
+        raise Unsupported("The built-in brain has no takes.")
+
+    def batch(self) -> AbstractContextManager[None]:
+        return self._store.transaction()
+
+    def close(self) -> None:
+        """The store belongs to the session."""

@@ -1,0 +1,1 @@
+"""gbrain: one backend over thin transports."""

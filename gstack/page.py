@@ -1,0 +1,59 @@
+"""A page, as every brain gives and takes it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from gstack import frontmatter
+
+STAMP = "gstack"
+STUBS = "entities/"
+TIMELINE = "<!-- timeline -->"
+
+
+@dataclass(frozen=True)
+class Page:
+    slug: str
+    title: str = ""
+    tags: tuple[str, ...] = ()
+    body: str = ""
+    header: dict[str, Any] = field(default_factory=dict)  # The frontmatter, less title and tags
+    source: str = ""
+    timeline: str = ""  # What gbrain split off the body
+    updated_at: float = 0
+    deleted_at: float = 0
+    revision: str = ""
+    fingerprint: str = ""  # The brain's own hash, which also covers what it did not show
+    partial: bool = False  # Read with remote rights: takes and facts tables may be cut out
+    hidden: bool = False  # It exists, and nothing more can be known
+    file: str = ""  # Set when this is the file in a source's folder and not the database's page
+
+    @property
+    def text(self) -> str:
+        return f"{self.body}\n\n{TIMELINE}\n\n{self.timeline}" if self.timeline else self.body
+
+    @property
+    def private(self) -> bool:
+        return self.hidden or str(self.header.get("visibility")).strip().lower() == "private"
+
+    @property
+    def stub(self) -> bool:
+        return self.slug.startswith(STUBS)
+
+    @property
+    def names(self) -> list[str]:
+        """The title and the aliases."""
+        return [self.title, *as_list(self.header.get("aliases"))]
+
+    def stamped(self, key: str) -> str:
+        """A value of gstack's stamp, such as `project`, `feature`, `skill`, `saved_at` or `commit`."""
+        stamp = self.header.get(STAMP)
+        return str(stamp.get(key, "")) if isinstance(stamp, dict) else ""
+
+    def markdown(self) -> str:
+        return frontmatter.join({"title": self.title, "tags": list(self.tags), **self.header}, self.text)
+
+
+def as_list(value: Any) -> list[str]:
+    """Tags or aliases, which people write as a list or as `a, b`."""
+    items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
+    return [str(item).strip() for item in items if isinstance(item, str | int | float) and str(item).strip()]

@@ -1,0 +1,130 @@
+"""Entries: every version ever saved, with its delivery state. Those that still wait are the outbox."""
+
+import json
+import os
+import sqlite3
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from gstack.store.db import Store
+from gstack.text import identity
+
+WAITING = ("held", "deferred", "unverified")
+_JSON = ("options", "shown", "approved")
+
+
+@dataclass
+class Entry:
+    brain: str
+    source: str  # Empty until the brain has said which
+    project: str
+    folder: str  # Where the command ran, which gbrain's own rules depend on
+    skill: str  # Empty for an import
+    feature: str
+    wanted: str
+    slug: str  # `wanted`, or the slug beside it
+    title: str
+    options: dict[str, list[str]]  # tags, people, orgs, related
+    file: str
+    digest: str  # Of the file's bytes
+    head: str  # The repository's commit
+    run: int = 0
+    id: str = field(default_factory=lambda: os.urandom(5).hex())
+    saved_at: float = 0
+    # Also: verified, superseded, dropped, and overwritten for someone else's text that an approval replaced.
+    status: str = "deferred"
+    reason: str = "unavailable"
+    detail: str = "The save has not finished."
+    shown: dict[str, str] = field(default_factory=dict)  # For each hold, a digest of what the user was told
+    approved: dict[str, str] = field(default_factory=dict)
+    not_before: float = 0
+    placed: bool = False  # Whether `slug` is settled
+
+
+def _from_row(row: sqlite3.Row) -> Entry:
+    values: dict[str, Any] = dict(row)
+    return Entry(**values | {column: json.loads(values[column]) for column in _JSON})
+
+
+def _to_row(entry: Entry) -> dict[str, Any]:
+    return vars(entry) | {column: json.dumps(getattr(entry, column)) for column in _JSON}
+
+
+class Entries:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    def _where(self, condition: str, *values: Any) -> list[Entry]:
+        """Oldest first."""
+        rows = self.store.db.execute(f"SELECT * FROM entries WHERE {condition} ORDER BY saved_at", values)
+        return [_from_row(row) for row in rows]
+
+    def add(self, entry: Entry, text: str) -> None:
+        with self.store.transaction():
+            self.store.insert("entries", _to_row(entry))
+            self.store.insert("texts", {"entry": entry.id, "text": text})
+
+    def update(self, entry: Entry) -> None:
+        self.store.update("entries", _to_row(entry))
+
+    def record(self, entry: Entry) -> None:
+        """Stores how a delivery went. Only success revives an entry that was superseded or dropped meanwhile."""
+        with self.store.transaction():
+            now = self.get(entry.id)
+            if now and (now.status in WAITING or entry.status == "verified"):
+                self.update(entry)
+
+    def make_newest(self, entry: Entry, aliases: frozenset[str]) -> None:
+        """Dates the entry after all others, even if the clock went back, and supersedes its waiting versions."""
+        with self.store.transaction():
+            (latest,) = self.store.db.execute("SELECT coalesce(max(saved_at), 0) FROM entries").fetchone()
+            entry.saved_at = round(max(time.time(), latest + 0.001), 3)
+            self.update(entry)
+            for older in self.versions(entry, aliases):
+                if older.status in WAITING:
+                    older.status = "superseded"
+                    self.update(older)
+
+    def versions(self, entry: Entry, aliases: frozenset[str]) -> list[Entry]:
+        """The other saves of the same page."""
+        return [
+            other
+            for other in self.wanting(entry.wanted, entry.brain)
+            if other.id != entry.id
+            and other.project in aliases
+            and identity(other.feature) == identity(entry.feature)
+            and _same_source(entry, other)
+        ]
+
+    def get(self, entry_id: str) -> Entry | None:
+        return next(iter(self._where("id = ?", entry_id)), None)
+
+    def text(self, entry: Entry) -> str:
+        row = self.store.db.execute("SELECT text FROM texts WHERE entry = ?", (entry.id,)).fetchone()
+        return str(row["text"]) if row else ""
+
+    def delete(self, entry: Entry) -> None:
+        self.store.db.execute("DELETE FROM entries WHERE id = ?", (entry.id,))
+
+    def waiting(self) -> list[Entry]:
+        return self._where("status IN (?, ?, ?)", *WAITING)
+
+    def wanting(self, slug: str, brain: str) -> list[Entry]:
+        return self._where("wanted = ? AND brain = ?", slug, brain)
+
+    def at(self, slug: str) -> list[Entry]:
+        return self._where("slug = ?", slug)
+
+    def with_digest(self, digest: str) -> list[Entry]:
+        return self._where("digest = ?", digest)
+
+    def of_project(self, aliases: frozenset[str]) -> list[Entry]:
+        return self._where(f"project IN ({', '.join('?' * len(aliases))})", *aliases)
+
+
+def _same_source(one: Entry, other: Entry) -> bool:
+    if one.source and other.source:
+        return one.source == other.source
+    # An unsettled source follows gbrain's own rules, so it is not one that the other entry asked for by name.
+    return not one.options.get("source") and not other.options.get("source")

@@ -1,0 +1,1 @@
+"""Context, saves, verification and delivery. Nothing here asks which backend it has."""

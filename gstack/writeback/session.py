@@ -1,0 +1,106 @@
+"""What one command works with: the store, the project, a deadline and, on first use, a brain."""
+
+import contextlib
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from gstack import files, paths
+from gstack.brain import destination
+from gstack.brain.address import Address
+from gstack.brain.errors import Locked, Rejected
+from gstack.brain.protocol import Brain
+from gstack.clock import Deadline
+from gstack.store import db
+from gstack.store.entries import Entries
+from gstack.store.pages import Pages
+from gstack.store.runs import Runs
+from gstack.text import digest
+from gstack.writeback import policy, project
+
+OFF = "The setting `brain` is off. `gstack config set brain auto` turns it on."
+
+
+class Session:
+    def __init__(self, store: db.Store, cwd: Path, source: str | None, deadline: Deadline) -> None:
+        self.store = store
+        self.entries = Entries(store)
+        self.runs = Runs(store)
+        self.cwd = cwd
+        self.deadline = deadline
+        self._source_flag = source
+        self._brain: Brain | None = None
+        self._brain_for: tuple[str, str, Path] | None = None
+
+    @cached_property
+    def project(self) -> project.Project:
+        return project.identify(self.store, self.cwd)
+
+    @cached_property
+    def address(self) -> Address | None:
+        """None when the user has turned the brain off."""
+        return destination.choose(self.cwd)
+
+    @cached_property
+    def source(self) -> str:
+        """The source that the user named; empty when gbrain's own rules decide."""
+        return destination.named_source(self.address, self._source_flag, self.cwd) if self.address else ""
+
+    @cached_property
+    def policy(self) -> policy.Policy:
+        return policy.for_project(self.project.aliases) if self.address else policy.Policy(False, False, OFF)
+
+    @property
+    def copies(self) -> Pages:
+        """What the store holds of the current brain's pages."""
+        return Pages(self.store, self.address.key if self.address else "")
+
+    @property
+    def brain(self) -> Brain:
+        """The current brain, if the user's settings let it be asked."""
+        if self.address is None or not self.policy.read:
+            raise Rejected(self.policy.why)
+        return self.connect(self.address, self.source, self.cwd)
+
+    def connect(self, address: Address, source: str, folder: Path) -> Brain:
+        """One brain is open at a time, because a local gbrain admits one process."""
+        wanted = (address.key, source, folder)
+        if self._brain and self._brain_for:
+            settled = (self._brain_for[0], self._brain.source)
+            if wanted == self._brain_for or (source and settled == wanted[:2]):
+                return self._brain
+        self.disconnect()
+        self._brain = destination.connect(address, self.store, source, folder, self.deadline)
+        self._brain_for = wanted
+        return self._brain
+
+    def disconnect(self) -> None:
+        if self._brain:
+            self._brain.close()
+        self._brain = self._brain_for = None
+
+    @contextlib.contextmanager
+    def writing(self, address: Address) -> Iterator[None]:
+        """Keeps other gstack commands from writing between our look at a page and our put."""
+        lock = paths.home() / f"writing-{digest(address.key, 8)}.lock"
+        lock.touch(0o600)
+        with contextlib.ExitStack() as stack:
+            try:
+                stack.enter_context(files.locked(lock, self.deadline.left))
+            except TimeoutError as error:
+                raise Locked("Another gstack command is writing to this brain.") from error
+            stack.callback(self.disconnect)
+            yield
+
+
+@contextlib.contextmanager
+def opened(
+    mode: db.Mode, source: str | None = None, timeout: float = 30, cwd: Path | None = None
+) -> Iterator[Session]:
+    deadline = Deadline(timeout)
+    with db.opened(mode, deadline.left if mode == "write" else min(5, deadline.left / 2)) as store:
+        session = Session(store, cwd or Path.cwd(), source, deadline)
+        try:
+            yield session
+        finally:
+            session.disconnect()
