@@ -1,0 +1,81 @@
+"""A skill's frontmatter, rewritten so that the strictest host loads it."""
+
+import json
+import re
+from typing import Any, cast
+
+import yaml
+
+from gstack import frontmatter
+from gstack.errors import GstackError
+from gstack.render.hosts import Host
+
+MAX_NAME = 64
+MAX_DESCRIPTION = 1024
+
+_PLAIN_DESCRIPTION = re.compile(r"""^description:\s+?(?<=[ \t])([^\s"'|>#].*(?:\n+[ \t]+\S.*)*)""", re.M)
+
+
+def check_name(name: str, where: str) -> None:
+    if len(name) > MAX_NAME or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
+        raise GstackError(
+            f"{where}: hosts refuse the skill name '{name}'. "
+            f"Use up to {MAX_NAME} lower-case letters, digits and single hyphens."
+        )
+
+
+def rewrite(text: str, *, folder: str, name: str, host: Host, where: str) -> str:
+    """Sets the name, quotes the description and keeps `triggers` for hosts that use it. Other keys stay."""
+    header, body = frontmatter.split(text)
+    # People write "Review: the short form" and "issue #4" unquoted, and mean every character.
+    header = _PLAIN_DESCRIPTION.sub(_quoted, header or "")
+    fields = _load(header, where)
+    check_name(name, where)
+    if fields.get("name", name) not in (folder, name):
+        raise GstackError(f"{where}: the name '{fields['name']}' is not its folder's. Make it '{folder}'.")
+    ours: dict[str, Any] = {"name": name, "description": _description(fields, where)}
+    if host.triggers:
+        ours["triggers"] = fields.get("triggers") or [name.replace("-", " ")]
+    dumped = yaml.safe_dump(ours, sort_keys=False, allow_unicode=True, width=2**31)
+    return f"---\n{dumped}{_without(header, {*ours, 'triggers'})}---\n{body}"
+
+
+def _quoted(match: re.Match[str]) -> str:
+    lines = match[1].split("\n")
+    # The line count is kept, so that a YAML error further down names the right line.
+    value = json.dumps(" ".join(line.strip() for line in lines if line.strip()), ensure_ascii=False)
+    return f"description: {value}" + "\n" * (match[0].count("\n"))
+
+
+def _load(header: str, where: str) -> dict[str, Any]:
+    try:
+        fields = frontmatter.load(header, where)
+    except yaml.YAMLError as error:
+        raise GstackError(f"{where}: the frontmatter is not valid YAML: {error}. Mend it.") from error
+    if not isinstance(fields, dict) or header.lstrip().startswith("{"):
+        raise GstackError(
+            f"{where} has no frontmatter. Start it with `description: ...` between `---` lines."
+        )
+    return fields
+
+
+def _description(fields: dict[str, Any], where: str) -> str:
+    description = fields.get("description")
+    if not isinstance(description, str) or not description.strip():
+        raise GstackError(f"{where} has no description, by which hosts choose a skill. Add one.")
+    if len(description.strip()) > MAX_DESCRIPTION:
+        raise GstackError(
+            f"{where}: the description has {len(description.strip()):,} characters, "
+            f"over the limit of {MAX_DESCRIPTION:,}. Shorten it."
+        )
+    return description.strip()
+
+
+def _without(header: str, keys: set[str]) -> str:
+    """The other entries as they were written: loading and dumping would turn `1.10` into `1.1`."""
+    mapping = cast(yaml.MappingNode, yaml.compose(header, yaml.BaseLoader))
+    starts = [(key.start_mark.index, key.value) for key, _ in mapping.value]
+    ends = [*(start for start, _ in starts[1:]), len(header)]
+    return "".join(
+        header[start:end] for (start, key), end in zip(starts, ends, strict=True) if key not in keys
+    )

@@ -1,0 +1,187 @@
+"""The hosts, as data. Adding one is adding a row to HOSTS.
+
+A place is a list of alternatives separated by `|`: the first whose variables are all set counts.
+"""
+
+import os
+from pathlib import Path
+from string import Template
+from typing import NamedTuple
+
+from gstack.errors import unknown
+
+AGENTS = "~/.agents/skills"
+CLAUDE = "~/.claude/skills"
+_ARGUMENTS = r"\$ARGUMENTS|!`[^`\n]+`"
+
+
+class Hook(NamedTuple):
+    """How a host runs a command at the end of a turn, and how that command makes the agent go on."""
+
+    file: str  # In the host's home, or beside its project folder
+    event: str = "Stop"
+    reply: tuple[tuple[str, str], ...] = (("decision", "block"),)
+    message_key: str = "reason"
+    grouped: bool = True  # Whether commands sit in groups, each with a `hooks` list
+    required: tuple[tuple[str, int], ...] = ()  # Top-level keys without which the file is invalid
+    overridden_by: str = ""  # A file of bare events that, where it exists, is read instead
+    advice: str = ""
+
+
+class Host(NamedTuple):
+    name: str
+    label: str
+    programs: tuple[str, ...]  # Any of these on PATH shows that it is installed
+    home: str
+    project: str  # Empty where a repository cannot hold skills
+    user: str = ""  # Where that is not `skills` in its home
+    also_reads: tuple[str, ...] = ()  # Other hosts' user folders
+    hidden_by: str = ""  # The host whose folder it reads first, with a warning for each skill that is in both
+    invoke: str = "/{}"
+    ask_tool: str = ""
+    substitutes: str = ""  # A pattern for the text that it replaces or runs in a skill's body
+    always_blocks: bool = False
+    triggers: bool = False  # Whether it routes by that key, which the Agent Skills format forbids
+    sandboxed: bool = False  # By default
+    hook: Hook | None = None
+
+    def user_folder(self) -> Path:
+        return locate(self.user) if self.user else locate(self.home) / "skills"
+
+    def folders_read(self) -> list[Path]:
+        return [self.user_folder(), *map(locate, self.also_reads)]
+
+
+_ROWS = (
+    Host(
+        "claude",
+        "Claude Code",
+        ("claude",),
+        "$CLAUDE_CONFIG_DIR | ~/.claude",
+        ".claude/skills",
+        ask_tool="AskUserQuestion",
+        substitutes=_ARGUMENTS + r"|(?<!\\)\$\d+|\$\{CLAUDE_\w+\}",
+        hook=Hook("settings.json"),
+    ),
+    Host(
+        "codex",
+        "Codex",
+        ("codex",),
+        "$CODEX_HOME | ~/.codex",
+        ".agents/skills",
+        user=AGENTS,
+        also_reads=("$CODEX_HOME/skills | ~/.codex/skills",),
+        invoke="${}",
+        ask_tool="request_user_input",
+        sandboxed=True,
+        hook=Hook("hooks.json", advice="Codex runs a new hook once you have trusted it in /hooks."),
+    ),
+    Host(
+        "opencode",
+        "OpenCode",
+        ("opencode",),
+        "$XDG_CONFIG_HOME/opencode | ~/.config/opencode",
+        ".opencode/skills",
+        user="$OPENCODE_CONFIG_DIR/skills | $XDG_CONFIG_HOME/opencode/skills | ~/.config/opencode/skills",
+        also_reads=(CLAUDE, AGENTS, "~/.opencode/skills"),
+        ask_tool="question",
+        substitutes=_ARGUMENTS + r"|\$\d+",
+    ),
+    Host(
+        "gemini",
+        "Gemini CLI",
+        ("gemini",),
+        "$GEMINI_CLI_HOME/.gemini | ~/.gemini",
+        ".gemini/skills",
+        also_reads=(f"$GEMINI_CLI_HOME/.agents/skills | {AGENTS}",),
+        hidden_by="generic",
+        ask_tool="ask_user",
+        hook=Hook("settings.json", "AfterAgent", (("decision", "deny"),)),
+    ),
+    Host(
+        "cursor",
+        "Cursor",
+        ("cursor", "cursor-agent"),
+        "~/.cursor",
+        ".cursor/skills",
+        also_reads=(AGENTS, CLAUDE, "~/.codex/skills"),
+        sandboxed=True,
+        hook=Hook("hooks.json", "stop", (), "followup_message", grouped=False, required=(("version", 1),)),
+    ),
+    Host(
+        "copilot",
+        "Copilot CLI",
+        ("copilot",),
+        "$COPILOT_HOME | ~/.copilot",
+        ".github/skills",
+        also_reads=(AGENTS,),
+        ask_tool="ask_user",
+    ),
+    Host(
+        "hermes",
+        "Hermes",
+        ("hermes",),
+        "$HERMES_HOME | ~/.hermes",
+        "",
+        ask_tool="clarify",
+        substitutes=r"\$\{HERMES_\w+\}|!`[^`\n]+`",
+        always_blocks=True,
+    ),
+    Host(
+        "openclaw",
+        "OpenClaw",
+        ("openclaw",),
+        "$OPENCLAW_STATE_DIR | $OPENCLAW_HOME/.openclaw-$OPENCLAW_PROFILE | ~/.openclaw-$OPENCLAW_PROFILE"
+        " | $OPENCLAW_HOME/.openclaw | ~/.openclaw",
+        "",
+        also_reads=(AGENTS,),
+        ask_tool="ask_user",
+        substitutes=r"\{baseDir\}",
+    ),
+    Host(
+        "factory",
+        "Factory Droid",
+        ("droid",),
+        "$FACTORY_HOME_OVERRIDE/.factory | ~/.factory",
+        ".factory/skills",
+        also_reads=(AGENTS,),
+        ask_tool="AskUser",
+        hook=Hook("settings.json", overridden_by="hooks.json"),
+    ),
+    Host("kiro", "Kiro", ("kiro-cli",), "$KIRO_HOME | ~/.kiro", ".kiro/skills"),
+    Host("slate", "Slate", ("slate",), "~/.slate", ".slate/skills", also_reads=(AGENTS, CLAUDE)),
+    # No program marks this one: gbrain holds skills for another agent to run.
+    Host(
+        "gbrain",
+        "gbrain",
+        (),
+        "~/.gbrain",
+        "skills",
+        user="$GBRAIN_SKILLS_DIR | $OPENCLAW_WORKSPACE/skills | ~/.openclaw/workspace/skills",
+        invoke="{}",
+        always_blocks=True,
+        triggers=True,
+    ),
+    Host("generic", "any host", (), "~/.agents", ".agents/skills", user=AGENTS, invoke="{}"),
+)
+HOSTS = {host.name: host for host in _ROWS}
+
+
+def find(name: str) -> Host:
+    if name not in HOSTS:
+        raise unknown("host", name, HOSTS)
+    return HOSTS[name]
+
+
+def locate(place: str) -> Path:
+    """The real path, so that two hosts whose folders are linked are seen to share one."""
+    variables = {name: value for name, value in os.environ.items() if value}
+    choices = (Template(choice.strip()) for choice in place.split("|"))
+    chosen = next(choice for choice in choices if set(choice.get_identifiers()) <= set(variables))
+    return Path(chosen.substitute(variables)).expanduser().resolve()
+
+
+def readers(host: Host) -> list[Host]:
+    """The host, then the others that load skills from its default folder."""
+    default = (host.user or f"{host.home}/skills").split("|")[-1].strip()
+    return [host, *(other for other in _ROWS if default in other.also_reads and other.name != host.name)]

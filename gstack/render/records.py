@@ -1,0 +1,65 @@
+"""The JSON files that say what gstack wrote. One may arrive in a cloned repository, so none is trusted."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from gstack import files
+from gstack.errors import GstackError
+from gstack.render.templates import File
+
+FORMAT = 1
+T = TypeVar("T")
+
+
+def read(path: Path, parse: Callable[[dict[str, Any]], T]) -> T | None:
+    try:
+        document = json.loads(path.read_bytes())
+        if document["format"] > FORMAT:
+            raise GstackError(f"{path} was written by a newer gstack. Upgrade gstack; nothing was changed.")
+        return parse(document)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise GstackError(f"{path} is damaged ({error}). Restore it, or delete it.") from error
+
+
+def dump(document: dict[str, Any]) -> bytes:
+    return (json.dumps({"format": FORMAT} | document, indent=1) + "\n").encode()
+
+
+def relative(name: str) -> str:
+    if {"", ".", ".."} & set(name.split("/")):
+        raise ValueError(f"the path {name} leaves the skill's folder")
+    return name
+
+
+def through_link(folder: Path, name: str) -> bool:
+    """Whether the folder, or anything between it and the file, is a link. What it leads to is not ours."""
+    path = folder / name
+    return any(step.is_symlink() for step in (path, *path.parents) if step.is_relative_to(folder))
+
+
+def contents(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+
+
+def put(folder: Path, name: str, file: File | None) -> None:
+    """Writes a file whole, or removes it along with the folders that this leaves empty."""
+    path = folder / name
+    if file:
+        files.write_atomic(path, file.data, 0o777 if file.executable else 0o666)
+        return
+    path.unlink(missing_ok=True)
+    prune(path.parent, folder)
+
+
+def prune(folder: Path, top: Path) -> None:
+    """Removes empty folders from `folder` up to and including `top`."""
+    while folder.is_relative_to(top) and folder.is_dir() and not any(folder.iterdir()):
+        folder.rmdir()
+        folder = folder.parent

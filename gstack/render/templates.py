@@ -1,0 +1,127 @@
+"""Turns a skill's folder into the files that a host loads."""
+
+import functools
+import re
+import traceback
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+
+from gstack import catalog, config, files, paths
+from gstack.catalog import Skill
+from gstack.errors import GstackError, unknown
+from gstack.render import header, hosts
+from gstack.render.hosts import Host
+
+MAIN = "SKILL.md"
+_NOTHING = "\0"  # Stands for a resolver that has no text, until its line is taken out
+
+
+class Target(NamedTuple):
+    """Everything, besides the templates and settings, that the rendered text depends on."""
+
+    host: Host
+    blocks: bool
+    program: str = "gstack"  # As a shell needs it
+    names: Mapping[str, str] = {}  # Skills that are installed under another name
+    portable: bool = False  # Whether the text may go to other machines
+
+    def name_of(self, skill: str) -> str:
+        return self.names.get(skill, skill)
+
+
+class File(NamedTuple):
+    data: bytes
+    executable: bool = False
+
+
+def choose(names: Sequence[str]) -> list[Skill]:
+    """The named skills, or all of them."""
+    known = catalog.templates()
+    for name in names:
+        if name not in known:
+            raise unknown("skill", name, known)
+    return [skill for skill in known.values() if not names or skill.name in names]
+
+
+def render_folder(skill: Skill, target: Target) -> dict[str, File]:
+    """Every file of the skill, by relative path. SKILL.md comes last, which is the order to write them in."""
+    folder = _folder(skill)
+    others = {}
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder).as_posix()
+        hidden = any(part.startswith((".", "__pycache__")) for part in name.split("/"))
+        if path.is_file() and not hidden and name not in (catalog.TEMPLATE, "skill.yaml", MAIN):
+            with path.open("rb") as stream:
+                others[name] = File(files.read_bytes(stream, str(path)), bool(path.stat().st_mode & 0o100))
+    return others | {MAIN: File(render_text(skill, target).encode())}
+
+
+def render_text(skill: Skill, target: Target) -> str:
+    """The skill's SKILL.md."""
+    source = _folder(skill) / catalog.TEMPLATE
+    values = _values(skill, target)
+    for resolver in sorted(paths.shipped("resolvers").glob("*.md.j2")):
+        values[resolver.name.removesuffix(".md.j2")] = _fill(resolver, values).strip() or _NOTHING
+    text = re.sub(f"(?m)^{_NOTHING}$\n{{0,2}}|{_NOTHING}", "", _fill(source, values) + "\n").rstrip() + "\n"
+    name = target.name_of(skill.name)
+    text = header.rewrite(text, folder=skill.name, name=name, host=target.host, where=str(source))
+    _check_substitution(text, target.host, source)
+    return text
+
+
+def _folder(skill: Skill) -> Path:
+    if skill.folder is None:
+        raise unknown("skill", skill.name, catalog.templates())
+    return skill.folder
+
+
+def _values(skill: Skill, target: Target) -> dict[str, Any]:
+    return {
+        "skill": skill,
+        "host": target.host,
+        "blocks": target.blocks,
+        "program": target.program,
+        "plans_dir": _plans_dir(target),
+        "use": lambda name: f"`{target.host.invoke.format(target.name_of(name))}`",
+    }
+
+
+def _plans_dir(target: Target) -> str:
+    """Empty where it would carry a path of this machine to another."""
+    folder = config.get("plans_dir")
+    return "" if target.portable and folder.startswith(("/", "~")) else folder.rstrip("/")
+
+
+def _fill(source: Path, values: dict[str, Any]) -> str:
+    shipped = any(source.is_relative_to(paths.shipped(name)) for name in ("skills", "resolvers"))
+    text = source.read_text(encoding="utf-8") if shipped else files.read_text(source)
+    try:
+        return _compile(text).render(values)
+    except jinja2.TemplateSyntaxError as error:
+        reason = f"{error.message} Mend it, or put literal braces between {{% raw %}} and {{% endraw %}}."
+        raise GstackError(f"{source}, line {error.lineno}: {reason}") from error
+    except Exception as error:  # A template is a program, and can raise anything
+        lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == "<template>"]
+        name = re.fullmatch(r"'(\w+)' is undefined", str(error))
+        reason = str(unknown("placeholder", name[1], values)) if name else f"{error}. Mend the template."
+        raise GstackError(f"{source}, line {lines[-1] if lines else 1}: {reason}") from error
+
+
+@functools.cache
+def _compile(text: str) -> jinja2.Template:
+    return jinja2.Environment(undefined=jinja2.StrictUndefined).from_string(text)
+
+
+def _check_substitution(text: str, host: Host, source: Path) -> None:
+    for reader in hosts.readers(host):
+        found = re.search(reader.substitutes, text) if reader.substitutes else None
+        if found:
+            line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]
+            via = "" if reader is host else ", which loads skills from the same folder,"
+            raise GstackError(
+                f'{source}: {reader.label}{via} would substitute {found[0]} in "{line.strip()[:120]}". '
+                "Reword it: 5 USD for a price, ${1} in a shell script."
+            )

@@ -1,0 +1,83 @@
+"""The five shipped skills, as every host gets them."""
+
+import re
+import shlex
+
+import pytest
+import skills_ref
+import yaml
+
+from gstack import catalog, config, frontmatter
+from gstack.render import render_skill
+from gstack.render.hosts import HOSTS
+
+WEIGHTS = {
+    "office-hours": "0.9",
+    "plan-ceo-review": "0.8",
+    "plan-eng-review": "0.7",
+    "plan-devex-review": "0.6",
+    "plan-design-review": "0.5",
+}
+BLOCK = re.compile(r"^## (?:Brain Context Load|Save Results to Brain)\n.*?(?=^## )", re.S | re.M)
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_every_host_gets_small_valid_skills(gstack, home, host):
+    assert gstack("render", "--host", host, "--out", home / "out", "--blocks", "on").status == 0
+    folders = sorted((home / "out").iterdir())
+    assert [folder.name for folder in folders] == sorted(WEIGHTS)
+    for folder in folders:
+        text = (folder / "SKILL.md").read_text()
+        assert len(text.encode()) <= 12_000
+        assert not re.search(r"\$\d|\$ARGUMENTS|!`|\{\{|\{%|\0|\n\n\n", text)
+        linked = set(re.findall(r"\]\((references/[^)]+)\)", text))
+        assert linked == {f"references/{path.name}" for path in (folder / "references").iterdir()}
+        if host == "gbrain":
+            assert len(yaml.safe_load(frontmatter.split(text)[0])["triggers"]) == 4
+        else:
+            assert skills_ref.validate(folder) == []
+
+
+@pytest.mark.parametrize("skill", WEIGHTS)
+def test_blocks_are_small_when_on_and_leave_nothing_when_off(skill):
+    on, off = (render_skill(skill, "claude", blocks=blocks) for blocks in (True, False))
+    assert len(BLOCK.findall(on)) == 2
+    assert BLOCK.sub("", on) == off
+    assert "brain" not in off.lower()
+    long_path = "/Users/someone/.local/share/uv/tools/gstack-planning/bin/gstack"
+    assert len("".join(BLOCK.findall(render_skill(skill, blocks=True, program=long_path))).encode()) <= 800
+
+
+@pytest.mark.parametrize(("skill", "weight"), WEIGHTS.items())
+def test_each_step_is_one_plain_command(skill, weight):
+    spans = re.findall(r"`(gstack [^`]+)`", render_skill(skill, blocks=True))
+    assert [" ".join(shlex.split(span)) for span in spans] == [
+        f"gstack context <keywords> --skill {skill}",
+        f"gstack save <file> --skill {skill} --feature <feature>"
+        " --person <person> --org <org> --related <slug>",
+        f"gstack bets add <claim> --skill {skill} --feature <feature> --due <YYYY-MM-DD> --weight {weight}",
+    ]
+    assert spans[2] in render_skill(skill, blocks=False).partition("## Calibration\n")[2]
+
+
+def test_skills_hand_over_only_to_skills_that_exist():
+    for skill in catalog.shipped():
+        named = set(re.findall(r"`\$([\w-]+)`", render_skill(skill, "codex", blocks=False)))
+        assert named and named <= set(WEIGHTS) - {skill}
+
+
+def test_triggers_are_unique_across_the_pack():
+    headers = [frontmatter.split(render_skill(skill, "gbrain", blocks=True))[0] for skill in WEIGHTS]
+    triggers = [trigger for header in headers for trigger in yaml.safe_load(header)["triggers"]]
+    assert len(set(triggers)) == len(triggers)
+
+
+def test_hosts_get_their_own_question_tool():
+    assert "`AskUserQuestion`" in render_skill("office-hours", "claude", blocks=False)
+    assert "AskUserQuestion" not in render_skill("office-hours", "codex", blocks=False)
+
+
+def test_the_plans_folder_follows_the_setting_and_stays_text():
+    assert "`docs/plans/`" in render_skill("office-hours", blocks=False)
+    config.put("plans_dir", "notes/{{ 1 + 1 }}/")
+    assert "`notes/{{ 1 + 1 }}/`" in render_skill("office-hours", blocks=False)
