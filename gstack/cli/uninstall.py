@@ -1,0 +1,41 @@
+from pathlib import Path
+
+import click
+
+from gstack.cli import options, output
+
+
+@click.command("uninstall")
+@click.option("--host", "hosts", multiple=True, metavar="HOST", help="Only this host's. May be repeated.")
+@click.option("--skill", "skills", multiple=True, metavar="SKILL", help="Only this skill. May be repeated.")
+@click.option("--project", is_flag=True, help="Only those in this repository.")
+@click.option("--dir", "folder", type=click.Path(path_type=Path), metavar="DIR", help="Only those in DIR.")
+@click.option("--dry-run", is_flag=True, help="Say what would go, and remove nothing.")
+@options.as_json
+def command(
+    hosts: tuple[str, ...],
+    skills: tuple[str, ...],
+    project: bool,
+    folder: Path | None,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Remove the skills and hooks that setup installed.
+
+    A skill that you edited stays. So do your plans, bets and settings.
+
+    \b
+    Examples:
+      gstack uninstall
+      gstack uninstall --host codex --dry-run
+    """
+    from gstack.install import uninstaller
+    from gstack.install.placement import Request
+
+    if project and folder:
+        raise click.UsageError("Give --project or --dir, not both.")
+    report = uninstaller.uninstall(Request(hosts, skills, project, folder), dry_run=dry_run)
+    ending = "Dry run: nothing was removed." if dry_run else "Your plans and settings are untouched."
+    lines = [*output.table(report.rows()), *report.advice()]
+    document = report.document() | {"dry_run": dry_run}
+    output.emit(as_json, document, [*lines, "", ending] if lines else "There is nothing to remove.")

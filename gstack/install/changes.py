@@ -1,0 +1,156 @@
+"""What installing, updating or removing one skill would do to its folder, and doing it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gstack import files
+from gstack.errors import GstackError
+from gstack.install import stamp
+from gstack.install.stamp import Entry, Stamp, Waiting
+from gstack.render import records
+from gstack.render.templates import MAIN, File
+from gstack.text import digest
+
+MARKED = ".gstack-merge"
+
+
+@dataclass
+class Change:
+    skill: str
+    folder: Path
+    # installed, updated, merged, unchanged, edited, waiting, clash, missing, removed or kept
+    status: str
+    writes: dict[str, File | None] = field(default_factory=dict)  # None removes the file
+    before: Stamp | None = None
+    after: Stamp | None = None
+
+    def waiting(self) -> list[Path]:
+        entries = self.after.files if self.after else {}
+        return [self.folder / (name + MARKED) for name, entry in entries.items() if entry.waiting]
+
+
+def is_taken(folder: Path, skill: str) -> bool:
+    """Whether something that is not our copy of this skill has the name."""
+    found = stamp.read(folder)
+    if found:
+        return found.skill != skill or records.through_link(folder, MAIN)
+    if folder.is_symlink() or folder.is_file():
+        return True
+    return any(not path.match(".gstack-*.tmp") for path in folder.glob("*"))
+
+
+def update(skill: str, folder: Path, rendered: dict[str, File]) -> Change:
+    """Brings a folder that is free, or ours, to the rendered text, with the user's edits carried over."""
+    before = stamp.read(folder)
+    old = before.files if before else {}
+    entries: dict[str, Entry] = {}
+    writes: dict[str, File | None] = {}
+    for name, file in rendered.items():
+        if not records.through_link(folder, name):
+            entries[name] = _update_file(folder, name, old.get(name), file, writes)
+    waits = any(entry.waiting for entry in entries.values())
+    for name in sorted(old.keys() - rendered.keys()):
+        if waits:  # The text that stays may still name the file
+            entries[name] = old[name]
+        elif _is_untouched(folder, name, old[name]):
+            writes[name] = None
+    status = "waiting" if waits else _status(folder, entries, writes)
+    return Change(skill, folder, status, writes, before, Stamp(skill, folder.name, entries))
+
+
+def _status(folder: Path, entries: dict[str, Entry], writes: dict[str, File | None]) -> str:
+    if not (folder / MAIN).exists():
+        return "installed"
+    if not writes:
+        return "unchanged" if all(_is_untouched(folder, *item) for item in entries.items()) else "edited"
+    merged = any(file and file.data != entries[name].base for name, file in writes.items())
+    return "merged" if merged else "updated"
+
+
+def _update_file(
+    folder: Path, name: str, entry: Entry | None, file: File, writes: dict[str, File | None]
+) -> Entry:
+    present, marked = records.contents(folder / name), records.contents(folder / (name + MARKED))
+    if entry and entry.waiting and marked is not None and digest(marked) != entry.waiting.marked:
+        return entry  # The user has begun to resolve it
+    base = entry.base if entry else b""
+    data, clean = (file.data, True) if present is None else combine(base, present, file.data, folder / name)
+    if clean:
+        if data != present:
+            writes[name] = file._replace(data=data)
+        if entry and entry.waiting and marked is not None:
+            writes[name + MARKED] = None
+        return Entry(file.data)
+    if data != marked:
+        writes[name + MARKED] = File(data)
+    return Entry(base, Waiting(present or b"", file.data, digest(data)))
+
+
+def combine(base: bytes, ours: bytes, theirs: bytes, path: Path) -> tuple[bytes, bool]:
+    """The merged file, and whether it is clean. Bytes are compared first, since decoding is slow."""
+    if ours == base:
+        return theirs, True
+    if theirs in (base, ours):
+        return ours, True
+    from gstack.install.merge import merge
+
+    try:
+        texts = [files.decode(data, str(path)) for data in (base, ours, theirs)]
+    except GstackError:  # Not text: the user chooses between the two files
+        return theirs, False
+    merged = merge(*texts, markdown=path.suffix == ".md")
+    return merged.text.replace("\n", "\r\n" if b"\r\n" in ours else "\n").encode(), merged.clean
+
+
+def _is_untouched(folder: Path, name: str, entry: Entry) -> bool:
+    """A file that was only saved again, with other line ends or in another encoding, is not edited."""
+    if records.through_link(folder, name):
+        return False
+    present = records.contents(folder / name)
+    try:
+        return present in (None, entry.base) or files.read_text(folder / name) == files.decode(
+            entry.base, name
+        )
+    except GstackError:
+        return False
+
+
+def remove(folder: Path, found: Stamp) -> Change:
+    """An edited skill is kept whole, since it needs its other files. Files that the user added stay."""
+    if not all(
+        _is_untouched(folder, name, entry) and not entry.waiting for name, entry in found.files.items()
+    ):
+        return Change(found.skill, folder, "kept", before=found, after=found)
+    names = sorted(found.files, key=lambda name: name != MAIN)
+    ours = {folder / name for name in (*names, stamp.NAME)}
+    added = any(path not in ours and (path.is_symlink() or not path.is_dir()) for path in folder.rglob("*"))
+    after = found._replace(files={}) if added else None  # Lets a later setup use the folder again
+    return Change(found.skill, folder, "removed", dict.fromkeys(names), found, after)
+
+
+def apply(change: Change) -> None:
+    """In an order that leaves a whole skill, and a true stamp, wherever it is cut short."""
+    folder, after = change.folder, change.after
+    marked = {name: file for name, file in change.writes.items() if file and name.endswith(MARKED)}
+    for name, file in marked.items():
+        records.put(folder, name, file)
+    recorded = change.before
+    if after and any(change.writes.values()):
+        recorded = _journal(change, after)
+        records.put(folder, stamp.NAME, File(stamp.dump(recorded)))
+    for name, write in change.writes.items():
+        if name not in marked:
+            records.put(folder, name, write)
+    if after != recorded:
+        records.put(folder, stamp.NAME, File(stamp.dump(after)) if after else None)
+
+
+def _journal(change: Change, after: Stamp) -> Stamp:
+    """A stamp that is right for each file both before and after it is written."""
+    old = change.before.files if change.before else {}
+    entries = old | after.files
+    for name in change.writes.keys() & old.keys() & after.files.keys():
+        present = records.contents(change.folder / name)
+        if present is not None:
+            entries[name] = entries[name]._replace(before=(digest(present), old[name]))
+    return after._replace(files=entries)

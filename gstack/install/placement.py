@@ -1,0 +1,148 @@
+"""Which hosts are here, which folders serve them, and whose wording each folder gets."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from gstack.errors import GstackError
+from gstack.install import stamp
+from gstack.install.sites import Site, first_missing
+from gstack.render import hosts
+from gstack.render.hosts import Host
+from gstack.render.templates import MAIN
+
+
+class Request(NamedTuple):
+    """What setup is to install, or uninstall to remove. No hosts, or no skills, means all."""
+
+    hosts: tuple[str, ...] = ()
+    skills: tuple[str, ...] = ()
+    project: bool = False
+    folder: Path | None = None
+    prefix: str | None = None  # None keeps the names that are installed
+    hook: bool = False
+
+
+def repository() -> Path | None:
+    return next((folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / ".git").exists()), None)
+
+
+def project_root() -> Path:
+    return repository() or Path.cwd()
+
+
+def is_installed(host: Host) -> bool:
+    """Editors and desktop apps put no program on PATH. A home with only skills is some installer's doing."""
+    home = hosts.locate(host.home)
+    used = home.is_dir() and [path.name for path in home.iterdir()] != ["skills"]
+    return bool(host.programs) and (used or any(map(shutil.which, host.programs)))
+
+
+def wanted_hosts(request: Request) -> list[Host]:
+    if request.hosts or request.folder:
+        return [hosts.find(name) for name in dict.fromkeys(request.hosts)]
+    return [host for host in hosts.HOSTS.values() if is_installed(host)]
+
+
+def folder_of(host: Host, project: bool) -> Path | None:
+    if project:
+        return (project_root() / host.project).resolve() if host.project else None
+    return host.user_folder()
+
+
+def place(request: Request, wanted: list[Host], known: dict[Path, Site]) -> list[Site]:
+    """The sites that the request is about, each with the hosts that it serves."""
+    if request.folder:
+        folder, root = request.folder.expanduser().resolve(), repository()
+        scope = "project" if root and folder.is_relative_to(root) else "dir"
+        return [_site(folder, scope, [host.name for host in wanted], known)]
+    scope = "project" if request.project else "user"
+    served: dict[Path, list[str]] = {}
+    if not request.hosts:
+        served = {site.folder: [] for site in known.values() if in_scope(site, request.project)}
+    own = {host: path for host in wanted if (path := folder_of(host, request.project))}
+    for host, folder in own.items():
+        first = _read_first(host, request.project)
+        shares = first and folder not in known and first in {*known, *own.values()}
+        served.setdefault(first if first and shares else folder, []).append(host.name)
+    if not served:
+        raise GstackError(_nowhere(wanted))
+    return [_site(folder, scope, names, known) for folder, names in served.items()]
+
+
+def in_scope(site: Site, project: bool) -> bool:
+    if project:
+        return site.folder in (folder_of(host, True) for host in hosts.HOSTS.values())
+    return site.scope == "user"
+
+
+def _read_first(host: Host, project: bool) -> Path | None:
+    folder = folder_of(hosts.find(host.hidden_by), project) if host.hidden_by else None
+    return folder if project or folder in host.folders_read() else None
+
+
+def _site(folder: Path, scope: str, names: list[str], known: dict[Path, Site]) -> Site:
+    if folder.exists() and not folder.is_dir():
+        raise GstackError(
+            f"{folder} is a file, where skills need a folder. Move it, or choose another --dir."
+        )
+    site = known.get(folder) or Site(folder, scope, (), {}, made=first_missing(folder))
+    served = tuple(name for name in hosts.HOSTS if name in (*site.hosts, *names)) or ("generic",)
+    # Stamps tell of skills that came with a clone, or outlived the state folder.
+    present = {found.skill: found.name for found in stamp.owned(folder)}
+    return site._replace(
+        scope=scope if scope == "user" else site.scope, hosts=served, skills=present | site.skills
+    )
+
+
+def _nowhere(wanted: list[Host]) -> str:
+    if wanted:
+        labels = " and ".join(host.label for host in wanted)
+        return f"{labels} cannot load skills from a repository. Run setup without --project."
+    return f"No coding agent was found. Name one with --host: {', '.join(hosts.HOSTS)}."
+
+
+def text_for(site: Site, everything: list[Site]) -> str:
+    """Where a host could meet two copies, or a copy two hosts, the text is the one that suits them all."""
+    if site.scope == "project" or len(site.hosts) > 1:
+        return "generic"
+    host = hosts.find(site.hosts[0])
+    for other in everything:
+        if other.folder != site.folder and site.scope == other.scope == "user":
+            theirs = [folder for name in other.hosts for folder in hosts.find(name).folders_read()]
+            if site.folder in theirs or other.folder in host.folders_read():
+                return "generic"
+    return host.name
+
+
+def notes(site: Site, everything: list[Site]) -> Iterator[str]:
+    """What would keep a host from using the copies in this site."""
+    for host in map(hosts.find, site.hosts):
+        for folder in dict.fromkeys([site.folder, *host.folders_read()]):
+            for path, name in _strangers(folder, set(site.skills.values())):
+                yield (
+                    f"{host.label} also loads {path}, another skill named {name}, and may prefer it. "
+                    "`gstack setup --prefix gstack` gives ours other names."
+                )
+    for other in everything:
+        for host in map(hosts.find, other.hosts):
+            if other.folder != site.folder == _read_first(host, other.scope == "project"):
+                where = " --project" if other.scope == "project" else ""
+                yield (
+                    f"{host.label} now loads these skills from {site.folder}, and warns of its own copies. "
+                    f"`gstack uninstall --host {host.name}{where}` removes them."
+                )
+
+
+def _strangers(folder: Path, names: set[str]) -> Iterator[tuple[Path, str]]:
+    """Hosts go by the name in the frontmatter, whatever the folder is called."""
+    for path in sorted(folder.glob(f"*/{MAIN}")):
+        try:
+            with path.open("rb") as stream:
+                found = re.search(rb"(?m)^name:[ \t\"']*([\w-]+)", stream.read(4096))
+        except OSError:  # The host cannot read it either
+            continue
+        if found and found[1].decode() in names and not (path.parent / stamp.NAME).exists():
+            yield path.parent, found[1].decode()

@@ -1,0 +1,75 @@
+"""Finishing a merge that setup left beside an edited file."""
+
+from pathlib import Path
+
+from gstack import files
+from gstack.errors import GstackError
+from gstack.install import changes, sites, stamp
+from gstack.install.changes import MARKED, Change
+from gstack.install.merge import has_markers
+from gstack.install.stamp import Entry, Stamp, Waiting
+from gstack.render import header, hosts, records
+from gstack.render.templates import MAIN, File
+
+
+def everywhere() -> list[Path]:
+    return [
+        site.folder / found.name / (name + MARKED)
+        for site in sites.load().sites.values()
+        for found in stamp.owned(site.folder)
+        for name, entry in found.files.items()
+        if entry.waiting
+    ]
+
+
+def finish(path: Path, take: str | None) -> Path:
+    """Puts the resolved merge in place, or takes the whole of "mine" or "new". Returns the file."""
+    path = path.parent.resolve() / path.name.removesuffix(MARKED)
+    with sites.opened():
+        folder, found, name, waiting = _find(path)
+        present = records.contents(path) or b""
+        writes: dict[str, File | None] = {}
+        if take == "new":
+            writes = {_spare_name(folder, name): File(present), name: File(waiting.theirs)}
+        elif take is None:
+            writes = {name: File(_resolved(path, present, waiting))}
+        after = found._replace(files=found.files | {name: Entry(waiting.theirs)})
+        changes.apply(Change(found.skill, folder, "merged", writes | {name + MARKED: None}, found, after))
+    return path
+
+
+def _find(path: Path) -> tuple[Path, Stamp, str, Waiting]:
+    for folder in path.parents:
+        found, name = stamp.read(folder), path.relative_to(folder).as_posix()
+        if found and name in found.files and (waiting := found.files[name].waiting):
+            if records.through_link(folder, name):
+                raise GstackError(f"{path} has become a link, which gstack leaves alone. Merge it by hand.")
+            return folder, found, name, waiting
+    raise GstackError(f"No merge is waiting for {path}. `gstack merge` lists those that are.")
+
+
+def _spare_name(folder: Path, name: str) -> str:
+    spare = f"{name}.mine"
+    return _spare_name(folder, spare) if (folder / spare).exists() else spare
+
+
+def _resolved(path: Path, present: bytes, waiting: Waiting) -> bytes:
+    marked = path.with_name(path.name + MARKED)
+    if not marked.exists():
+        raise GstackError(f"{marked} is gone. Run `gstack setup` to write it again, or pass --take.")
+    text = files.read_text(marked)
+    if has_markers(text):
+        raise GstackError(
+            f"{marked} still has conflict markers. Edit each clash to the text that you want, or pass --take."
+        )
+    if path.name == MAIN:
+        name = path.parent.name
+        header.rewrite(text, folder=name, name=name, host=hosts.HOSTS["generic"], where=str(marked))
+    # The user may have gone on editing the file itself while the merge waited.
+    data, clean = changes.combine(waiting.ours, present, text.encode(), path)
+    if not clean:
+        raise GstackError(
+            f"{path} was edited after {marked.name} was made, and the two clash. "
+            "Put the text that you want in the file itself, and pass --take mine."
+        )
+    return data
