@@ -26,9 +26,13 @@ class Address(NamedTuple):
     credentials: Credentials = Credentials()
     problem: str = ""  # Why its configuration cannot work
 
+    @staticmethod
+    def name_of(key: str) -> str:
+        return "builtin" if key == "builtin" else "gbrain"
+
     @property
     def name(self) -> str:
-        return "builtin" if self.engine == "builtin" else "gbrain"
+        return self.name_of(self.key)
 
     @property
     def key(self) -> str:

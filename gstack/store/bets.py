@@ -22,6 +22,10 @@ class Bet:
     copy: str = ""  # What it became there: take or page
     waiting: bool = False  # The brain has yet to get it, or its outcome
 
+    @property
+    def slug(self) -> str:
+        return f"bets/{self.id}"
+
 
 class Bets:
     def __init__(self, store: Store) -> None:

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gstack.store.db import Store
@@ -12,6 +12,10 @@ from gstack.text import identity
 
 WAITING = ("held", "deferred", "unverified")
 _JSON = ("options", "shown", "approved")
+
+
+def _new_id() -> str:
+    return os.urandom(5).hex()
 
 
 @dataclass
@@ -25,12 +29,14 @@ class Entry:
     wanted: str
     slug: str  # `wanted`, or the slug beside it
     title: str
-    options: dict[str, list[str]]  # tags, people, orgs, related
+    options: dict[
+        str, list[str]
+    ]  # tags, people, orgs, related, source (if named); imported and written for an import
     file: str
     digest: str  # Of the file's bytes
     head: str  # The repository's commit
     run: int = 0
-    id: str = field(default_factory=lambda: os.urandom(5).hex())
+    id: str = field(default_factory=_new_id)
     saved_at: float = 0
     # Also: verified, superseded, dropped, and overwritten for someone else's text that an approval replaced.
     status: str = "deferred"
@@ -40,6 +46,13 @@ class Entry:
     approved: dict[str, str] = field(default_factory=dict)
     not_before: float = 0
     placed: bool = False  # Whether `slug` is settled
+
+    def overwritten(self, title: str) -> "Entry":
+        """A history entry for the text that this one replaces."""
+        kept = replace(self, id=_new_id(), title=title, status="overwritten", saved_at=self.saved_at - 0.0001)
+        return replace(
+            kept, options={}, shown={}, approved={}, reason="", detail="", file="", digest="", run=0
+        )
 
 
 def _from_row(row: sqlite3.Row) -> Entry:
@@ -127,4 +140,4 @@ def _same_source(one: Entry, other: Entry) -> bool:
     if one.source and other.source:
         return one.source == other.source
     # An unsettled source follows gbrain's own rules, so it is not one that the other entry asked for by name.
-    return not one.options.get("source") and not other.options.get("source")
+    return one.options.get("source") == other.options.get("source")

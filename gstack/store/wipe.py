@@ -5,6 +5,10 @@ from gstack.store.db import Store
 from gstack.store.entries import Entries, Entry
 
 
+def has_page(store: Store, slug: str) -> bool:
+    return bool(store.db.execute("SELECT 1 FROM pages WHERE slug = ?", (slug,)).fetchone())
+
+
 def wipe(store: Store, entries: list[Entry], slug: str = "") -> None:
     """Removes the entries, and every brain's page at `slug` with what refers to it."""
     db = store.db

@@ -1,5 +1,7 @@
 """Finding credentials by their shape. A finding names the line and the kind, never the value."""
 
+# ruff: noqa: E501
+
 import math
 import re
 from collections import Counter

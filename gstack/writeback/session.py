@@ -12,11 +12,12 @@ from gstack.brain.errors import Locked, Rejected
 from gstack.brain.protocol import Brain
 from gstack.clock import Deadline
 from gstack.store import db
-from gstack.store.entries import Entries
+from gstack.store.entries import Entries, Entry
 from gstack.store.pages import Pages
 from gstack.store.runs import Runs
 from gstack.text import digest
 from gstack.writeback import policy, project
+from gstack.writeback.plan import Source
 
 OFF = "The setting `brain` is off. `gstack config set brain auto` turns it on."
 
@@ -31,6 +32,8 @@ class Session:
         self._source_flag = source
         self._brain: Brain | None = None
         self._brain_for: tuple[str, str, Path] | None = None
+        self._held = contextlib.ExitStack()
+        self._turn = ""
 
     @cached_property
     def project(self) -> project.Project:
@@ -69,28 +72,62 @@ class Session:
             settled = (self._brain_for[0], self._brain.source)
             if wanted == self._brain_for or (source and settled == wanted[:2]):
                 return self._brain
-        self.disconnect()
+        self._close_brain()
         self._brain = destination.connect(address, self.store, source, folder, self.deadline)
         self._brain_for = wanted
         return self._brain
 
-    def disconnect(self) -> None:
+    def _close_brain(self) -> None:
         if self._brain:
             self._brain.close()
         self._brain = self._brain_for = None
 
-    @contextlib.contextmanager
-    def writing(self, address: Address) -> Iterator[None]:
-        """Keeps other gstack commands from writing between our look at a page and our put."""
+    def disconnect(self) -> None:
+        with self._held:
+            self._turn = ""
+            self._close_brain()
+
+    def take_turn(self, address: Address) -> None:
+        """Until `disconnect`, no other gstack command writes to this brain between our look and our put."""
+        if self._turn == address.key:
+            return
+        self.disconnect()  # The turn comes before gbrain's lock, always, or two commands could wait for each other
         lock = paths.home() / f"writing-{digest(address.key, 8)}.lock"
         lock.touch(0o600)
-        with contextlib.ExitStack() as stack:
-            try:
-                stack.enter_context(files.locked(lock, self.deadline.left))
-            except TimeoutError as error:
-                raise Locked("Another gstack command is writing to this brain.") from error
-            stack.callback(self.disconnect)
-            yield
+        try:
+            self._held.enter_context(files.locked(lock, self.deadline.left))
+        except TimeoutError as error:
+            raise Locked("Another gstack command is writing to this brain.") from error
+        self._turn = address.key
+
+    def aliases_of(self, entry: Entry) -> frozenset[str]:
+        return project.aliases_of(self.store, entry.project)
+
+    def new_entry(
+        self,
+        address: Address,
+        source: Source,
+        slug: str,
+        title: str,
+        feature: str,
+        options: dict[str, list[str]],
+    ) -> Entry:
+        """An entry bound to this brain, source and project."""
+        return Entry(
+            brain=address.key,
+            source=self.source,
+            project=self.project.name,
+            folder=str(self.cwd),
+            skill="",
+            feature=feature,
+            wanted=slug,
+            slug=slug,
+            title=title,
+            options=options | ({"source": [self.source]} if self.source else {}),
+            file=source.file,
+            digest=source.digest,
+            head=self.project.head,
+        )
 
 
 @contextlib.contextmanager

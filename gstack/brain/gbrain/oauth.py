@@ -5,7 +5,7 @@ import time
 import httpx
 
 from gstack.brain.address import Credentials
-from gstack.brain.errors import Garbled, Rejected, Throttled
+from gstack.brain.errors import Garbled, Rejected
 from gstack.brain.gbrain import replies
 from gstack.brain.gbrain.web import Web, checked, is_loopback
 from gstack.store.db import Store
@@ -15,17 +15,10 @@ from gstack.text import digest
 def token(credentials: Credentials, web: Web, store: Store, *, stale: str = "") -> str:
     """A token other than `stale`, the one that the server has just refused."""
     key = f"oauth {digest(' '.join(credentials))}"
-    kept = store.recall(key) or {}
-    wait = kept.get("until", 0) - time.time()
-    if wait > 0 and "token" not in kept:
-        raise Throttled(f"gbrain gives out no token for another {wait:.0f} s (HTTP 429).", wait)
-    if wait > 0 and kept["token"] != stale:
+    kept = store.recall(key)
+    if kept and kept["until"] > time.time() and kept["token"] != stale:
         return str(kept["token"])
-    try:
-        minted, lifetime = _mint(credentials, web)
-    except Throttled as error:
-        store.remember(key, {"until": time.time() + error.retry_after})
-        raise
+    minted, lifetime = _mint(credentials, web)
     store.remember(key, {"token": minted, "until": time.time() + lifetime - min(60, lifetime / 2)})
     return minted
 

@@ -1,0 +1,44 @@
+import shlex
+
+import click
+
+from gstack.cli import options, output
+from gstack.errors import GstackError, UsageError
+
+
+@click.command("forget")
+@click.argument("slug")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
+@options.as_json
+def command(slug: str, yes: bool, as_json: bool) -> None:
+    """Wipe a page and all its versions from the store.
+
+    A page in gbrain stays there; the command that deletes it is printed.
+
+    \b
+    Example:
+      gstack forget eng-reviews/rate-limits --yes
+    """
+    from gstack.store import wipe
+    from gstack.text import plural
+    from gstack.writeback import lookup, session
+
+    slug = slug.lower()
+    with session.opened("write") as now:
+        entries = lookup.versions(now, slug)
+        remote = {entry.source for entry in entries if entry.brain != "builtin" and entry.placed}
+        commands = [
+            shlex.join(["gbrain", "delete", slug, *(["--source", name] if name else [])]) for name in remote
+        ]
+        if not entries and not wipe.has_page(now.store, slug):
+            raise GstackError(f"The store has no page {slug}. See `gstack list`.")
+        if not yes and not output.interactive():
+            raise UsageError(f"Wiping {slug} cannot be undone. Add --yes to confirm.")
+        if not yes:
+            click.confirm(
+                f"Wipe {slug} and its {plural(len(entries), 'version')} for good?", abort=True, err=True
+            )
+        wipe.wipe(now.store, entries, slug)
+    lines = [f"Wiped {slug} and {plural(len(entries), 'version')} from the store."]
+    lines += [f"gbrain still has it. To delete it there, run: {line}" for line in commands]
+    output.emit(as_json, {"slug": slug, "versions": len(entries), "commands": commands}, lines)

@@ -1,0 +1,64 @@
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gstack.cli import options, output
+from gstack.errors import GstackError
+
+if TYPE_CHECKING:
+    from gstack.page import Page
+    from gstack.writeback.session import Session
+
+
+@click.command("get")
+@click.argument("slug")
+@click.option("--history", is_flag=True, help="Print every version in the store, newest first.")
+@options.source
+@options.timeout
+@options.as_json
+def command(slug: str, history: bool, source: str | None, timeout: float, as_json: bool) -> None:
+    """Print a page from the brain.
+
+    Exit status: 1 for a missing page, 4 when the brain cannot answer. The history needs no brain.
+
+    \b
+    Examples:
+      gstack get eng-reviews/rate-limits
+      gstack get eng-reviews/rate-limits --history
+    """
+    from gstack.brain.errors import BrainError
+    from gstack.writeback import lookup, session
+
+    with session.opened("try", source, timeout) as now:
+        if history:
+            _history(now, slug, as_json)
+            return
+        try:
+            page = lookup.get(now, slug)
+        except BrainError as error:
+            raise BrainError(f"{error} `gstack get {slug} --history` prints any local copy.") from error
+        graph = {"backlinks": now.copies.backlinks(page.slug), "timeline": now.copies.events(page.slug)}
+        extra = graph if now.address and now.address.name == "builtin" else {}
+        brain = now.address.name if now.address else None
+    output.emit(as_json, _document(page) | {"brain": brain} | extra, page.markdown().removesuffix("\n"))
+
+
+def _document(page: "Page") -> dict[str, Any]:
+    fields = {"slug": page.slug, "title": page.title, "tags": page.tags, "body": page.text}
+    return fields | {"source": page.source or None, "frontmatter": page.header}
+
+
+def _history(now: "Session", slug: str, as_json: bool) -> None:
+    from gstack import clock
+    from gstack.writeback import lookup, outcome
+
+    versions = [
+        outcome.describe(entry)
+        | _document(lookup.version_page(now, entry))
+        | {"saved_at": clock.iso(entry.saved_at)}
+        for entry in lookup.versions(now, slug)
+    ]
+    if not versions:
+        raise GstackError(f"The store has no version of {slug}. See `gstack list`.")
+    lines = [f"=== {v['saved_at']}  entry {v['entry']}  {v['status']} ===\n{v['body']}\n" for v in versions]
+    output.emit(as_json, versions[0] | {"history": versions}, lines)

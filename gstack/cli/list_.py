@@ -1,0 +1,32 @@
+import click
+
+from gstack.cli import options, output
+
+
+@click.command("list")
+@options.source
+@options.timeout
+@options.as_json
+def command(source: str | None, timeout: float, as_json: bool) -> None:
+    """List this project's plans, newest first.
+
+    The list comes from the store, so it holds what was saved or imported on this machine.
+
+    \b
+    Example:
+      gstack list
+    """
+    from gstack import clock
+    from gstack.writeback import draft, lookup, outcome, session
+
+    with session.opened("read", source, timeout) as now:
+        entries = lookup.plans(now)
+    document = [
+        outcome.describe(entry)
+        | {"skill": entry.skill or None, "saved_at": clock.iso(draft.written_at(entry))}
+        for entry in entries
+    ]
+    rows = [(clock.day(draft.written_at(entry)), entry.status, entry.slug, entry.title) for entry in entries]
+    output.emit(
+        as_json, document, output.table(rows) or "This project has no plans yet. `gstack save` keeps one."
+    )

@@ -1,0 +1,39 @@
+"""The built-in brain out as Markdown, which `import` takes to another brain."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from gstack import files
+from gstack.brain import destination
+from gstack.errors import GstackError
+from gstack.page import Page
+from gstack.store.db import Store
+from gstack.store.pages import Pages
+from gstack.writeback import plan, stamp
+from gstack.writeback.importing import Item
+
+
+def export(store: Store, folder: Path) -> Iterator[Item]:
+    """A file that is not an untouched earlier export is left alone."""
+    for page in Pages(store, destination.builtin().key).all():
+        file, text = folder / f"{page.slug}.md", page.markdown()
+        if file.exists() and file.read_bytes() == text.encode():
+            yield Item(file, page.slug, "unchanged")
+        elif file.exists() and not _is_export(file, page):
+            yield Item(
+                file, page.slug, "failed", f"{file} holds other text and was left alone. Move it away."
+            )
+        else:
+            files.write_atomic(file, text, 0o600 if page.private else 0o666)
+            yield Item(file, page.slug, "exported")
+
+
+def _is_export(file: Path, page: Page) -> bool:
+    try:
+        old = plan.parse(files.read_text(file))
+    except GstackError:
+        return False
+    header = {key: value for key, value in old.header.items() if key not in ("title", "tags")}
+    copy = Page(page.slug, old.title, tuple(old.tags), old.body, header)
+    same_page = all(copy.stamped(key) == page.stamped(key) for key in ("project", "feature"))
+    return same_page and stamp.untouched(copy) and copy.markdown().encode() == file.read_bytes()

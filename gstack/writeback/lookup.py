@@ -1,0 +1,67 @@
+"""Looking by hand at what was saved, and forgetting it."""
+
+from gstack import clock
+from gstack.errors import GstackError
+from gstack.page import Page
+from gstack.store.entries import WAITING, Entry
+from gstack.text import identity
+from gstack.writeback import draft, plan, secrets
+from gstack.writeback.session import Session
+
+
+def plans(session: Session) -> list[Entry]:
+    """The latest version of each of this project's pages in the current brain, newest first."""
+    latest = {
+        (entry.wanted, identity(entry.feature), *entry.options.get("source", [])): entry
+        for entry in session.entries.of_project(session.project.aliases)
+        if entry.status in ("verified", *WAITING)
+        and not Page(entry.slug).stub
+        and (session.address is None or entry.brain == session.address.key)
+        and session.source in ("", entry.source)
+    }
+    return sorted(latest.values(), key=lambda entry: -draft.written_at(entry))
+
+
+def get(session: Session, slug: str) -> Page:
+    page = session.brain.get_whole(slug.lower())
+    if page and page.private and page.stamped("project") not in session.project.aliases:
+        raise GstackError(f"{slug} is private and not this project's, so it is not shown.")
+    if page is None:
+        waiting = [entry.id for entry in session.entries.at(slug.lower()) if entry.status in WAITING]
+        step = (
+            f"It waits in the outbox: `gstack outbox show {waiting[-1]}`."
+            if waiting
+            else "See `gstack list`."
+        )
+        raise GstackError(f"The brain has no page {slug}. {step}")
+    return page
+
+
+def features(session: Session) -> dict[str, dict[str, str]]:
+    """For each feature, by skill: the date of its plan, or the state of one that waits."""
+    names: dict[str, str] = {}
+    grid: dict[str, dict[str, str]] = {}
+    for entry in plans(session):
+        if entry.skill:
+            name = names.setdefault(identity(entry.feature), entry.feature)
+            state = clock.day(draft.written_at(entry)) if entry.status == "verified" else entry.status
+            grid.setdefault(name, {}).setdefault(entry.skill, state)
+    return grid
+
+
+def versions(session: Session, slug: str) -> list[Entry]:
+    """Newest first. An entry that has yet to find its slug counts for its own page, not the one that it wants."""
+    here = session.entries.at(slug.lower())
+    placed = [entry for entry in here if entry.placed]
+    found = {
+        entry.id: entry for entry in placed or here if placed or entry.project in session.project.aliases
+    }
+    for entry in {(entry.brain, entry.source, entry.project): entry for entry in placed}.values():
+        found |= {e.id: e for e in session.entries.versions(entry, session.aliases_of(entry)) if not e.placed}
+    return sorted(found.values(), key=lambda entry: -entry.saved_at)
+
+
+def version_page(session: Session, entry: Entry) -> Page:
+    """Credentials are masked unless the user approved them."""
+    text = session.entries.text(entry)
+    return draft.page(entry, plan.parse(text if "secret" in entry.approved else secrets.mask(text)))

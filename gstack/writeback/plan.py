@@ -1,0 +1,126 @@
+"""A plan's file: its text, its own frontmatter, and the name of its feature."""
+
+import re
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import yaml
+
+from gstack import files, frontmatter
+from gstack.errors import GstackError, UsageError
+from gstack.page import as_list
+from gstack.text import digest, identity, one_line
+
+MAX_BYTES = 5_000_000  # gbrain's limit for a page
+MAX_NAME = 300
+
+_EMPTY_WORDS = {
+    *("plan", "plans", "design", "doc", "document", "draft", "review", "summary", "overview", "introduction"),
+    *(
+        "notes",
+        "untitled",
+        "readme",
+        "index",
+        "todo",
+        "proposal",
+        "spec",
+        "implementation",
+        "context",
+        "problem",
+    ),
+    *(
+        "goal",
+        "goals",
+        "background",
+        "the",
+        "a",
+        "my",
+        "new",
+        "final",
+        "tmp",
+        "temp",
+        "output",
+        "engineering",
+    ),
+}
+
+
+class Plan(NamedTuple):
+    header: dict[str, Any]  # Every value is as it was typed
+    body: str
+
+    @property
+    def tags(self) -> list[str]:
+        return [one_line(tag) for tag in as_list(self.header.get("tags"))]
+
+    @property
+    def visibility(self) -> str:
+        values = [value for key, value in self.header.items() if str(key).lower() == "visibility"]
+        return one_line(" ".join(as_list(values[0]))).lower() if values else ""
+
+    @property
+    def title(self) -> str:
+        title = self.header.get("title")
+        return one_line(title) if isinstance(title, str) else ""
+
+
+class Source(NamedTuple):
+    text: str
+    plan: Plan
+    file: str  # Empty for standard input
+    digest: str
+
+
+def read(stream: BinaryIO, path: Path | None) -> Source:
+    name = str(path or "Standard input")
+    data = files.read_bytes(stream, name)
+    text = files.decode(data, name)
+    if len(text.encode()) > MAX_BYTES:
+        raise GstackError(f"{name} is over the size limit of {MAX_BYTES:,} bytes. Split it.")
+    plan = parse(text, name)
+    if not re.search(r"[^\s\u200b-\u200d\u2060\ufeff]", plan.body) and not (
+        plan.header and path and plan.title
+    ):
+        raise GstackError(f"{name} is empty. Write the plan first.")
+    return Source(text, plan, one_line(str(path.resolve())) if path else "", digest(data))
+
+
+def parse(text: str, name: str = "the plan") -> Plan:
+    """Text between opening rules that is no YAML mapping stays in the body."""
+    header, body = frontmatter.split(text)
+    if header is None:
+        return Plan({}, _trimmed(text))
+    try:
+        fields = frontmatter.load(header, name)
+    except yaml.YAMLError:
+        fields = None
+    # In YAML a heading would be a comment, and so be lost.
+    if isinstance(fields, dict) and not re.search(r"(?m)\n\n#{1,6} .*\n\n|\A\n+#{1,6} ", header):
+        return Plan(fields, _trimmed(body))
+    private = re.search(r"(?im)^visibility:\s*['\"]?private", header)  # A slip elsewhere must not publish it
+    return Plan({"visibility": "private"} if private else {}, _trimmed(text))
+
+
+def _trimmed(body: str) -> str:
+    return body.lstrip("\n").rstrip(" \t\n")
+
+
+def first_heading(body: str) -> str:
+    from markdown_it import MarkdownIt
+
+    tokens = MarkdownIt().parse(body[:4000])
+    inline = next((tokens[i + 1] for i, token in enumerate(tokens) if token.type == "heading_open"), None)
+    parts = inline.children or [] if inline else []
+    return one_line("".join(" " if part.type == "softbreak" else part.content for part in parts))[:MAX_NAME]
+
+
+def says_something(name: str, kind_title: str = "") -> bool:
+    return bool(set(identity(name).split()) - _EMPTY_WORDS - set(identity(kind_title).split()))
+
+
+def feature_of(source: Source, kind_title: str) -> str:
+    """A name as empty as "Plan" would make unrelated plans replace each other."""
+    for name in (first_heading(source.plan.body), source.plan.title, Path(source.file).stem):
+        if says_something(name, kind_title):
+            return re.sub(rf"(?i)^{re.escape(kind_title)}\s*[:—–-]\s*", "", name)
+    raise UsageError('The plan has no heading that names its feature. Give --feature "NAME".')

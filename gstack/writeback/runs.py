@@ -1,0 +1,87 @@
+"""A run's summary line, and the plans that it wrote and never saved."""
+
+import shlex
+import time
+from collections import Counter
+from pathlib import Path
+
+from gstack import config, files
+from gstack.store.db import if_writable
+from gstack.store.runs import LIFETIME, Run
+from gstack.text import digest, identity, plural
+from gstack.writeback import session as sessions
+from gstack.writeback.session import Session
+
+
+def current(session: Session, skill: str | None = None) -> Run | None:
+    run = session.runs.latest(str(session.project.worktree), skill)
+    return run if run and time.time() - run.active_at < LIFETIME else None
+
+
+def for_save(session: Session, skill: str, feature: str) -> Run:
+    """The run that a context load opened; without one, a run of this feature's own."""
+    run = current(session, skill)
+    if run is None or run.feature not in ("", identity(feature)):
+        return session.runs.open(
+            session.project.name, str(session.project.worktree), skill, identity(feature)
+        )
+    session.runs.touch(run, skill)
+    return run
+
+
+def line(counts: Counter[str]) -> str:
+    return (
+        f"Brain: read {plural(counts['read'], 'page')}, saved and read back {plural(counts['saved'], 'page')}, "
+        f"enriched {plural(counts['stub'], 'entity stub')}, {plural(counts['throttle'], 'throttle')}."
+    )
+
+
+def unsaved(session: Session, runs: list[Run]) -> list[Path]:
+    """Files in `plans_dir` that changed during one of these runs, and whose present text was never saved."""
+    if not runs or not session.policy.write:
+        return []
+    folder = session.project.worktree / Path(config.get("plans_dir")).expanduser()
+    return [
+        file for file in sorted(folder.rglob("*.md")) if _changed_in(file, runs) and not _saved(session, file)
+    ]
+
+
+def _changed_in(file: Path, runs: list[Run]) -> bool:
+    # A file's clock may trail ours by a tick.
+    changed = file.stat().st_mtime if file.is_file() and file.stat().st_size else 0
+    return any(run.started_at - 0.005 <= changed < run.active_at + LIFETIME for run in runs)
+
+
+def file_digest(file: Path) -> str:
+    with file.open("rb") as stream:
+        return digest(stream.read(files.MAX_BYTES + 1))
+
+
+def _saved(session: Session, file: Path) -> bool:
+    return any(
+        entry.project in session.project.aliases for entry in session.entries.with_digest(file_digest(file))
+    )
+
+
+def save_command(session: Session, file: Path, skill: str) -> str:
+    shown = file.relative_to(session.cwd) if file.is_relative_to(session.cwd) else file
+    return f"gstack save {shlex.quote(str(shown))} --skill {skill or 'SKILL'} --feature NAME"
+
+
+def remind_once(cwd: Path) -> str | None:
+    """For a host's Stop hook. Silent where the reminder could not be recorded, lest it repeat for ever."""
+    with sessions.opened("try", timeout=5, cwd=cwd) as session, if_writable():
+        run = current(session)
+        if run is None:
+            return None
+        told = session.runs.subjects(run.id, "reminded")
+        missed = [file for file in unsaved(session, [run]) if digest(bytes(file)) not in told]
+        for file in missed:
+            session.runs.record(run.id, "reminded", digest(bytes(file)))
+        commands = "; ".join(f"`{save_command(session, file, run.skill)}`" for file in missed[:5])
+        return (
+            f"A plan was written in this run and never saved. If it is finished, run {commands}."
+            if missed
+            else None
+        )
+    return None

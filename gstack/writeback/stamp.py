@@ -1,0 +1,74 @@
+"""The stamp in a page's frontmatter: who wrote it, when, and enough to tell our text from later edits.
+
+gbrain adds timeline lines and tables to a page. Those are no edits, and a replacement carries them forward.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from gstack.page import STAMP, TIMELINE, Page
+from gstack.text import digest
+from gstack.writeback import sections
+
+FORMAT = "1"
+OWN_HEADER = "plan_frontmatter"  # gbrain would act on a plan's `id`, `type` or `date` at the top level
+_MARK = 8
+
+
+def stamped(page: Page, **facts: str) -> Page:
+    stamp = {"format": FORMAT, **facts, "digest": _digest(page), "lines": "".join(map(_mark, _movable(page)))}
+    return replace(page, header=page.header | {STAMP: {key: value for key, value in stamp.items() if value}})
+
+
+def _digest(page: Page) -> str:
+    return digest(f"{page.title}\n{sections.without_tables(sections.of(page).main)}")
+
+
+def _timeline(page: Page) -> list[str]:
+    return [line for line in sections.without_tables(sections.of(page).timeline).split("\n") if line]
+
+
+def _movable(page: Page) -> list[str]:
+    return sections.tables(page.text) + _timeline(page)
+
+
+def _mark(piece: str) -> str:
+    return digest(piece.strip(), _MARK)
+
+
+def _marks(page: Page) -> set[str]:
+    marks = page.stamped("lines")
+    return {marks[start : start + _MARK] for start in range(0, len(marks), _MARK)}
+
+
+def untouched(page: Page) -> bool:
+    """Whether everything that gstack wrote is still there, with nothing added but what gbrain adds."""
+    return (
+        page.stamped("format") == FORMAT
+        and page.stamped("digest") == _digest(page)
+        and _marks(page) <= set(map(_mark, _movable(page)))
+    )
+
+
+def carry_forward(page: Page, old: list[Page]) -> Page:
+    """The new page, with what others added to the copies that it replaces."""
+    theirs = {key: value for copy in reversed(old) for key, value in copy.header.items() if key != OWN_HEADER}
+    header = page.header | {
+        key: value for key, value in theirs.items() if key == "type" or key not in page.header
+    }
+    tags = tuple(dict.fromkeys([*page.tags, *(tag for copy in old for tag in copy.tags)]))
+    ours = {_mark(piece) for piece in _movable(page)}.union(*map(_marks, old))
+    # The file's table is the one that gbrain keeps up.
+    tables = next(filter(None, (_added(sections.tables(copy.text), ours) for copy in reversed(old))), [])
+    lines = _added((line for copy in old for line in _timeline(copy)), ours)
+    if not tables and not lines:
+        return replace(page, header=header, tags=tags)
+    main, timeline = sections.of(page)
+    body = "\n\n".join([main, *tables])
+    if timeline or lines:
+        body += "\n\n".join(["", TIMELINE, *filter(None, [timeline, "\n".join(lines)])])
+    return replace(page, header=header, tags=tags, body=body)
+
+
+def _added(pieces: Iterable[str], ours: set[str]) -> list[str]:
+    return [piece for piece in dict.fromkeys(pieces) if _mark(piece) not in ours]
