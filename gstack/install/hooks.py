@@ -18,7 +18,8 @@ _OURS = re.compile(r"(.*[/ ])?gstack'? hook --host [\w-]+")
 class HookChange(NamedTuple):
     site: HookSite
     status: str  # added, removed or unchanged
-    text: str | None  # None removes the file
+    command: str = ""
+    text: str | None = None  # The new file. None leaves it, or removes one that held only the hook
 
 
 def site_for(host: Host, hook: Hook, project: bool, known: dict[Path, HookSite]) -> HookSite:
@@ -28,40 +29,51 @@ def site_for(host: Host, hook: Hook, project: bool, known: dict[Path, HookSite])
     return known.get(file) or HookSite(file, host.name, "project" if project else "user", first_missing(file))
 
 
+def _command(site: HookSite, program: str) -> str:
+    return f"{program} hook --host {site.host}"
+
+
+def is_outdated(site: HookSite, program: str) -> bool:
+    current = json.dumps(_command(site, program), ensure_ascii=False).encode()
+    return current not in (records.contents(site.file) or b"") and bool(commands(site))
+
+
 def add(site: HookSite, program: str) -> HookChange:
     settings = _Settings(site)
-    command = f"{program} hook --host {site.host}"
+    command = _command(site, program)
     ours = settings.ours()
     if [entry["command"] for entry in ours] == [command]:
-        return HookChange(site, "unchanged", settings.text)
+        return HookChange(site, "unchanged")
     if len(ours) == 1:
         ours[0]["command"] = command
     else:
         settings.drop_ours()
         settings.append(command)
-    return HookChange(site, "added", settings.dump())
+    return HookChange(site, "added", command, settings.dump())
 
 
 def remove(site: HookSite) -> HookChange:
+    present = commands(site)
+    if not present:
+        return HookChange(site, "unchanged")
     settings = _Settings(site)
-    if not settings.ours():
-        return HookChange(site, "unchanged", settings.text)
     settings.drop_ours()
     bare = site.made and settings.document == dict(settings.hook.required)
-    return HookChange(site, "removed", None if bare else settings.dump())
+    return HookChange(site, "removed", present[0], None if bare else settings.dump())
 
 
 def commands(site: HookSite) -> list[str]:
+    """A file that has no word of our hook is not parsed, so a fault in it stops nothing."""
+    if b" hook --host " not in (records.contents(site.file) or b""):
+        return []
     return [entry["command"] for entry in _Settings(site).ours()]
 
 
 def apply(change: HookChange) -> None:
     file, made = change.site.file, change.site.made
-    if change.status == "unchanged":
-        return
     if change.text is not None:
         files.write_atomic(file, change.text)
-    elif made:
+    elif change.status == "removed" and made:
         file.unlink()
         records.prune(file.parent, made)
 
@@ -73,9 +85,9 @@ class _Settings:
             raise GstackError(f"{site.host} has no hook that gstack can use. Run setup without --hook.")
         self.hook = hook
         self.nested = site.file.name != hook.overridden_by
-        self.text = files.read_text(site.file) if site.file.exists() else ""
+        self.data = records.contents(site.file) or b"{}\n"
         try:
-            self.document: dict[str, Any] = json.loads(self.text.strip() or "{}")
+            self.document: dict[str, Any] = json.loads(self.data if self.data.strip() else "{}")
             self.ours()
         except (ValueError, AttributeError, TypeError) as error:
             cause = (
@@ -100,7 +112,8 @@ class _Settings:
         return [entry for entries in self._lists() for entry in entries if _is_ours(entry)]
 
     def append(self, command: str) -> None:
-        self.document = self.document | dict(self.hook.required) | self.document
+        for key, value in self.hook.required:
+            self.document.setdefault(key, value)
         events = self.document.setdefault("hooks", {}) if self.nested else self.document
         group = {"hooks": [{"type": "command", "command": command}]}
         events.setdefault(self.hook.event, []).append(group if self.hook.grouped else {"command": command})
@@ -121,9 +134,11 @@ class _Settings:
             del self.document["hooks"]
 
     def dump(self) -> str:
-        indent = re.search(r"(?m)^[ \t]+(?=\")", self.text)
-        end = "\n" if self.text.endswith("\n") or not self.text else ""
-        return json.dumps(self.document, indent=indent[0] if indent else 2, ensure_ascii=False) + end
+        """With the file's own indentation and line ends."""
+        indent = re.search(rb'(?m)^[ \t]+(?=")', self.data)
+        text = json.dumps(self.document, indent=indent[0].decode() if indent else 2, ensure_ascii=False)
+        text += "\n" if self.data.endswith(b"\n") else ""
+        return text.replace("\n", "\r\n") if b"\r\n" in self.data else text
 
 
 def _is_ours(entry: dict[str, Any]) -> bool:

@@ -95,12 +95,10 @@ def _plan_hooks(request: Request, chosen: list[Site], installs: Installs, report
                 report.notes.append(f"{host.label} has no end-of-turn hook that gstack can set.")
             continue
         site = hooks.site_for(host, host.hook, request.project, installs.hooks)
-        if request.hook or (site.file in installs.hooks and hooks.commands(site)):
-            change = hooks.add(site, command)
+        if request.hook or (site.file in installs.hooks and hooks.is_outdated(site, command)):
             installs.hooks[site.file] = site
-            if request.hook or change.status != "unchanged":
-                report.hooks.append(change)
-            if change.status == "added" and host.hook.advice:
+            report.hooks.append(hooks.add(site, command))
+            if report.hooks[-1].text and host.hook.advice:
                 report.notes.append(host.hook.advice)
 
 

@@ -56,16 +56,16 @@ class Report:
 
     def diff(self) -> list[str]:
         """Only meaningful before the changes are applied."""
-        writes = [
-            (change.folder / name, file.data if file else None)
+        lines = [
+            line
             for _, change in self._changes()
             for name, file in change.writes.items()
+            for line in _diff(change.folder / name, file.data if file else None)
         ]
-        edited = [hook for hook in self.hooks if hook.status != "unchanged"]
-        writes += [(hook.site.file, None if hook.text is None else hook.text.encode()) for hook in edited]
-        # A settings file may hold tokens, so none of its other lines is shown.
-        private = {hook.site.file for hook in edited}
-        return [line for path, data in writes for line in _diff(path, data, 0 if path in private else 3)]
+        # A settings file may hold tokens, so none of its own lines is shown.
+        return lines + [
+            f"{hook.site.file}: a hook that runs `{hook.command}`" for hook in self.hooks if hook.text
+        ]
 
     def document(self) -> dict[str, Any]:
         skills = [
@@ -80,7 +80,7 @@ class Report:
             for site, change in self._changes()
         ]
         hooked = [
-            {"host": site.host, "path": str(site.file), "status": status} for site, status, _ in self.hooks
+            {"host": site.host, "path": str(site.file), "status": status} for site, status, *_ in self.hooks
         ]
         return {"skills": skills, "hooks": hooked, "notes": self.advice()}
 
@@ -122,10 +122,10 @@ def problems(site: Site, change: Change) -> Iterator[tuple[str, str]]:
             yield f"{what}. Settle the markers in {marked.name}, then run", f"gstack merge {argument(marked)}"
 
 
-def _diff(path: Path, data: bytes | None, context: int) -> Iterator[str]:
+def _diff(path: Path, data: bytes | None) -> Iterator[str]:
     import difflib
 
     sides = (records.contents(path), data)
     old, new = ((side or b"").decode(errors="replace").splitlines() for side in sides)
     before, after = ("/dev/null" if side is None else str(path) for side in sides)
-    return difflib.unified_diff(old, new, before, after, lineterm="", n=context)
+    return difflib.unified_diff(old, new, before, after, lineterm="")

@@ -46,7 +46,7 @@ class Host(NamedTuple):
     hook: Hook | None = None
 
     def user_folder(self) -> Path:
-        return locate(self.user) if self.user else locate(self.home) / "skills"
+        return locate(self.user) if self.user else (locate(self.home) / "skills").resolve()
 
     def folders_read(self) -> list[Path]:
         return [self.user_folder(), *map(locate, self.also_reads)]

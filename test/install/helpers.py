@@ -1,0 +1,43 @@
+import sys
+from pathlib import Path
+
+SKILLS = ["office-hours", "plan-ceo-review", "plan-design-review", "plan-devex-review", "plan-eng-review"]
+
+
+def tree(folder, *, skip=(".gstack", "bin", "templates")):
+    """Everything below a folder: a file's bytes, a link's target, None for a folder."""
+    return {
+        str(path.relative_to(folder)): (
+            path.readlink() if path.is_symlink() else path.read_bytes() if path.is_file() else None
+        )
+        for path in folder.rglob("*")
+        if path.relative_to(folder).parts[0] not in skip
+    }
+
+
+def names(folder):
+    return sorted(path.parent.name for path in folder.glob("*/SKILL.md"))
+
+
+def statuses(result):
+    assert result.status == 0, result.err
+    return {skill["name"]: skill["status"] for skill in result.json["skills"]}
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def fake_program(name, script="exit 0"):
+    write(Path.home() / "bin" / name, f"#!/bin/sh\n{script}\n").chmod(0o755)
+
+
+def script():
+    return Path(sys.executable).with_name("gstack")
