@@ -14,7 +14,7 @@ class Run(NamedTuple):
     project: str
     worktree: str
     skill: str
-    feature: str  # Set when a save opened the run; empty when a context load did
+    loaded: bool  # Whether a context load opened it. A save without one is a run of its own
     started_at: float
     active_at: float
 
@@ -23,8 +23,8 @@ class Runs:
     def __init__(self, store: Store) -> None:
         self.store = store
 
-    def open(self, project: str, worktree: str, skill: str, feature: str = "") -> Run:
-        run = Run(0, project, worktree, skill, feature, time.time(), time.time())
+    def open(self, project: str, worktree: str, skill: str, *, loaded: bool = True) -> Run:
+        run = Run(0, project, worktree, skill, loaded, time.time(), time.time())
         return run._replace(id=self.store.insert("runs", run._asdict() | {"id": None}))
 
     def latest(self, worktree: str, skill: str | None = None) -> Run | None:

@@ -37,7 +37,7 @@ STEPS: list[list[str]] = [
             PRIMARY KEY (page, summary))""",
         """CREATE TABLE runs (
             id INTEGER PRIMARY KEY, project TEXT NOT NULL, worktree TEXT NOT NULL, skill TEXT NOT NULL,
-            feature TEXT NOT NULL, started_at REAL NOT NULL, active_at REAL NOT NULL)""",
+            loaded INTEGER NOT NULL, started_at REAL NOT NULL, active_at REAL NOT NULL)""",
         "CREATE INDEX runs_by_worktree ON runs (worktree, active_at)",
         "CREATE TABLE events (run INTEGER NOT NULL REFERENCES runs, kind TEXT NOT NULL, subject TEXT NOT NULL)",
         "CREATE INDEX events_by_run ON events (run)",

@@ -46,8 +46,8 @@ class Delivery:
                 if not allowed.write:
                     raise Rejected(allowed.why)
                 options = "\n".join(value for values in self._entry.options.values() for value in values)
-                sent = f"{draft.page(self._entry, self._plan).markdown()}\n{options}"
-                guards.check(self._entry, self._text, sent, self._address)
+                header = f"{draft.page(self._entry, self._plan._replace(body='')).markdown()}\n{options}"
+                guards.check(self._entry, self._text, header, self._address)
                 self._cleared = True
         return self._cleared
 
@@ -212,7 +212,7 @@ class Delivery:
             )
         targets = self._link_targets(brain)
         with self._optional("The edges could not be confirmed"):
-            outcome.linked = brain.link(entry.slug, targets)
+            outcome.linked = brain.link(entry.slug, targets) if targets or outcome.replaced else []
         outcome.unresolved += [slug for slug in targets if slug not in outcome.linked]
         named = {entity.slug for entity in outcome.entities}
         with self._optional("A timeline entry could not be added"):

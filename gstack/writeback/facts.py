@@ -31,9 +31,9 @@ def plan_facts(cwd: Path, skill: str, file: Path | None = None, feature: str | N
             and (file is None or ((cwd / file).is_file() and entry.digest == runs.file_digest(cwd / file)))
         ]
     if not saves or saves[-1].status not in ("verified", *WAITING) or _outdated(saves[-1]):
-        return PlanFacts(not run.feature)
+        return PlanFacts(bool(run.loaded))
     last = saves[-1]
-    return PlanFacts(not run.feature, last.status, last.reason or None, last.slug, last.id)
+    return PlanFacts(bool(run.loaded), last.status, last.reason or None, last.slug, last.id)
 
 
 def _outdated(entry: Entry) -> bool:

@@ -19,18 +19,20 @@ class Held(Exception):
         self.holds = holds
 
 
-def check(entry: Entry, text: str, sent: str, address: Address) -> None:
+def check(entry: Entry, text: str, header: str, address: Address) -> None:
     """Raises with every hold that is not approved, so that one approval covers all that the user was told."""
-    found = (_secret(text, sent), _trust(address))
+    found = (_secret(text, header), _trust(address))
     if holds := [hold for hold in found if hold and entry.approved.get(hold.reason) != hold.shown]:
         raise Held(*holds)
 
 
-def _secret(text: str, sent: str) -> Hold | None:
-    """The file gives line numbers. What is sent also has the flags, and the frontmatter with its escapes undone."""
+def _secret(text: str, header: str) -> Hold | None:
+    """The file gives line numbers. The header that is sent adds the flags, and frontmatter with its escapes undone."""
     try:
         places = [f"line {finding.line} ({finding.kind})" for finding in secrets.scan(text)]
-        places = places or [f"its frontmatter or options ({finding.kind})" for finding in secrets.scan(sent)]
+        places = places or [
+            f"its frontmatter or options ({finding.kind})" for finding in secrets.scan(header)
+        ]
     except Exception as error:  # Not scanned is not clean
         return Hold(
             "secret", f"The scan for credentials failed ({type(error).__name__}), so nothing was sent."

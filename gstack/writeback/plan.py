@@ -1,8 +1,9 @@
 """A plan's file: its text, its own frontmatter, and the name of its feature."""
 
+import functools
 import re
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import yaml
 
@@ -10,6 +11,9 @@ from gstack import files, frontmatter
 from gstack.errors import GstackError, UsageError
 from gstack.page import as_list
 from gstack.text import digest, identity, one_line
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 MAX_BYTES = 5_000_000  # gbrain's limit for a page
 MAX_NAME = 300
@@ -105,11 +109,23 @@ def _trimmed(body: str) -> str:
     return body.lstrip("\n").rstrip(" \t\n")
 
 
-def first_heading(body: str) -> str:
+@functools.cache
+def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    tokens = MarkdownIt().parse(body[:4000])
-    inline = next((tokens[i + 1] for i, token in enumerate(tokens) if token.type == "heading_open"), None)
+    return MarkdownIt()
+
+
+def first_heading(body: str) -> str:
+    # A title comes early, and parsing is slow: so only as far as the first lines that may be a heading.
+    ends = [match.end() for match in re.finditer(r"(?m)^ {0,3}(#{1,6}[ \t].*|=+|-+)[ \t]*$", body[:20_000])]
+    inline = None
+    for end in dict.fromkeys([*ends[:1], *ends[-1:]]):
+        tokens = _parser().parse(body[:end])
+        if inline := next(
+            (tokens[i + 1] for i, token in enumerate(tokens) if token.type == "heading_open"), None
+        ):
+            break
     parts = inline.children or [] if inline else []
     return one_line("".join(" " if part.type == "softbreak" else part.content for part in parts))[:MAX_NAME]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from gstack import config, files
 from gstack.store.db import if_writable
 from gstack.store.runs import LIFETIME, Run
-from gstack.text import digest, identity, plural
+from gstack.text import digest, plural
 from gstack.writeback import session as sessions
 from gstack.writeback.session import Session
 
@@ -18,13 +18,10 @@ def current(session: Session, skill: str | None = None) -> Run | None:
     return run if run and time.time() - run.active_at < LIFETIME else None
 
 
-def for_save(session: Session, skill: str, feature: str) -> Run:
-    """The run that a context load opened; without one, a run of this feature's own."""
+def for_save(session: Session, skill: str) -> Run:
     run = current(session, skill)
-    if run is None or run.feature not in ("", identity(feature)):
-        return session.runs.open(
-            session.project.name, str(session.project.worktree), skill, identity(feature)
-        )
+    if run is None or not run.loaded:
+        return session.runs.open(session.project.name, str(session.project.worktree), skill, loaded=False)
     session.runs.touch(run, skill)
     return run
 

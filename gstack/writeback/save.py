@@ -44,7 +44,7 @@ def accept(session: Session, address: Address, request: Request) -> Entry:
     )
     entry.skill = request.skill.name
     with session.store.transaction():
-        entry.run = runs.for_save(session, entry.skill, feature).id
+        entry.run = runs.for_save(session, entry.skill).id
         session.entries.add(entry, request.source.text)
         session.entries.make_newest(entry, session.project.aliases)
     return entry

@@ -1,5 +1,6 @@
 """How gbrain divides a page's text, so that two texts can be compared as it would store them."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -30,8 +31,9 @@ def of(page: Page) -> Sections:
     return split(page.body)
 
 
+@functools.lru_cache(maxsize=2)  # A save asks about one text many times
 def split(text: str) -> Sections:
-    if not re.search("timeline|history", text, re.I):
+    if "timeline" not in text.lower() and "history" not in text.lower():
         return Sections(text.strip(_SPACE), "")
     lines = text.split("\n")
     trimmed = [line.strip(_SPACE) for line in lines]
@@ -88,12 +90,12 @@ def _end_of_bullets(lines: list[str], trimmed: list[str], start: int) -> int:
 
 def tables(text: str) -> list[str]:
     """gbrain's takes and facts tables, with their headings."""
-    return [match[0] for match in _TABLE.finditer(text)]
+    return [match[0] for match in _TABLE.finditer(text)] if "<!--- gbrain:" in text else []
 
 
 def without_tables(text: str) -> str:
     """Also without the headings and blank lines that cutting a table leaves behind."""
-    lines = _TABLE.sub("", text).split("\n")
+    lines = (_TABLE.sub("", text) if tables(text) else text).split("\n")
     return "\n".join(line for line in lines if line.strip() and line not in ("## Takes", "## Facts")).strip(
         _SPACE
     )

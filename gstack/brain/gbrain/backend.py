@@ -18,6 +18,7 @@ from gstack.page import Page
 from gstack.store.db import Store
 from gstack.text import identity
 
+_EDGE = {"link_type": "mentions", "context": "Related, by gstack"}
 _SKIPPED_CHUNKS = {
     "quarantined": "gbrain stored the page but hides it from search (quarantined): it reads like a blocked web page.",
     "embed_skip": "gbrain stored the page but does not search its body, which is over 500,000 bytes.",
@@ -209,21 +210,25 @@ class Gbrain:
 
     def link(self, slug: str, targets: Sequence[str]) -> list[str]:
         try:
-            linked = self._targets(slug)
+            edges = self._edges(slug)
         except Locked:
             if slug in self._linked:  # Beside a live server, the put's own report is all there is
                 return list(targets)
             raise
-        if missing := [target for target in targets if target not in linked]:
-            for target in missing:
+        for edge in edges:  # gbrain keeps an added edge when a later version drops its link
+            if edge.get("context") == _EDGE["context"] and edge["to_slug"] not in targets:
+                self._route.call(
+                    "remove_link", {"from": slug, "to": edge["to_slug"], "link_type": _EDGE["link_type"]}
+                )
+        if missing := set(targets) - {edge["to_slug"] for edge in edges}:
+            for target in sorted(missing):
                 with contextlib.suppress(NotFound):
-                    self._route.call("add_link", {"from": slug, "to": target, "link_type": "mentions"})
-            linked = self._targets(slug)
-        return [target for target in targets if target in linked]
+                    self._route.call("add_link", {"from": slug, "to": target} | _EDGE)
+            edges = self._edges(slug)
+        return [target for target in targets if any(edge["to_slug"] == target for edge in edges)]
 
-    def _targets(self, slug: str) -> set[str]:
-        edges = shapes.records(self._route.call("get_links", {"slug": slug}), "to_slug")
-        return {str(edge["to_slug"]) for edge in edges}
+    def _edges(self, slug: str) -> list[dict[str, Any]]:
+        return shapes.records(self._route.call("get_links", {"slug": slug}), "to_slug")
 
     def add_event(self, slug: str, date: str, summary: str) -> None:
         if not self._route.resident:

@@ -95,18 +95,17 @@ class Child:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(patience)
         finally:
-            if self._process.returncode is None:
-                self._kill()
+            self._signal(signal.SIGSTOP)  # So that it takes no lock after we have looked
+            left = self._data and lock.held_by(self._data, self._process.pid)
+            self._signal(signal.SIGKILL)
+            self._process.wait()
+            if left and self._data:  # Some failing commands leave it too
+                lock.clear(self._data, left)
 
-    def _kill(self) -> None:
-        with contextlib.suppress(OSError):
-            os.killpg(self._process.pid, signal.SIGSTOP)  # So that it takes no lock after we have looked
-        ours = self._data and lock.held_by_group(self._data, self._process.pid)
-        with contextlib.suppress(OSError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
-        if ours and self._data:
-            lock.clear(self._data, ours)
+    def _signal(self, number: int) -> None:
+        if self._process.returncode is None:
+            with contextlib.suppress(OSError):
+                os.killpg(self._process.pid, number)
 
 
 def _in_background(work: Callable[[], None]) -> threading.Thread:

@@ -7,7 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from gstack.brain.address import Address
-from gstack.brain.errors import BrainError, Garbled, Locked, Throttled, TimedOut, Unsupported
+from gstack.brain.errors import (
+    BrainError,
+    Garbled,
+    Locked,
+    Rejected,
+    Throttled,
+    TimedOut,
+    Unavailable,
+    Unsupported,
+)
 from gstack.brain.gbrain import replies, transport
 from gstack.brain.gbrain.program import Program, Server
 from gstack.clock import Deadline
@@ -102,8 +111,8 @@ class Local:
 
     def settle(self) -> Path | None:
         try:
-            shared_folder = self._repo_path()
             folders = self._sources()
+            shared_folder = self._repo_path() if self._may_have_repo() else ""
             if not self.source:
                 self._choose_source(folders)
         except Locked:
@@ -116,6 +125,17 @@ class Local:
         if shared_folder:
             return Path(shared_folder, *(() if self.source == "default" else (".sources", self.source)))
         return None
+
+    def _may_have_repo(self) -> bool:
+        """Takes need `sync.repo_path`, so a server's refusal tells that it is unset, and spares two starts."""
+        if "expected_revision" in self.put_parameters():
+            return False  # It guards its own files
+        if self.resident:
+            try:
+                self.call("takes_resolve", {"slug": transport.NOWHERE, "row_num": 1, "quality": "correct"})
+            except (Rejected, Unavailable) as error:
+                return "no writable markdown repo" not in str(error)
+        return True
 
     def _repo_path(self) -> str:
         """Only the CLI can tell this setting."""

@@ -16,8 +16,6 @@ from gstack.brain.gbrain.web import Web, checked, is_loopback
 from gstack.clock import Deadline
 from gstack.store.db import Store
 
-NOWHERE = "gstack/no-such-page"
-
 
 class Remote:
     can_trust = False
@@ -110,7 +108,7 @@ class Remote:
             return str(identity["source_id"])
         # For a static token only this refusal names it.
         try:
-            self.call("add_link", {"from": NOWHERE, "to": NOWHERE})
+            self.call("add_link", {"from": transport.NOWHERE, "to": transport.NOWHERE})
         except Rejected as error:
             if named := re.search(rf"\(source=({locate.ID})\)", str(error)):
                 return named[1]

@@ -5,6 +5,8 @@ from typing import Any, Protocol
 
 from gstack.brain.errors import Garbled, Rejected
 
+NOWHERE = "gstack/no-such-page"  # For calls that are made to learn from their refusal
+
 
 class Transport(Protocol):
     source: str
