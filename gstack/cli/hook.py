@@ -29,6 +29,7 @@ def command(host_name: str, as_json: bool) -> None:
 
 
 def _reply(host_name: str) -> dict[str, str]:
+    from gstack.install import program
     from gstack.render import hosts
     from gstack.writeback import runs
 
@@ -39,5 +40,8 @@ def _reply(host_name: str) -> dict[str, str]:
         return {}
     for folder in event.get("workspace_roots") or [event.get("cwd") or "."]:
         if reminder := runs.remind_once(Path(folder).absolute()):
-            return {**dict(hook.reply), hook.message_key: reminder}
+            return {
+                **dict(hook.reply),
+                hook.message_key: reminder.replace("`gstack ", f"`{program.command()} "),
+            }
     return {}

@@ -33,7 +33,10 @@ def is_taken(folder: Path, skill: str) -> bool:
     """Whether something that is not our copy of this skill has the name."""
     found = stamp.read(folder)
     if found:
-        return found.skill != skill or records.through_link(folder, MAIN)
+        replaced = records.through_link(folder, MAIN) or (
+            MAIN not in found.files and (folder / MAIN).exists()
+        )
+        return replaced or found.skill != skill
     if folder.is_symlink() or folder.is_file():
         return True
     return any(not path.match(".gstack-*.tmp") for path in folder.glob("*"))
@@ -93,12 +96,18 @@ def combine(base: bytes, ours: bytes, theirs: bytes, path: Path) -> tuple[bytes,
     if theirs in (base, ours):
         return ours, True
     from gstack.install.merge import merge
+    from gstack.install.merge.lines import clash
 
     try:
         texts = [files.decode(data, str(path)) for data in (base, ours, theirs)]
     except GstackError:  # Not text: the user chooses between the two files
         return theirs, False
-    merged = merge(*texts, markdown=path.suffix == ".md")
+    # Without a base the file is the user's own, and nothing goes into it unasked.
+    merged = (
+        merge(*texts, markdown=path.suffix == ".md")
+        if base
+        else clash(texts[1].removesuffix("\n") + "\n", texts[2])
+    )
     return merged.text.replace("\n", "\r\n" if b"\r\n" in ours else "\n").encode(), merged.clean
 
 

@@ -1,5 +1,6 @@
 """The state of what setup installed, for `gstack doctor`. Nothing here writes."""
 
+import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -52,8 +53,9 @@ def _problems(site: Site, blocks: bool) -> Iterator[tuple[str, str]]:
     for change in planned:
         if not change.writes:
             yield from problems(site, change)
-    for name in sorted(site.skills.keys() - catalog.templates().keys()):
-        fix = f"gstack uninstall --dir {argument(site.folder)} --skill {name}"
+    # In a repository, the template may be a teammate's.
+    for name in [] if site.scope == "project" else sorted(site.skills.keys() - catalog.templates().keys()):
+        fix = f"gstack uninstall --dir {argument(site.folder)} --skill {shlex.quote(name)}"
         yield f"{name} in {where} no longer has a template.", fix
 
 

@@ -59,9 +59,9 @@ def place(request: Request, wanted: list[Host], known: dict[Path, Site]) -> list
         scope = "project" if root and folder.is_relative_to(root) else "dir"
         return [_site(folder, scope, [host.name for host in wanted], known)]
     scope = "project" if request.project else "user"
-    served: dict[Path, list[str]] = {}
-    if not request.hosts:
-        served = {site.folder: [] for site in known.values() if in_scope(site, request.project)}
+    served = (
+        {} if request.hosts else {site.folder: [*site.hosts] for site in existing(request.project, known)}
+    )
     own = {host: path for host in wanted if (path := folder_of(host, request.project))}
     for host, folder in own.items():
         first = _read_first(host, request.project)
@@ -72,10 +72,16 @@ def place(request: Request, wanted: list[Host], known: dict[Path, Site]) -> list
     return [_site(folder, scope, names, known) for folder, names in served.items()]
 
 
-def in_scope(site: Site, project: bool) -> bool:
-    if project:
-        return site.folder in (folder_of(host, True) for host in hosts.HOSTS.values())
-    return site.scope == "user"
+def existing(project: bool, known: dict[Path, Site]) -> list[Site]:
+    """The user's sites, or this repository's, which a clone has without our record of them."""
+    if not project:
+        return [site for site in known.values() if site.scope == "user"]
+    found: dict[Path, Site] = {}
+    for host in hosts.HOSTS.values():
+        folder = folder_of(host, project)
+        if folder and folder not in found and (folder in known or stamp.owned(folder)):
+            found[folder] = _site(folder, "project", [] if folder in known else [host.name], known)
+    return list(found.values())
 
 
 def _read_first(host: Host, project: bool) -> Path | None:

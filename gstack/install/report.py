@@ -108,6 +108,8 @@ def setup_command(site: Site) -> str:
 
 def problems(site: Site, change: Change) -> Iterator[tuple[str, str]]:
     """What needs the user, each with the command that mends it."""
+    if change.status not in ("clash", "missing", "kept", "waiting"):
+        return
     where, setup = short(change.folder), setup_command(site)
     if change.status == "clash":
         prefix = "gstack" if change.folder.name == change.skill else "planning"

@@ -19,9 +19,9 @@ def uninstall(request: Request, *, dry_run: bool = False) -> Report:
         for site in chosen:
             if not leaving or leaving & set(site.hosts):
                 installs.sites[site.folder] = _leave(site, leaving, request.skills, report)
-        for hook in list(installs.hooks.values()):
-            if _hook_goes(hook, request):
-                report.hooks.append(hooks.remove(installs.hooks.pop(hook.file)))
+        for hook in _hooks(request, installs):
+            installs.hooks.pop(hook.file, None)
+            report.hooks.append(hooks.remove(hook))
         if not dry_run:
             report.apply()
             for site, _ in report.sites:
@@ -32,16 +32,9 @@ def uninstall(request: Request, *, dry_run: bool = False) -> Report:
 
 
 def _sites(request: Request, installs: Installs) -> list[Site]:
-    if not (request.folder or request.project):
-        return list(installs.sites.values())
-    # A clone has the skills without our record of them.
-    unrecorded = [
-        host
-        for host in (map(hosts.find, request.hosts) if request.hosts else hosts.HOSTS.values())
-        if request.project and placement.folder_of(host, project=True) not in installs.sites
-    ]
-    found = placement.place(request._replace(hosts=()), unrecorded, installs.sites)
-    return [site for site in found if site.skills]
+    if request.folder:
+        return [site for site in placement.place(request, [], installs.sites) if site.skills]
+    return placement.existing(True, installs.sites) if request.project else list(installs.sites.values())
 
 
 def _leave(site: Site, leaving: set[str], skills: tuple[str, ...], report: Report) -> Site:
@@ -55,8 +48,11 @@ def _leave(site: Site, leaving: set[str], skills: tuple[str, ...], report: Repor
     return site._replace(skills=left)
 
 
-def _hook_goes(hook: HookSite, request: Request) -> bool:
-    if request.skills or request.folder or (request.hosts and hook.host not in request.hosts):
-        return False
-    in_this_project = hook.scope == "project" and hook.file.parents[1] == placement.project_root()
-    return in_this_project or not request.project
+def _hooks(request: Request, installs: Installs) -> list[HookSite]:
+    if request.skills or request.folder:
+        return []
+    found = list(installs.hooks.values())
+    if request.project:
+        possible = (hooks.site_for(h, h.hook, True, installs.hooks) for h in hosts.HOSTS.values() if h.hook)
+        found = [site for site in possible if site in found or hooks.commands(site)]
+    return [site for site in found if not request.hosts or site.host in request.hosts]

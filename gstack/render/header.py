@@ -37,7 +37,8 @@ def rewrite(text: str, *, folder: str, name: str, host: Host, where: str) -> str
     if host.triggers:
         ours["triggers"] = fields.get("triggers") or [name.replace("-", " ")]
     dumped = yaml.safe_dump(ours, sort_keys=False, allow_unicode=True, width=2**31)
-    return f"---\n{dumped}{_without(header, {*ours, 'triggers'})}---\n{body}"
+    others = _entries(header, fields.keys() - {"name", "description", "triggers"})
+    return f"---\n{dumped}{others}---\n{body}"
 
 
 def _quoted(match: re.Match[str]) -> str:
@@ -71,11 +72,11 @@ def _description(fields: dict[str, Any], where: str) -> str:
     return description.strip()
 
 
-def _without(header: str, keys: set[str]) -> str:
-    """The other entries as they were written: loading and dumping would turn `1.10` into `1.1`."""
+def _entries(header: str, keys: set[str]) -> str:
+    """Entries as they were written: loading and dumping would turn `1.10` into `1.1`."""
+    if not keys:
+        return ""
     mapping = cast(yaml.MappingNode, yaml.compose(header, yaml.BaseLoader))
     starts = [(key.start_mark.index, key.value) for key, _ in mapping.value]
     ends = [*(start for start, _ in starts[1:]), len(header)]
-    return "".join(
-        header[start:end] for (start, key), end in zip(starts, ends, strict=True) if key not in keys
-    )
+    return "".join(header[start:end] for (start, key), end in zip(starts, ends, strict=True) if key in keys)

@@ -63,9 +63,11 @@ def render_text(skill: Skill, target: Target) -> str:
     """The skill's SKILL.md."""
     source = _folder(skill) / catalog.TEMPLATE
     values = _values(skill, target)
-    for resolver in sorted(paths.shipped("resolvers").glob("*.md.j2")):
-        values[resolver.name.removesuffix(".md.j2")] = _fill(resolver, values).strip() or _NOTHING
-    text = re.sub(f"(?m)^{_NOTHING}$\n{{0,2}}|{_NOTHING}", "", _fill(source, values) + "\n").rstrip() + "\n"
+    for path, resolver in _resolvers().items():
+        values[path.name.removesuffix(".md.j2")] = _fill(resolver, path, values).strip() or _NOTHING
+    shipped = source.is_relative_to(paths.shipped("skills"))
+    text = _fill(source.read_text(encoding="utf-8") if shipped else files.read_text(source), source, values)
+    text = re.sub(f"(?m)^{_NOTHING}$\n{{0,2}}|{_NOTHING}", "", text).rstrip() + "\n"
     name = target.name_of(skill.name)
     text = header.rewrite(text, folder=skill.name, name=name, host=target.host, where=str(source))
     _check_substitution(text, target.host, source)
@@ -95,9 +97,14 @@ def _plans_dir(target: Target) -> str:
     return "" if target.portable and folder.startswith(("/", "~")) else folder.rstrip("/")
 
 
-def _fill(source: Path, values: dict[str, Any]) -> str:
-    shipped = any(source.is_relative_to(paths.shipped(name)) for name in ("skills", "resolvers"))
-    text = source.read_text(encoding="utf-8") if shipped else files.read_text(source)
+@functools.cache
+def _resolvers() -> dict[Path, str]:
+    return {
+        path: path.read_text(encoding="utf-8") for path in sorted(paths.shipped("resolvers").glob("*.md.j2"))
+    }
+
+
+def _fill(text: str, source: Path, values: dict[str, Any]) -> str:
     try:
         return _compile(text).render(values)
     except jinja2.TemplateSyntaxError as error:

@@ -150,6 +150,9 @@ def test_uninstall_keeps_added_files_but_not_a_mere_resave(gstack, setup, skill)
     notes = write(skill.parent / "notes.md", "Mine.")
     assert statuses(gstack("uninstall", "--json")) == {"mine": "removed"}
     assert notes.exists() and not skill.exists()
+    write(skill, "My own now.")
+    assert statuses(gstack("setup", "--host", "claude", "--json"))["mine"] == "clash"
+    skill.unlink()
     assert setup() == "installed"
 
 

@@ -213,12 +213,13 @@ def test_a_project_install_holds_no_path_of_this_machine_and_survives_a_clone(gs
     git("clone", "-c", "core.autocrlf=true", home / "project", home / "clone")
     monkeypatch.chdir(home / "clone")
     monkeypatch.setenv("GSTACK_HOME", str(home / "teammate"))
-    assert statuses(gstack("setup", "--project", "--host", "claude", "--json"))["office-hours"] == "merged"
+    assert statuses(gstack("setup", "--project", "--json"))["office-hours"] == "merged"
     text = (home / "clone/.claude/skills/office-hours/SKILL.md").read_text()
     assert "# Our Hours" in text and "Brain" not in text
     shutil.rmtree(home / "teammate")
     gstack("uninstall", "--project")
     assert names(home / "clone/.claude/skills") == ["office-hours"]
+    assert "gstack hook" not in (home / "clone/.claude/settings.json").read_text()
     assert names(home / "project/.claude/skills") == SKILLS
 
 
