@@ -36,7 +36,7 @@ def rewrite(text: str, *, folder: str, name: str, host: Host, where: str) -> str
     ours: dict[str, Any] = {"name": name, "description": _description(fields, where)}
     if host.triggers:
         ours["triggers"] = fields.get("triggers") or [name.replace("-", " ")]
-    dumped = yaml.safe_dump(ours, sort_keys=False, allow_unicode=True, width=2**31)
+    dumped = yaml.dump(ours, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=2**30)
     others = _entries(header, fields.keys() - {"name", "description", "triggers"})
     return f"---\n{dumped}{others}---\n{body}"
 

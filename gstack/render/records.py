@@ -1,5 +1,6 @@
 """The JSON files that say what gstack wrote. One may arrive in a cloned repository, so none is trusted."""
 
+import itertools
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -37,8 +38,9 @@ def relative(name: str) -> str:
 
 def through_link(folder: Path, name: str) -> bool:
     """Whether the folder, or anything between it and the file, is a link. What it leads to is not ours."""
-    path = folder / name
-    return any(step.is_symlink() for step in (path, *path.parents) if step.is_relative_to(folder))
+    return any(
+        step.is_symlink() for step in itertools.accumulate(name.split("/"), Path.joinpath, initial=folder)
+    )
 
 
 def contents(path: Path) -> bytes | None:

@@ -16,7 +16,9 @@ from gstack.render import header, hosts
 from gstack.render.hosts import Host
 
 MAIN = "SKILL.md"
+_JINJA = jinja2.Environment(undefined=jinja2.StrictUndefined, optimized=False)  # Compiling is the cost
 _NOTHING = "\0"  # Stands for a resolver that has no text, until its line is taken out
+_WHERE_NOTHING = re.compile(rf"^{_NOTHING}\n\n?|{_NOTHING}", re.M)
 
 
 class Target(NamedTuple):
@@ -67,7 +69,7 @@ def render_text(skill: Skill, target: Target) -> str:
         values[path.name.removesuffix(".md.j2")] = _fill(resolver, path, values).strip() or _NOTHING
     shipped = source.is_relative_to(paths.shipped("skills"))
     text = _fill(source.read_text(encoding="utf-8") if shipped else files.read_text(source), source, values)
-    text = re.sub(f"(?m)^{_NOTHING}$\n{{0,2}}|{_NOTHING}", "", text).rstrip() + "\n"
+    text = _WHERE_NOTHING.sub("", text).rstrip() + "\n"
     name = target.name_of(skill.name)
     text = header.rewrite(text, folder=skill.name, name=name, host=target.host, where=str(source))
     _check_substitution(text, target.host, source)
@@ -119,7 +121,7 @@ def _fill(text: str, source: Path, values: dict[str, Any]) -> str:
 
 @functools.cache
 def _compile(text: str) -> jinja2.Template:
-    return jinja2.Environment(undefined=jinja2.StrictUndefined).from_string(text)
+    return _JINJA.from_string(text)
 
 
 def _check_substitution(text: str, host: Host, source: Path) -> None:
