@@ -15,6 +15,8 @@ SOURCE = "default"
 
 
 class Builtin:
+    indexed = True
+
     def __init__(self, store: Store, source: str) -> None:
         self.source = source or SOURCE
         self._store = store

@@ -13,6 +13,7 @@ class Hit(NamedTuple):
     text: str  # The page, or the part of it that matched
     score: float
     source: str
+    by_meaning: bool = False  # Embeddings found it, so it may share no word with the query
 
 
 class Take(NamedTuple):
@@ -23,6 +24,8 @@ class Take(NamedTuple):
 
 
 class Brain(Protocol):
+    indexed: bool  # Whether the store's index covers every page, so that searching the index is enough
+
     @property
     def source(self) -> str:
         """Empty while it is unknown."""

@@ -5,40 +5,51 @@ from gstack.cli import options, output
 
 @click.command("context")
 @click.argument("words", nargs=-1, required=True)
-@click.option("--skill", metavar="SKILL", help="The skill that this run is for.")
-@click.option("--budget", type=click.IntRange(100), default=1500, metavar="TOKENS", help="Default: 1500.")
+@click.option("--skill", default="", metavar="SKILL", help="The skill that this run is for.")
+@click.option(
+    "--feature",
+    default="",
+    metavar="NAME",
+    help="The feature whose earlier pages come first. Default: the one that the words name.",
+)
+@click.option(
+    "--budget",
+    type=click.IntRange(30),
+    default=1500,
+    metavar="TOKENS",
+    help="The most that is printed. Default: 1500.",
+)
 @options.source
 @options.timeout
 @options.as_json
 def command(
-    words: tuple[str, ...], skill: str | None, budget: int, source: str | None, timeout: float, as_json: bool
+    words: tuple[str, ...],
+    skill: str,
+    feature: str,
+    budget: int,
+    source: str | None,
+    timeout: float,
+    as_json: bool,
 ) -> None:
     """Open a run and print what the brain knows.
 
-    \b
-    Example:
-      gstack context rate limits for the public API --skill plan-eng-review
-    """
-    from gstack import catalog
-    from gstack.store import db
-    from gstack.writeback import secrets, session
-    from gstack.writeback.context import recall
+    Give keywords or the request in plain words, with its subject first. You get the passages that bear on it
+    from the three best pages, and up to seven more titles. The exit status is 0 even when the brain is down.
 
-    if skill:
-        catalog.find(skill)
-    with session.opened("try", source, timeout) as now:
-        found = recall.find(now, " ".join(words), 10)
-        with db.if_writable(), now.store.transaction():
-            run = now.runs.open(now.project.name, str(now.project.worktree), skill or "")
-            for page in found.pages[:3]:
-                now.runs.record(run.id, "read", page.slug)
-            if found.error and found.error.reason == "throttled":
-                now.runs.record(run.id, "throttle")
-    pages = [
-        {"slug": p.slug, "title": p.title, "text": secrets.mask(p.text)[: budget // 2]}
-        for p in found.pages[:3]
-    ]
-    more = [{"slug": page.slug, "title": page.title} for page in found.pages[3:]]
-    document = {"status": found.status, "brain": found.brain, "source": found.source}
-    lines = [f"Brain: {found.status}", *("\n".join(page.values()) for page in pages + more)]
-    output.emit(as_json, document | {"pages": pages, "more": more}, lines)
+    \b
+    Examples:
+      gstack context rate limits for the public API --skill plan-eng-review
+      gstack context 'retries after a timeout' --feature 'Webhook delivery' --budget 800
+    """
+    from gstack.writeback.context import layout, load
+
+    loaded = load.context(
+        " ".join(words),
+        skill=skill,
+        feature=feature,
+        budget=budget,
+        as_json=as_json,
+        source=source,
+        timeout=timeout,
+    )
+    output.emit(as_json, layout.document(loaded), layout.text(loaded))

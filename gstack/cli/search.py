@@ -2,25 +2,34 @@ import click
 
 from gstack.cli import options, output
 
+SNIPPET = 240  # Bytes
+
 
 @click.command("search")
 @click.argument("words", nargs=-1, required=True)
+@click.option(
+    "--limit", type=click.IntRange(1, 100), default=10, metavar="N", help="The most pages. Default: 10."
+)
 @options.source
 @options.timeout
 @options.as_json
-def command(words: tuple[str, ...], source: str | None, timeout: float, as_json: bool) -> None:
-    """List the pages that match some words.
+def command(words: tuple[str, ...], limit: int, source: str | None, timeout: float, as_json: bool) -> int:
+    """List the pages that match some words, best first.
+
+    It ranks as `gstack context` does, but opens no run. When the brain cannot answer, it lists the local
+    copies that match and exits 4.
 
     \b
-    Example:
+    Examples:
       gstack search rate limits
+      gstack search ConnectionResetError --limit 3 --json
     """
     from gstack.writeback import session
-    from gstack.writeback.context import recall
+    from gstack.writeback.context import layout, load
 
     with session.opened("read", source, timeout) as now:
-        found = recall.find(now, " ".join(words), 10)
-    if found.error:
-        raise found.error
-    rows = [{"slug": p.slug, "title": p.title, "brain": found.brain, "source": p.source} for p in found.pages]
-    output.emit(as_json, rows, output.table((page.slug, page.title) for page in found.pages))
+        found = load.search(now, " ".join(words), limit, SNIPPET)
+    output.emit(as_json, layout.document(found), layout.text(found))
+    if found.status in ("ok", "empty"):
+        return 0
+    return output.fail(" ".join(["The brain was not searched.", *found.notes]), 4)

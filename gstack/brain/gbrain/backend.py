@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gstack.brain.address import Address
-from gstack.brain.errors import Conflict, FileChanged, Locked, Rejected, Unsupported
+from gstack.brain.errors import Conflict, FileChanged, Locked, Rejected, Throttled, Unavailable, Unsupported
 from gstack.brain.gbrain import shapes
 from gstack.brain.gbrain.replies import NotFound, Pending
 from gstack.brain.gbrain.transport import Transport
@@ -36,6 +36,8 @@ def connect(address: Address, store: Store, source: str, folder: Path, deadline:
 
 
 class Gbrain:
+    indexed = False
+
     def __init__(self, route: Transport, deadline: Deadline) -> None:
         self._route = route
         self._deadline = deadline
@@ -151,19 +153,21 @@ class Gbrain:
 
     def _write(self, operation: str, arguments: dict[str, Any], *, trusted: bool = False) -> Any:
         """A pending write is polled by replaying it under its request id."""
-        sent = dict(arguments)
-        while True:
+        try:
+            return self._route.call(operation, arguments, trusted=trusted)
+        except Pending as first:
+            pending = first
+        while pending.request_id and not pending.stuck and pending.retry_after + 0.5 < self._deadline.left:
+            time.sleep(pending.retry_after)
             try:
-                return self._route.call(operation, sent, trusted=trusted)
-            except Pending as pending:
-                if (
-                    pending.stuck
-                    or not pending.request_id
-                    or pending.retry_after + 0.5 >= self._deadline.left
-                ):
-                    raise
-                sent.setdefault("request_id", pending.request_id)
-                time.sleep(pending.retry_after)
+                return self._route.call(
+                    operation, {"request_id": pending.request_id} | arguments, trusted=trusted
+                )
+            except Pending as still:
+                pending = still
+            except (Throttled, Locked, Unavailable):  # The write is still queued, whatever became of the poll
+                break
+        raise pending
 
     def _notes(self, page: Page, receipt: dict[str, Any]) -> list[str]:
         """A put can succeed and store nothing, so the receipt is read."""
@@ -190,6 +194,7 @@ class Gbrain:
                 str(row.get("chunk_text") or ""),
                 float(row["score"]) if isinstance(row.get("score"), int | float) else 0,
                 str(row.get("source_id") or ""),
+                row.get("evidence") == "high_vector_match" or isinstance(row.get("cosine"), float),
             )
             for row in self._search(query, limit)
         ]

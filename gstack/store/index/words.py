@@ -1,0 +1,124 @@
+"""Words: how a text is spelled for FTS5, and which terms a request is searched by."""
+
+import functools
+import itertools
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from typing import NamedTuple
+
+from gstack.text import fold
+
+MAX_REQUEST = 4000  # Characters
+MAX_KEYS = 40
+MAX_PHRASES = 16
+PHRASE_WEIGHT = 0.5
+
+_COMMON = """
+    a about above after again all also am an and any are as at be because been before being below between both
+    but by can could d did do does doing don down during e each eg etc few for from further g had has have
+    having he her here hers him his how i ie if in into is it its itself just let ll m may me might more most
+    must my no nor not now of off on once only or other our ours out over own re s same shall she should so
+    some such t than that the their theirs them then there these they this those through to too under until up
+    us ve very via was we were what when where which while who whom why will with within without would you your
+"""
+COMMON = frozenset(_COMMON.split())
+
+# Scripts whose words no space sets apart, by the start of their characters' names, with the number of
+# characters that make a key. They are indexed a character at a time, so that a phrase finds any substring.
+_UNSPACED = {"CJK": 2, "IDEOGRAPHIC": 2, "HANGUL": 2, "HIRAGANA": 3, "KATAKANA": 3}
+_UNSPACED |= dict.fromkeys(("THAI", "LAO", "KHMER", "MYANMAR"), 4)
+_UNSPACED_RUN = (
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30ff"
+    "\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]+"
+)
+_UNFOLDED = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}
+_SIGNS = r"(?<![A-Za-z0-9])(?:[A-Za-z]\+\+|[CFcf]#(?![A-Za-z0-9]))"
+_CAMEL = re.compile(r"\b(?:[A-Z]*+[a-z\d]++[A-Z]|[A-Z]{2,}+[a-z]{2})[A-Za-z\d]*+", re.A)
+
+
+class Term(NamedTuple):
+    text: str  # As spelled for FTS5
+    weight: float
+    phrase: bool  # Keys next to each other, or the parts of a name
+
+
+def spelled(text: str) -> str:
+    """FTS5 folds case and stems. This does the rest: accents, `C++`, and scripts without spaces."""
+    if not text.isascii():
+        text = re.sub("[\ufe00-\ufe0f\xad\ud800-\udfff]", "", fold(text))
+        text = re.sub(f"[{''.join(_UNFOLDED)}]", lambda match: _UNFOLDED[match[0]], text)
+        if any(map(_script, set(text))):  # The pattern is slow to compile
+            text = re.sub(_UNSPACED_RUN, lambda match: f" {' '.join(match[0])} ", text)
+    if "++" in text or re.search("#(?<=[CFcf]#)", text):
+        text = re.sub(_SIGNS, lambda match: match[0].replace("++", "plusplus ").replace("#", "sharp "), text)
+    return text
+
+
+def for_index(text: str) -> str:
+    """`ConnectionResetError` is found by its name, and by its parts."""
+    return " ".join([spelled(text), *map(_parts, dict.fromkeys(_CAMEL.findall(text)))])
+
+
+def _parts(name: str) -> str:
+    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
+
+
+@functools.cache
+def _script(character: str) -> str:
+    name = unicodedata.name(character, "").replace("-", " ").partition(" ")[0]
+    return name if name in _UNSPACED else ""
+
+
+def split(request: str) -> list[str]:
+    """The words as they were typed, without punctuation. A change of script ends a word."""
+    text = unicodedata.normalize("NFKC", request[:MAX_REQUEST])
+    signs = {place for match in re.finditer(_SIGNS, text) for place in range(*match.span())}
+    kept = "".join(
+        c if place in signs or unicodedata.category(c)[0] in "LMN" else " " for place, c in enumerate(text)
+    )
+    words = ("".join(run) for word in kept.split() for _, run in itertools.groupby(word, _script))
+    return [word for word in words if spelled(word)]
+
+
+def _is_common(word: str) -> bool:
+    """Hiragana mostly spells endings and particles. `US` and `IT` are names."""
+    return (word.lower() in COMMON and not (len(word) > 1 and word.isupper())) or _script(
+        word[0]
+    ) == "HIRAGANA"
+
+
+def _pieces(word: str) -> list[str]:
+    size = _UNSPACED.get(_script(word[0]), len(word))
+    return [word[start : start + size] for start in range(max(1, len(word) - size + 1))]
+
+
+def keys(request: str) -> list[str]:
+    """The words that say something, in order and with repeats. Common ones count where there is no other."""
+    words = split(request)
+    return [piece for word in [w for w in words if not _is_common(w)] or words for piece in _pieces(word)]
+
+
+def _emphasis(place: int) -> float:
+    """A request names its subject first."""
+    return 1 + 2 * math.exp(-place / 4)
+
+
+def terms(request: str) -> list[Term]:
+    single: dict[str, float] = defaultdict(float)
+    phrases: dict[str, float] = defaultdict(float)
+    for place, key in enumerate(keys(request)):
+        single[spelled(key).lower()] += _emphasis(place)
+    words = split(request)
+    for place, (word, following) in enumerate(itertools.pairwise([*words, ""])):
+        found = [word] if len(_pieces(word)) > 1 else [_parts(word)] if _CAMEL.match(word) else []
+        if following and not _is_common(word) and not _is_common(following):
+            found.append(f"{word} {following}")
+        for phrase in found:
+            phrases[spelled(phrase).lower()] += PHRASE_WEIGHT * _emphasis(place)
+    return _heaviest(single, MAX_KEYS, phrase=False) + _heaviest(phrases, MAX_PHRASES, phrase=True)
+
+
+def _heaviest(weights: dict[str, float], count: int, *, phrase: bool) -> list[Term]:
+    return [Term(text, weights[text], phrase) for text in sorted(weights, key=lambda t: -weights[t])[:count]]
