@@ -1,0 +1,1 @@
+"""Agent Graph Providers: reading, validating, importing, migrating and exporting them."""

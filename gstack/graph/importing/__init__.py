@@ -1,0 +1,1 @@
+"""Skills, scripts and workflows become Graphs of an existing Provider."""

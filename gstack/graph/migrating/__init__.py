@@ -1,0 +1,1 @@
+"""Carries Providers across Agent Graph's breaking releases. Steps add what they cannot settle to a list."""

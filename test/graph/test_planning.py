@@ -1,0 +1,91 @@
+import json
+from pathlib import Path
+
+import pytest
+import yaml
+
+from gstack import catalog
+from test.graph import sample
+from test.graph.sample import snapshot
+
+SKILL = "plan-eng-review"
+
+
+@pytest.fixture
+def status(gstack):
+    """The save status in the Facts, after a plan was written but not saved."""
+    sample.write(".", {"plan.md": "# Rate limits\n\nUse a token bucket.\n", "other.md": "# Other\n\nMore.\n"})
+
+    def read(*arguments, skill=SKILL):
+        return gstack("graph", "facts", *arguments).json["gstack"][skill]["save"]["status"]
+
+    return read
+
+
+def save(gstack):
+    return gstack("save", "plan.md", "--skill", SKILL, "--feature", "Rate limits", "--json").json
+
+
+def test_the_export_is_a_valid_provider_of_five_bound_skills(gstack):
+    assert gstack("graph", "export", "out").status == 0
+    skills = [part for name in catalog.shipped() for part in ("--skill", f"out/skills/{name}")]
+    assert gstack("graph", "validate", "out", "--strict", *skills).status == 0
+    assert len(yaml.safe_load(Path("out/provider.yaml").read_text())["graphs"]) == 5
+    for name, skill in catalog.shipped().items():
+        assert "## Save Results to Brain" in Path(f"out/skills/{name}/SKILL.md").read_text()
+        assert snapshot(f"out/skills/{name}/references") == snapshot(skill.folder / "references")
+        assert {"held", "deferred", "unverified"} <= {case.stem for case in Path("out/tests", name).iterdir()}
+
+
+def test_the_export_replaces_nothing(gstack):
+    before = snapshot(sample.write(".", {"out/codes.yaml": "mine"}))
+    assert gstack("graph", "export", "out", "--json").json["code"] == "provider-target-exists"
+    assert snapshot(".") == before
+
+
+def test_the_graphs_ask_for_the_very_facts_that_a_save_gives(gstack, status):
+    gstack("graph", "export", "out")
+    nodes = yaml.safe_load(Path(f"out/graphs/{SKILL}.yaml").read_text())["nodes"]
+    [check] = next(node["satisfiedBy"] for node in nodes if node["id"] == "save")
+    save(gstack)
+    value = gstack("graph", "facts").json
+    for key in check["path"].split("."):
+        value = value[key]
+    assert value == check["equals"] == "verified"
+
+
+def test_facts_need_no_store_and_make_none(gstack, home):
+    facts = json.loads(gstack("graph", "facts").out)["gstack"]
+    assert list(facts) == list(catalog.shipped())
+    assert facts[SKILL] == {
+        "context": {"loaded": False},
+        "save": {"status": None, "reason": None, "slug": None, "entry": None},
+    }
+    assert not (home / ".gstack").exists()
+
+
+def test_only_a_save_of_this_plan_as_it_is_now_counts(gstack, status):
+    gstack("context", "rate limits", "--skill", SKILL)
+    assert status() is None
+    assert save(gstack)["status"] == "verified"
+    assert status() == status("plan.md") == status("--skill", SKILL, "--feature", "Rate limits") == "verified"
+    assert status(skill="office-hours") is status("other.md") is status("--feature", "Other") is None
+    Path("plan.md").write_text("# Rate limits\n\nSomething else.\n")
+    assert status() is status("plan.md") is None
+
+
+def test_a_new_run_clears_the_facts(gstack, status):
+    assert save(gstack)["status"] == "verified"
+    gstack("context", "billing", "--skill", SKILL)
+    assert status() is None
+
+
+def test_a_held_save_names_its_entry(gstack):
+    Path("plan.md").write_text("# Keys\n\nUse ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8" + " to push.\n")
+    saved = save(gstack)
+    fact = gstack("graph", "facts", "--skill", SKILL).json["gstack"][SKILL]["save"]
+    assert fact == {"status": "held", "reason": "secret", "slug": saved["slug"], "entry": saved["entry"]}
+
+
+def test_a_mistyped_skill(gstack):
+    assert f"Did you mean '{SKILL}'?" in gstack("graph", "facts", "--skill", "plan-eng").err
