@@ -66,12 +66,16 @@ def _not_too_new(history: History, revisions: list[Revision], text: str) -> Revi
 def left_behind(
     history: History, revisions: list[Revision], text: str, base: Revision, newer: str = ""
 ) -> Revision | None:
-    """The oldest revision that `text` still has a line from, which upstream had replaced before `base`."""
-    mine, oldest = _flat(text), None
-    explained = _flat(upstream_text(history, base)) + _flat(newer)
+    """The oldest revision that `text` still has a line from, which upstream had replaced before `base`.
+
+    A line that upstream brought back in `newer` proves nothing.
+    """
+    known = f"{upstream_text(history, base)}\n{newer}"
+    mine, explained, seen, oldest = _flat(text), _flat(known), set(known.split("\n")), None
     for revision in reversed(during(revisions, range(base.span.start))):
-        old = upstream_text(history, revision)
-        lines = (line for line in map(_flat, old.split("\n")) if len(line.split()) >= LEFTOVER_WORDS)
+        dropped = set(upstream_text(history, revision).split("\n")) - seen
+        seen |= dropped
+        lines = (_flat(line) for line in dropped if len(line.split()) >= LEFTOVER_WORDS)
         if left := [line for line in lines if line in mine and line not in explained]:
             oldest = revision
             explained += "".join(left)

@@ -8,7 +8,7 @@ from gstack.install.forks import discover
 from gstack.install.forks.base import Base
 from gstack.install.forks.carry import Carried, Local
 from gstack.install.forks.history import History, Revision, at, during
-from gstack.install.forks.lineage import Lineage, closest, folder_of
+from gstack.install.forks.lineage import RELATED, Lineage, closest, folder_of, holds
 from gstack.install.forks.record import Record
 from gstack.install.merge import merge
 
@@ -65,9 +65,11 @@ class Companions:
         if same:
             return at(same, self.target) or same[0], False
         near = during(revisions, self.base.revision.span)
-        if near and local.is_text:
-            return closest(self.history, local.text, near), True
-        return (near[0] if near else None), True
+        if not (near and local.is_text):
+            return at(near, self.base.moment), True
+        old = closest(self.history, local.text, near)
+        copied = at(near, self.base.moment) or holds(local.text, self.history.text(old)) >= RELATED
+        return (old if copied else None), True  # Else the user's own file, whose name upstream took later
 
     def _is_copy(self, local: Local, revision: Revision) -> bool:
         if local.is_text:

@@ -1,7 +1,6 @@
 """Upstream's skills through time, and how closely a local text resembles their revisions."""
 
 import posixpath
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -52,16 +51,17 @@ def skills(history: History) -> list[Lineage]:
     return found
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def _triples(text: str | None) -> frozenset[int]:
     """Runs of three words, which survive re-wrapping."""
-    words = re.findall(r"\S+", text or "")
+    words = (text or "").split()
     return frozenset(map(hash, zip(words, words[1:], words[2:], strict=False)))
 
 
 def likeness(one: str | None, other: str | None) -> float:
     ones, others = _triples(one), _triples(other)
-    return len(ones & others) / (len(ones | others) or 1)
+    shared = len(ones & others)
+    return shared / (len(ones) + len(others) - shared or 1)
 
 
 def holds(text: str, upstream: str | None) -> float:

@@ -61,6 +61,7 @@ def _fork(upgrade: Upgrade, fork: Outcome, written: bool) -> Document:
     unit = fork.file.parent if is_skill else fork.file
     name = unit.relative_to(upgrade.folder).as_posix() if unit != upgrade.folder else unit.resolve().name
     notes = list(fork.notes)
+    waits = any(path.exists() for path in fork.waiting)
     if base and fork.older is not None and is_skill:
         catch_up, accept = (
             _command(upgrade, unit, "--from", _name(upgrade, m)) for m in (fork.older, base.moment)
@@ -79,7 +80,7 @@ def _fork(upgrade: Upgrade, fork: Outcome, written: bool) -> Document:
         "found_by": base and base.found_by,
         "diff": "".join(_diff(carried, upgrade.folder) for carried in fork.carried),
         "merges": [str(path) for path in fork.waiting],
-        "finish": _command(upgrade, upgrade.folder, "--write") if fork.waiting else None,
+        "finish": _command(upgrade, upgrade.folder, "--write") if waits else None,
         "missing_lines": fork.missing,
         "notes": notes,
     }
@@ -111,7 +112,7 @@ def details(report: Document) -> Iterator[str]:
             lines.append(f"It lacks {plural(len(fork['missing_lines']), 'line')} of upstream's:")
             lines += [f"  | {line}" for line in fork["missing_lines"]]
         lines += fork["notes"]
-        if fork["merges"] and report["written"]:
+        if fork["finish"]:
             lines.append(
                 f"It stays as you had it. Settle the marked parts of {' and '.join(fork['merges'])}, then:"
             )

@@ -11,12 +11,13 @@ from markdown_it import MarkdownIt
 from gstack.install.merge.lines import clash, split_lines
 
 PROSE = ("paragraph", "item")
+MAX_WRAPPED_WORDS = 2_000  # Aligning words takes quadratic time
 
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 _KINDS = {"paragraph_open": "paragraph", "heading_open": "heading", "tr_open": "row"}
 _VERBATIM = ("fence", "code_block", "html_block", "hr")
 _MARKER = re.compile(r"[ \t>]*(?:[-*+]|\d+[.)])(?=\s)")
-_SPACE = re.compile(r"( ?\n[ \t>]*|(?<=\S)[ \t]+(?=\S))")  # Leaves a hard line break on its word
+_SPACE = re.compile(r"(?<=\S)([ \t]*\n[ \t>]*|[ \t]+)")  # Between words, so not a list's indentation
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,9 @@ class Block:
 
     @cached_property
     def key(self) -> str:
-        return " ".join(_SPACE.split(self.text[:-1])[::2]) if self.kind in PROSE else self.text
+        if self.kind in PROSE:
+            return " ".join(_SPACE.split(self.text.rstrip())[::2])
+        return "\n".join(line.rstrip() for line in self.text.split("\n"))
 
     @cached_property
     def words(self) -> list[str]:
@@ -84,7 +87,9 @@ def spell(pieces: Iterable[Piece], follows: str = "") -> str:
 def _spelled(pieces: Iterable[Piece], follows: str) -> Iterator[str]:
     for piece in pieces:
         if isinstance(piece, Clash):
-            yield clash(spell(piece.ours, follows), spell(piece.theirs, follows)).text
+            ours, theirs = spell(piece.ours, follows), spell(piece.theirs, follows)
+            gap = "\n" if ours.startswith("\n") and theirs.startswith("\n") else ""
+            yield gap + clash(ours.removeprefix(gap), theirs.removeprefix(gap)).text
             follows = [*piece.theirs, *piece.ours][-1].kind
             continue
         if piece.follows == follows:
@@ -103,6 +108,8 @@ def likeness(one: frozenset[str], other: frozenset[str]) -> float:
 def wrap_like(text: str, model: str) -> str:
     """A paragraph with its lines broken where the model's are, as far as their words agree."""
     parts, model_parts = _SPACE.split(text[:-1]), _SPACE.split(model[:-1])
+    if max(len(parts), len(model_parts)) > 2 * MAX_WRAPPED_WORDS:
+        return text
     matcher = SequenceMatcher(None, parts[::2], model_parts[::2], autojunk=False)
     for start, model_start, size in matcher.get_matching_blocks():
         for offset in range(size):

@@ -9,7 +9,7 @@ from gstack.install.merge.structure import merge_structure
 def merge_body(base: str, ours: str, theirs: str) -> Merged:
     texts = (base, ours, theirs)
     by_line = merge_lines(*texts)
-    if base in (ours, theirs) or ours == theirs:
+    if base in (ours, theirs) or not base.strip():  # Two texts with no past in common are rivals
         return by_line
     rows = [parse(text) for text in texts]
     if by_line.clean and mark_doubts(blocks := parse(by_line.text), *rows) == blocks:

@@ -47,7 +47,19 @@ class _Blocks(Weaver[Block]):
         first = added[0]
         same = all((block.kind, block.marker) == (first.kind, first.marker) for block in added)
         unordered = first.kind == "row" or first.marker.endswith(("-", "*", "+"))
-        return added if not base and same and unordered else None
+        if base or not (same and unordered):
+            return None
+        rivals = (
+            _subject(mine) == _subject(new) or self.likeness(mine, new) >= ALIKE
+            for mine in ours
+            for new in theirs
+        )
+        return None if any(rivals) else added
+
+
+def _subject(block: Block) -> str:
+    """A row's first cell, or what a bullet has before a colon."""
+    return re.split("[|:]", block.key.lstrip("| "))[0]
 
 
 def _indent(block: Block) -> int:

@@ -132,6 +132,10 @@ CLASHING = {
         before("## Mistakes", "### Phase 4: Wash\n\nRinse the cups.\n\n"),
     ),
     "a new child of a deleted item": (("- Warm the pot first\n", ""), after("pot first\n", "  - Swirl it\n")),
+    "two bullets on one subject": (
+        after("lid on\n", "- Time: as long as you like\n"),
+        after("lid on\n", "- Time: four minutes\n"),
+    ),
     "two third steps": (after("and wait\n", "3. Hum a tune\n"), after("and wait\n", "3. Fetch cups\n")),
     "a renumbered list and a new step": (
         ("2. Switch", "2. Shut the lid\n3. Switch"),
@@ -191,6 +195,14 @@ def test_additions_to_one_set_are_both_kept(anchor, mine, new):
     assert merged == (edit(after(anchor, new + mine)), True)
 
 
+@pytest.mark.parametrize(
+    ("row", "clean"), [("| Oolong | 3 | hot |\n", True), ("| Green | 9 | icy |\n", False)]
+)
+def test_new_table_rows_are_both_kept_unless_they_have_one_subject(row, clean):
+    base = BASE + "\n| Leaf | Minutes | Water |\n|---|---|---|\n| Black | 4 | boiling |\n"
+    assert merge(base, base + row, base + "| Green | 2 | warm |\n").clean == clean
+
+
 def test_new_sections_stay_under_their_own_parents():
     child, parent = "\n### Tidy up\n\nWipe the table.\n", "\n## Storage\n\nKeep leaves dry.\n"
     for mine, new in ((child, parent), (parent, child)):
@@ -239,6 +251,12 @@ def test_a_rewrapped_and_reworded_paragraph_takes_a_change_to_another_line():
     merged = merge(BASE, ours, edit(("three", "four")))
     assert merged.clean
     assert merged.text.split() == edit(("three", "four"), ("gone cold", "gone stone cold")).split()
+
+
+def test_spaces_at_the_ends_of_lines_give_way_to_words():
+    merged = merge(BASE, HEADER + BODY.replace("\n", "  \n"), edit(("Steep", "Soak"), ("milk", "lemon")))
+    assert merged.clean
+    assert merged.text.replace("  \n", "\n") == edit(("Steep", "Soak"), ("milk", "lemon"))
 
 
 def test_a_note_pasted_by_hand_is_not_doubled():
