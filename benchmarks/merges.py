@@ -124,7 +124,7 @@ def faults(old: str, ours: str, theirs: str, result: str) -> list[str]:
         b, o, t, r = (text.count(f" {line} ") for text in (before, mine, new, after))
         if not b and t and not r:
             found.append(f"lost upstream's: {line}")
-        elif len(line.split()) > 3 and (r > max(o, t) or (b and r and not (o and t))):
+        elif len(line.split()) > 3 and (r > max(o, t) or (b and not (o and t) and r > max(0, o + t - b))):
             found.append(f"doubled or brought back: {line}")
     added = Counter(ours.split()) - Counter(old.split())
     return found + [f"lost the user's: {word}" for word in added - Counter(result.split())]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gstack import files
 from gstack.errors import GstackError
+from gstack.install.forks.history import History
 from gstack.install.forks.record import Waiting
 from gstack.install.merge import has_markers
 from gstack.text import digest
@@ -73,8 +74,8 @@ class Local:
         except UnicodeEncodeError:
             return text.encode()
 
-    def finished_merge(self, waiting: Waiting | None) -> str | None:
-        """The user's resolution of the merge that waits beside this file, if they have made one."""
+    def settled(self, waiting: Waiting | None, history: History, target: int) -> tuple[str, int] | None:
+        """The merge that waits beside this file, if the user has settled it, and the moment that it is at."""
         beside = Local(waiting_path(self.path))
         if waiting is None or beside.data is None or digest(beside.text) == waiting.merge:
             return None
@@ -85,7 +86,12 @@ class Local:
             )
         if has_markers(beside.text) or not beside.text.strip():
             raise UnfinishedError(beside.path)
-        return beside.text
+        moment = history.moments.get(waiting.commit)
+        if moment is None or moment > target:
+            raise GstackError(
+                f"{beside.path} is a merge with another version. Use --to {waiting.commit[:12]}."
+            )
+        return beside.text, moment
 
 
 @dataclass(frozen=True)

@@ -37,12 +37,9 @@ class Companions:
                 yield Carried(Local(path), self._data(new), executable=new.executable)
 
     def _update(self, name: str, local: Local, new: Revision | None) -> Iterator[Carried]:
-        waiting = self.record.waiting.get(name)
-        finished = local.finished_merge(waiting)
-        if finished is not None and waiting and waiting.commit in self.history.moments:
-            yield self._merge(
-                local, finished, at(self.revisions[name], self.history.moments[waiting.commit]), new
-            )
+        if settled := local.settled(self.record.waiting.get(name), self.history, self.target):
+            text, moment = settled
+            yield self._merge(local, text, at(self.revisions[name], moment), new)
             return
         old, edited = self._base_of(self.revisions[name], local)
         if (old and old.blob) == (new and new.blob) or (old and old.span.start > self.target):

@@ -114,7 +114,7 @@ class Fork:
             outcome.changes = self._hold()
             return
         outcome.missing = self._missing(start, merged.text, theirs)
-        leftover = None if start.certain else self._leftover(start, merged.text, theirs)
+        leftover = not start.certain and self._leftover(start, merged.text, theirs)
         if merged.text != self.text or resolved or any(c.after != c.local.data for c in outcome.carried[:-1]):
             outcome.status = "behind"
         elif outcome.missing and (leftover or self._closer_to_older(start)):
@@ -125,15 +125,11 @@ class Fork:
     def _ours(self, start: Base) -> tuple[Revision, str, bool]:
         """The base and the user's text. Once they have settled a clash, their settlement is their text."""
         waiting = self.record.waiting.get(self.local.path.name)
-        finished = self.local.finished_merge(waiting)
-        if finished is None or waiting is None:
+        settled = self.local.settled(waiting, self.history, self.goal.target)
+        old = settled and at(self.lineage.revisions, settled[1])
+        if not (settled and old):
             return start.revision, self.text, False
-        moment = self.history.moments.get(waiting.commit, -1)
-        old = at(self.lineage.revisions, moment) if moment <= self.goal.target else None
-        if old is None:
-            name = waiting_path(self.local.path)
-            raise GstackError(f"{name} is a merge with another version. Add --to {waiting.commit[:12]}.")
-        found, text = banner.take(finished)
+        found, text = banner.take(settled[0])
         self.banner = found or self.banner
         return old, text, True
 
@@ -179,11 +175,11 @@ class Fork:
         return self.outcome.older is not None
 
     def _apply(self, text: str, *, settled: bool, edited: bool) -> list[Change]:
-        """The main file goes after the others and before its record, so an interrupted run is safe to repeat."""
+        """The main file goes after the others and before its record, so a broken-off run can be repeated."""
         changes = _changed(
             [Change(c.local.path, c.local.data, c.after, c.executable) for c in self.outcome.carried]
         )
-        changes += self._clear(self.record.waiting)
+        changes += self._clear()
         if not (changes or self.outcome.missing or self.goal.start is not None):
             return []
         label = self.history.label(self.goal.target) if self.is_skill or self.banner else ""
@@ -205,10 +201,10 @@ class Fork:
                 self.outcome.waiting.append(beside)
         return _changed(changes) + self._store(replace(self.record, waiting=waiting))
 
-    def _clear(self, waiting: dict[str, Waiting]) -> list[Change]:
+    def _clear(self) -> list[Change]:
         """Removes merges that have been taken or are no longer needed."""
         carried = (each.local.path for each in self.outcome.carried)
-        folder = self.local.path.parent
+        folder, waiting = self.local.path.parent, self.record.waiting
         beside = [waiting_path(path) for path in carried if path.relative_to(folder).as_posix() in waiting]
         return _changed([Change(path, read(path), None) for path in beside])
 

@@ -1,6 +1,7 @@
 """Upstream's skills through time, and how closely a local text resembles their revisions."""
 
 import posixpath
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -53,8 +54,8 @@ def skills(history: History) -> list[Lineage]:
 
 @lru_cache(maxsize=512)
 def _triples(text: str | None) -> frozenset[int]:
-    """Runs of three words, which survive re-wrapping."""
-    words = (text or "").split()
+    """Runs of three words, which survive re-wrapping. A bullet is no word: any new item would share it."""
+    words = re.findall(r"\w+", text or "")
     return frozenset(map(hash, zip(words, words[1:], words[2:], strict=False)))
 
 

@@ -45,6 +45,13 @@ def test_a_skill_that_is_not_of_this_upstream_is_left_alone(forks, released, tex
     assert snapshot(forks.path / "brew") == {"SKILL.md": text.encode()}
 
 
+def test_a_trigger_of_the_users_is_not_taken_for_one_that_upstream_added(forks, upstream):
+    upstream.commit({"skills/brew/SKILL.md": BREW.replace("make tea\n", "make tea\n  - thirsty\n")}, "0.11.0")
+    forks.put(BREW.replace("make tea\n", "make tea\n  - cuppa\n"))
+    forks.run("--write")
+    assert "  - thirsty\n  - cuppa\n" in forks.text()
+
+
 def test_copies_of_a_skill_upstream_do_not_draw_the_fork_away(forks, upstream):
     upstream.commit({"plugin/skills/brew/SKILL.md": BREW, "skills/brew/SKILL.md": BREW_2}, "0.12.0")
     forks.put(mine(BREW))

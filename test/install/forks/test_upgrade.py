@@ -212,3 +212,12 @@ def test_bad_input_ends_with_one_line(forks, options, status, cause):
     result = forks.run(*options, "--json")
     assert (result.status, result.err) == (status, result.json["error"] + "\n")
     assert cause in result.err
+
+
+def test_a_settled_merge_is_not_taken_for_an_older_target(forks):
+    forks.put(CLASHING)
+    forks.run("--write")
+    forks.put(SETTLED, "brew/SKILL.md.merge")
+    before = snapshot(forks.path)
+    assert "another version" in forks.one("--write", "--to", "0.12.0")["notes"][0]
+    assert snapshot(forks.path) == before
