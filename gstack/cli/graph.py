@@ -36,7 +36,10 @@ def reporting_faults(function: Callable[..., int | None]) -> Callable[..., int |
             return function(**arguments)
         except FaultError as error:
             first, count = error.faults[0], len(error.faults)
-            last = str(first) if count == 1 else f"Stopped by {count} faults. Mend them and run this again."
+            codes = ", ".join(dict.fromkeys(fault.code for fault in error.faults))
+            last = (
+                str(first) if count == 1 else f"Stopped by {count} faults ({codes}). Mend them and try again."
+            )
             document = {"error": last, "code": first.code, "faults": as_json(error.faults)}
             output.emit(arguments["as_json"], document, ())
             for fault in error.faults if count > 1 else ():

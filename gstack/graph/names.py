@@ -5,12 +5,12 @@ import re
 from gstack.errors import UsageError
 from gstack.graph import formats
 from gstack.graph.faults import quoted
-from gstack.text import digest, one_line
+from gstack.text import digest, fold, one_line
 
 
 def slug(name: str) -> str:
-    """Agent Graph's own slug, so that both importers give the same paths. It can be empty."""
-    return re.sub(r"\.{2,}", "-", re.sub(r"[^a-z0-9._-]+", "-", name.lower())).strip("._-")
+    """Agent Graph's own slug, but for keeping accented letters as plain ones. It can be empty."""
+    return re.sub(r"\.{2,}", "-", re.sub(r"[^a-z0-9._-]+", "-", fold(name))).strip("._-")
 
 
 def chosen_id(name: str, option: str) -> str:

@@ -152,6 +152,12 @@ def test_a_skill_keeps_its_text_however_it_was_saved(bring, encoding, newline):
     assert load("p/actions/code-review.yaml")["effect"] == "write"
 
 
+def test_white_space_around_the_fences_and_accents_in_the_name(bring):
+    sample.write("Co\u0301de Re\u0301view", {"SKILL.md": "\n" + inputs.SKILL.replace("---\n", "--- \n")})
+    assert bring("skill", "Co\u0301de Re\u0301view").status == 0
+    assert Path("p/skills/code-review/SKILL.md").read_text() == BOUND
+
+
 def test_an_existing_binding_is_replaced_openly(bring):
     sample.write("s", {"SKILL.md": sample.FILES[sample.SKILL]})
     assert "was bound to `path:../../provider.yaml bake default`" in bring("skill", "s").json["notes"][0]

@@ -17,18 +17,19 @@ _ANY_SOURCE = {
 _CODE = {
     "exits": r"\b(exit [2-9][0-9]{0,2}\b|exit\([2-9][0-9]{0,2}\))",
     "outputs": r"(?:\s>>?|\s-o |--output[ =]) ?([\w.][\w./-]{0,80}\.[A-Za-z]\w{0,7})\b",
-    "variables": r"(?:\$\{?|process\.env\.|environ\[.|getenv\(.)([A-Z][A-Z0-9_]{2,60})\b",
+    "variables": r"(?:\$\{?|process\.env\.|environ\[.|getenv\(.)(?!(?:PWD|HOME|PATH|BASH_SOURCE)\b)"
+    r"([A-Z][A-Z0-9_]{2,60})\b",
 }
 _PROSE = {"headings": r"^## +(\S.{0,80})"}
 
 
 class Clue(NamedTuple):
     text: str
-    line: int
+    line: int  # 0 where the source is only a part of a file
 
 
-def find(source: str, *, prose: bool = False) -> dict[str, list[Clue]]:
-    """The first clues on every topic. A source of one line gives no line numbers."""
+def find(source: str, *, prose: bool = False, numbered: bool = True) -> dict[str, list[Clue]]:
+    """The first clues on every topic."""
     found: dict[str, dict[str, int]] = {topic: {} for topic in _ANY_SOURCE | _CODE | _PROSE}
     for topic, pattern in (_ANY_SOURCE | (_PROSE if prose else _CODE)).items():
         for match in re.finditer(pattern, source, re.M):
@@ -36,7 +37,6 @@ def find(source: str, *, prose: bool = False) -> dict[str, list[Clue]]:
                 found[topic][match[1]] = source.count("\n", 0, match.start(1)) + 1
             if len(found[topic]) == MAX_CLUES:
                 break
-    numbered = "\n" in source.strip()
     return {
         topic: [Clue(text.strip(), line if numbered else 0) for text, line in lines.items()]
         for topic, lines in found.items()

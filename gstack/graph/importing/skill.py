@@ -45,10 +45,16 @@ def _skill_file(given: Path, root: Path) -> Path:
     return path
 
 
+def _tidy_fences(text: str) -> str:
+    """Hosts overlook white space around the frontmatter's fences, and Agent Graph does not."""
+    lines = re.sub(r"\r(?!\n)", "\n", text).lstrip()
+    return re.sub(
+        r"^---[ \t]*(\r?\n|\Z)", lambda fence: "---" + (fence[1] or "\n"), lines, count=2, flags=re.M
+    )
+
+
 def _bound(original: Source, draft: Draft) -> Source:
-    # Agent Graph wants a line break after the closing fence, and knows no lone CR
-    text = re.sub(r"\r(?!\n)|(?<=\n---)\Z", "\n", original.text)
-    skill = original._replace(text=text, encoding="utf-8")
+    skill = original._replace(text=_tidy_fences(original.text), encoding="utf-8")
     header = skill.parse()
     if old := [field.text for key in formats.BINDING_KEYS if (field := header["metadata"][key]).text]:
         draft.note("rebound", " ".join(old))

@@ -102,7 +102,7 @@ def _step(draft: Draft, step: Node) -> Step:
         after=list(dict.fromkeys(_node_id(other.text) for other in step["dependsOn"].items)) or ["start"],
         description=names.shortened(description, formats.MAX_DESCRIPTION),
         effect_declared=step["effect"].present,
-        clues=clues.find(command),
+        clues=clues.find(command, numbered=False),
     )
 
 

@@ -85,9 +85,8 @@ def _entries(provider: Provider) -> list[dict[str, str]]:
     entries: dict[str, dict[str, str]] = {}
     for name, graph in provider.graphs_by_id().items():
         for _, node in _routed(graph):
-            summary = node["description"].text.strip() or phrase(
-                f"{node['kind'].text}_due", node["id"].text, name
-            )
+            due = phrase(f"{node['kind'].text}_due", node["id"].text, name)
+            summary = node["description"].text.strip() or due
             if code := _code(graph, node):
                 entries.setdefault(code, names.catalog_entry(code, summary))
     return list(entries.values())
