@@ -36,7 +36,9 @@ SETTINGS = {
     "skill_dirs": Setting("", "Folders of your own skill templates, separated by commas."),
 }
 
-_LINE = re.compile(r"""([\w@.-]+)[ \t]*:(?:[ \t]*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|.*?))??([ \t]+#.*)?\s*""")
+_LINE = re.compile(
+    r"""[ \t]*([\w@.-]+)[ \t]*:(?:[ \t]*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|.*?))??([ \t]+#.*)?\s*"""
+)
 _SYNONYMS = {"on": "true", "yes": "true", "1": "true", "off": "false", "no": "false", "0": "false"}
 
 

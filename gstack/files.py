@@ -11,7 +11,7 @@ from typing import BinaryIO
 from gstack.errors import GstackError
 
 MAX_BYTES = 10_000_002  # gbrain's largest page, saved as UTF-16
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 def read_bytes(stream: BinaryIO, name: str) -> bytes:
@@ -32,7 +32,12 @@ def encoding_of(data: bytes, name: str) -> str:
 
 def decode(data: bytes, name: str) -> str:
     """The text with LF line ends, however it was saved."""
-    text = data.decode(encoding_of(data, name))
+    try:
+        text = data.decode(encoding_of(data, name))
+    except UnicodeDecodeError as error:
+        raise GstackError(
+            f"{name} is not valid {error.encoding} at byte {error.start}. Save it as UTF-8."
+        ) from error
     if "\0" in text:
         raise GstackError(f"{name} is binary: it holds NUL bytes. Save it as UTF-8 text.")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -21,8 +21,17 @@ def split(text: str) -> tuple[str | None, str]:
 
 def load(header: str, name: str, *, typed: bool = False) -> Any:
     """Parses YAML; yaml.YAMLError if it is none. Unless `typed`, `1.10`, `no` and dates stay strings."""
-    _check_limits(header, name)
+    try:
+        _check_limits(header, name)
+    except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # libyaml looks ahead, and so meets its own limit first
+            raise _too_deep(name) from error
+        raise
     return yaml.load(header, yaml.CSafeLoader if typed else yaml.CBaseLoader)
+
+
+def _too_deep(name: str) -> GstackError:
+    return GstackError(f"The frontmatter of {name} nests deeper than the limit of {MAX_DEPTH}. Flatten it.")
 
 
 def _check_limits(header: str, name: str) -> None:
@@ -45,9 +54,7 @@ def _check_limits(header: str, name: str) -> None:
             anchor, start = open_collections.pop()
             sizes[anchor or ""] = values - start
         if len(open_collections) > MAX_DEPTH:
-            raise GstackError(
-                f"The frontmatter of {name} nests deeper than the limit of {MAX_DEPTH}. Flatten it."
-            )
+            raise _too_deep(name)
         if values > MAX_VALUES:
             raise GstackError(
                 f"The frontmatter of {name} is over the limit of {MAX_VALUES:,} values, aliases expanded. "

@@ -19,6 +19,8 @@ USER_ENVIRONMENT = dict(os.environ)
 PERIODIC = os.environ.get("EVALS") == "1" and os.environ.get("EVALS_TIER") == "periodic"
 TOOLS = ("git", "sh", "bash", "env", "cat", "sleep", "dirname", "basename", "uname", "sed", "readlink")
 
+pytest_plugins = ["test.fakes.fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

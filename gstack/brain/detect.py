@@ -64,8 +64,8 @@ def refresh(timeout: float = PATIENCE) -> str:
     return state
 
 
-def blocks_on() -> bool:
+def blocks_on(timeout: float = PATIENCE) -> bool:
     setting = config.get("brain")
     if setting in ("builtin", "off"):
         return setting == "builtin"
-    return (_recorded().get(KEY) or probe()) in DETECTED
+    return (_recorded().get(KEY) or probe(timeout)) in DETECTED

@@ -3,6 +3,7 @@
 Command modules import the rest of gstack inside their functions, so that `--help` stays light.
 """
 
+import gc
 import importlib
 import io
 import keyword
@@ -71,6 +72,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main(*prefix: str) -> NoReturn:
+    gc.set_threshold(50_000)  # Imports make many objects and no garbage, and a command is mostly imports
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -79,7 +81,9 @@ def main(*prefix: str) -> NoReturn:
         signal.signal(number, lambda number, _: sys.exit(128 + number))
     if os.environ.get("_GSTACK_COMPLETE"):
         gstack.main(prog_name="gstack")
-    sys.exit(run([*prefix, *sys.argv[1:]]))
+    status = run([*prefix, *sys.argv[1:]])
+    gc.freeze()  # Spares a last collection
+    sys.exit(status)
 
 
 def config_main() -> NoReturn:

@@ -37,7 +37,9 @@ def _document(bet: "Bet") -> dict[str, Any]:
 
 @command.command()
 @click.argument("claim")
-@click.option("--skill", required=True, help="The skill that made the prediction.")
+@click.option(
+    "--skill", required=True, shell_complete=options.skill_names, help="The skill that made the prediction."
+)
 @click.option(
     "--due", required=True, type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="When to check."
 )

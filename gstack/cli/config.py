@@ -101,11 +101,14 @@ def gbrain_refresh(timeout: float, as_json: bool) -> None:
       gstack config gbrain-refresh
     """
     from gstack.brain import detect
+    from gstack.install import installer
 
     state = detect.refresh(min(timeout, detect.PATIENCE))
     blocks = detect.blocks_on()
+    rows = installer.refresh(blocks)
+    document = {detect.KEY: state, "blocks": blocks, "installed": [row._asdict() for row in rows]}
     output.emit(
         as_json,
-        {detect.KEY: state, "blocks": blocks},
-        f"gbrain: {state}. Brain blocks are {'on' if blocks else 'off'}.",
+        document,
+        [f"gbrain: {state}. Brain blocks are {'on' if blocks else 'off'}.", *output.table(rows)],
     )

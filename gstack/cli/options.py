@@ -11,3 +11,16 @@ timeout = click.option(
     metavar="SECONDS",
     help="The limit for the whole command. Default: 30.",
 )
+
+
+def skill_names(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    """For shell completion."""
+    from gstack import catalog
+
+    return [name for name in catalog.kinds() if name.startswith(typed)]
+
+
+def host_names(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    from gstack.render import hosts
+
+    return [name for name in hosts.HOSTS if name.startswith(typed)]

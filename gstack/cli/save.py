@@ -11,7 +11,9 @@ from gstack.errors import GstackError, UsageError
 
 @click.command("save")
 @click.argument("file", type=click.Path(allow_dash=True, readable=False))
-@click.option("--skill", required=True, help="The skill that wrote the plan.")
+@click.option(
+    "--skill", required=True, shell_complete=options.skill_names, help="The skill that wrote the plan."
+)
 @click.option("--feature", metavar="NAME", help="What the plan is about. Default: its first heading.")
 @click.option("--person", "people", multiple=True, metavar="NAME", help="A person that the plan names.")
 @click.option("--org", "orgs", multiple=True, metavar="NAME", help="An organization that the plan names.")
@@ -28,17 +30,17 @@ def command(file: str, skill: str, source: str | None, timeout: float, as_json: 
 
     \b
     Example:
-      gstack save docs/plans/limits.md --skill plan-eng-review --feature "Rate limits" --org Northwind
+      gstack save docs/plans/limits.md --skill plan-eng-review --feature "Rate limits" --org Acme
     """
     from gstack import catalog
     from gstack.writeback import outcome, plan, runs, save, session
 
-    kind = catalog.find(skill)
     kept = "Nothing was saved" + (
         "; standard input was not kept" if file == "-" else f"; {file} is unchanged"
     )
     try:
         with contextlib.ExitStack() as stack:
+            kind = catalog.find(skill)
             path = None if file == "-" else Path(file)
             text = plan.read(stack.enter_context(path.open("rb")) if path else _stdin(), path)
             kept = (

@@ -35,7 +35,7 @@ class Delivery:
         self._aliases = session.aliases_of(entry)
         self._copies = Pages(session.store, address.key)
         self._maybe_written = entry.status == "unverified"
-        self._cleared = self._looked = False
+        self._cleared = self._looked = self._private = False
         self._targets: list[str] | None = None
 
     def cleared(self) -> bool:
@@ -102,6 +102,7 @@ class Delivery:
             place = placement.find(brain, entry, versions, self._aliases, self._copies)
             entry.slug, entry.placed, self._looked = place.slug, True, True
             placement.check(place, entry)
+            self._private = self._plan.visibility == "private" or any(copy.private for copy in place.live)
             page = stamp.carry_forward(draft.page(entry, self._plan, self._link_targets(brain)), place.live)
             self.outcome.replaced = any(copy.stamped("entry") != entry.id for copy in place.live)
             if not self.outcome.replaced and place.page:  # An earlier attempt got through
@@ -179,9 +180,7 @@ class Delivery:
                 )
             elif not failed:  # A throttled or stuck brain is not asked again for each name
                 with self._optional(f"No stub for '{name}'"):
-                    entity = entities.resolve(
-                        brain, name, kind, self._entry, create=self._plan.visibility != "private"
-                    )
+                    entity = entities.resolve(brain, name, kind, self._entry, create=not self._private)
                 failed = entity.status == "failed"
             if entity.status == "created":
                 self._session.runs.record(self._entry.run, "stub", str(entity.slug))

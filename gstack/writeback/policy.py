@@ -11,6 +11,7 @@ class Policy(NamedTuple):
     read: bool = True
     write: bool = True
     why: str = ""
+    broken: str = ""  # The file, if it cannot be read
 
 
 def for_project(aliases: frozenset[str]) -> Policy:
@@ -24,7 +25,10 @@ def for_project(aliases: frozenset[str]) -> Policy:
         return Policy()
     except (OSError, ValueError, AttributeError):
         return Policy(
-            False, False, f"{file} cannot be read, so its policy allows nothing. Mend or remove it."
+            False,
+            False,
+            f"{file} cannot be read, so its policy allows nothing. Mend or remove it.",
+            str(file),
         )
     for tier in sorted(tiers.keys() - {"read-write", "allow"}, key=lambda tier: tier == "read-only"):
         return Policy(

@@ -42,6 +42,7 @@ _BY_CODE: dict[str, tuple[type[errors.BrainError], str]] = {
     "invalid_params": (errors.Rejected, ""),
     "source_binding_required": (errors.Rejected, "Name a source with --source."),
     "rate_limited": (errors.Throttled, ""),
+    "queue_capacity": (errors.Throttled, ""),
     "pglite_busy": (errors.Locked, ""),
     "owner_unavailable": (errors.Locked, ""),
 }
@@ -107,7 +108,10 @@ def failure(text: str, sent: dict[str, Any]) -> errors.BrainError:
     if "already open through" in message or body.get("reason") in ("live_serve", "lock_held"):
         return errors.Locked(_LOCKED)
     said = f"gbrain says: {_tidy(message)}"
-    if body.get("submission_status") == "unknown":
+    if (
+        body.get("submission_status") == "unknown"
+        or (body.get("write_request") or {}).get("state") == "committed"
+    ):
         return errors.Garbled(said)
     for code in (
         body.get("write_error"),

@@ -1,0 +1,10 @@
+"""One line of `gstack doctor`."""
+
+from typing import NamedTuple
+
+
+class Finding(NamedTuple):
+    subject: str
+    ok: bool  # False when it needs the user
+    detail: str
+    fix: str = ""  # The command that mends it; for a longer remedy, several lines

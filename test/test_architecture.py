@@ -1,0 +1,51 @@
+"""Imports point one way."""
+
+import ast
+from pathlib import Path
+
+import gstack
+
+ROOT = Path(gstack.__file__).parent
+# What each package may import, besides the shared modules at the top.
+ALLOWED = {
+    "cli": {"evals", "graph", "install", "render", "writeback", "brain", "store"},
+    "evals": {"install", "render", "writeback", "brain", "store"},
+    "install": {"render"},
+    "render": set(),
+    "graph": set(),
+    "writeback": {"brain", "store"},
+    "brain": {"store"},
+    "store": set(),
+}
+
+
+def imported(file):
+    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{file} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_imports_point_one_way():
+    assert {folder.parent.name for folder in ROOT.glob("*/__init__.py")} == set(ALLOWED)
+    wrong = [
+        f"{file.relative_to(ROOT)} imports {name}"
+        for file in ROOT.rglob("*.py")
+        for package in [file.relative_to(ROOT).parts[0]]
+        for name in imported(file)
+        if file.name != "__main__.py" and name.startswith("gstack.")
+        if name.split(".")[1] in ALLOWED.keys() - {package} - ALLOWED.get(package, set())
+    ]
+    assert wrong == []
+
+
+def test_writeback_meets_no_backend():
+    """Only the doctor, whose job is to name the set-up."""
+    meeting = {
+        file.name
+        for file in (ROOT / "writeback").rglob("*.py")
+        if any(name.startswith(("gstack.brain.gbrain", "gstack.brain.builtin")) for name in imported(file))
+    }
+    assert meeting == {"health.py"}

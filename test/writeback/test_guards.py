@@ -1,0 +1,186 @@
+import json
+import random
+import string
+
+import pytest
+
+from gstack import config, paths
+from gstack.store import db
+from gstack.text import digest
+from gstack.writeback import secrets
+from test.fakes.fixtures import NAMES, PLAN, SLUG, VERIFIED, state_of
+
+
+def made_up(length, alphabet=string.ascii_letters + string.digits * 2):
+    return "".join(random.Random(length).choices(alphabet, k=length))
+
+
+TOKEN = f"ghp_{made_up(36)}"
+KEYS = [
+    "AKIA" + made_up(16, string.ascii_uppercase + "234567"),
+    TOKEN,
+    f"github_pat_{made_up(22)}_{made_up(59)}",
+    f"glpat-{made_up(20)}",
+    f"sk-ant-api03-{made_up(90)}",
+    f"sk-{made_up(48)}",
+    f"sk-proj-{made_up(80)}",
+    f"xoxb-{made_up(12, string.digits)}-{made_up(24)}",
+    f"sk_live_{made_up(24)}",
+    f"AIza{made_up(35)}",
+    f"gbrain_{made_up(64, '0123456789abcdef')}",
+    f"eyJ{made_up(30)}.eyJ{made_up(60)}.{made_up(43)}",
+    f"-----BEGIN RSA PRIVATE KEY-----\n{made_up(64)}\n-----END RSA PRIVATE KEY-----",
+    f"postgres://app:{made_up(14)}@db.internal/app",
+    f"Authorization: Bearer {made_up(40)}",
+    f'api_key = "{made_up(32)}"',
+    f"AWS_SECRET_ACCESS_KEY={made_up(40)}",
+]
+
+
+@pytest.mark.parametrize("key", KEYS)
+@pytest.mark.parametrize("wrap", ["Use {} here.", "export X='{}'", "`{}`", json.dumps])
+def test_credentials_are_found_and_masked(key, wrap):
+    text = "First line.\n" + (wrap(f"a\n{key}") if callable(wrap) else wrap.format(key))
+    assert [finding.line for finding in secrets.scan(text)] == [2]
+    assert max(key.replace("\n", " ").replace("@", " ").split(), key=len)[-12:] not in secrets.mask(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "postgres://user:password@localhost/app",
+        "postgres://postgres:postgres@db:5432/app",
+        "https://user:${TOKEN}@example.com, amqp://guest:<password>@host, redis://:REDIS_PASSWORD@host",
+        "AKIAIOSFODNN7EXAMPLE",
+        "ghp_" + "x" * 36,
+        "sk-ant-your-key-goes-here-before-running",
+        "token = os.environ['API_TOKEN']",
+        "password: correct-horse-battery",
+        "token: sha256_of_v2_payload",
+        "api_key: <your key>",
+        "-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----",
+        "the task-management-and-scheduling-subsystem-overview at commit " + made_up(40, "0123456789abcdef"),
+    ],
+)
+def test_placeholders_and_code_raise_no_alarm(text):
+    assert secrets.scan(text) == []
+
+
+def test_a_secret_is_held_by_line_and_kind_and_never_shown(fake, save, gstack):
+    brain = fake("http")
+    held = save(f"{PLAN}\ntoken = {json.dumps(json.dumps(TOKEN))}", *NAMES)
+    assert (state_of(held), brain.calls()) == ((3, "held", "secret"), [])
+    assert "line 9 (GitHub token)" in held["stderr"]
+    brain.fault("search", http=503)
+    commands = [
+        ("outbox", "show", held["entry"]),
+        ("get", SLUG, "--history"),
+        ("context", "bucket"),
+        ("outbox", "flush"),
+    ]
+    assert TOKEN[4:] not in str([held, *(gstack(*command) for command in commands)])
+    assert (gstack("outbox", "approve", held["entry"]).status, TOKEN in brain.page(SLUG)["text"]) == (0, True)
+    assert state_of(save(f"Later: {TOKEN}")) == (3, "held", "secret")
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        (PLAN, ["--tag", TOKEN]),
+        (f'---\nkey: "\\x67{TOKEN[1:]}"\n---\nA plan.', []),
+        (f"# Rotate {TOKEN}\n\nSoon.", []),
+    ],
+)
+def test_all_that_would_be_sent_is_scanned(save, text, flags):
+    held = save(text, *flags, feature=None if text.startswith("# Rot") else "x")
+    assert state_of(held) == (3, "held", "secret")
+    assert TOKEN[4:].lower() not in str(held).lower()
+
+
+def test_dropping_a_secret_wipes_it(save, gstack):
+    gstack("outbox", "drop", save(TOKEN)["entry"])
+    assert TOKEN.encode() not in db.path().read_bytes()
+
+
+def test_not_scanned_is_not_clean(save, gstack, monkeypatch):
+    monkeypatch.setattr(secrets, "scan", lambda _: 1 / 0)
+    result = save()
+    assert (state_of(result), "ZeroDivisionError" in result["stderr"]) == ((3, "held", "secret"), True)
+    assert gstack("get", SLUG).status == 1
+
+
+@pytest.mark.parametrize("policy", ["shared", "unset"])
+def test_no_way_of_writing_reaches_a_brain_that_others_may_read(
+    fake, save, gstack, tmp_path, monkeypatch, policy
+):
+    brain = fake("http")
+    key = f"brain_trust_policy@{digest(brain.server.url, 8)}"
+    brain.fault("*", 1, http=503)
+    save("Accepted while it was personal.", feature="earlier")
+    brain.set(calls=[])
+    config.put(key, policy)
+    monkeypatch.setenv("BRAIN_CALIBRATION_WRITEBACK", "1")
+    (tmp_path / "a.md").write_text("A note.")
+    held = save(PLAN, *NAMES)
+    assert state_of(held) == (3, "held", "trust")
+    assert [gstack("import", tmp_path).status, gstack("outbox", "flush").status] == [3, 3]
+    assert gstack("bets", "add", "Ships", "--skill", "retro", "--due", "2030-01-01").status == 0
+    assert brain.calls() == []
+    assert gstack("outbox", "approve", held["entry"]).status == 0
+    assert len(brain.slugs()) == 3
+    config.put(key, "personal")
+    assert (gstack("outbox", "flush").status, len(brain.slugs())) == (0, 5)
+
+
+def test_a_personal_policy_does_not_release_a_secret(fake, save, gstack):
+    brain = fake("http")
+    key = f"brain_trust_policy@{digest(brain.server.url, 8)}"
+    config.put(key, "shared")
+    assert "Others read" in save(TOKEN)["stderr"]
+    config.put(key, "personal")
+    assert (gstack("outbox", "flush", "--wait").status, brain.calls()) == (3, [])
+
+
+@pytest.mark.parametrize(
+    ("content", "reads"),
+    [
+        ('{"_schema_version": 2, "example.com/acme/shop": "read-only"}', True),
+        ('{"Example.com/22/acme/shop.git": "deny"}', False),
+        ('{"example.com/acme/shop": "sometimes"}', False),
+        ("{broken", False),
+        ("[]", False),
+    ],
+)
+def test_the_repository_policy_is_obeyed(fake, save, gstack, project, tmp_path, content, reads):
+    brain = fake("http")
+    project("shop")
+    brain.fault("*", 1, http=503)
+    save("Waiting.", feature="earlier")
+    brain.set(calls=[])
+    (paths.home() / "gbrain-repo-policy.json").write_text(content)
+    (tmp_path / "a.md").write_text("A note.")
+    result = save()
+    assert (state_of(result), "policy" in result["notes"][0]) == ((0, "skipped", "policy"), True)
+    assert (gstack("import", tmp_path, "--json").json["status"], gstack("outbox", "flush").status) == (
+        "skipped",
+        4,
+    )
+    assert brain.calls() == []
+    assert (gstack("context", "limits").status, bool(brain.calls())) == (0, reads)
+
+
+def test_read_write_and_off(save, project):
+    project("shop")
+    (paths.make_home() / "gbrain-repo-policy.json").write_text(
+        '{"example.com/acme/shop": "read-write", "a/b/c": "deny"}'
+    )
+    assert state_of(save()) == VERIFIED
+    config.put("brain", "off")
+    assert state_of(save()) == (0, "skipped", "off")
+
+
+def test_state_is_the_users_alone(save):
+    paths.home().mkdir(mode=0o755)
+    config.put("brain", "builtin")
+    save()
+    assert {path.stat().st_mode & 0o077 for path in [paths.home(), *paths.home().iterdir()]} == {0}

@@ -1,0 +1,119 @@
+"""Files as people save them, and files that are no plan."""
+
+import resource
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from gstack.writeback import plan
+from test.fakes.brains import Builtin
+from test.fakes.fixtures import PLAN, SLUG, VERIFIED, state_of
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_every_encoding_gives_the_same_page(save, encoding, line_end):
+    data = f"---\ntags: [café]\n---\n{PLAN}".replace("\n", line_end).encode(encoding)
+    assert state_of(save(data, feature=None)) == VERIFIED
+    page = Builtin().page(SLUG)
+    assert (page["text"], page["tags"]) == (PLAN.strip(), ["eng-review", "rate-limits", "café"])
+
+
+BOMB = (
+    "---\na0: &a0 [x, x]\n"
+    + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(40))
+    + "---\nx"
+)
+REFUSED = {
+    "empty": (b"", "empty"),
+    "blank": (" \n\t\u200b\n", "empty"),
+    "only a BOM": (b"\xef\xbb\xbf\r\n", "empty"),
+    "only frontmatter": ("---\ntitle: A\n---\n", "empty"),
+    "image": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "binary"),
+    "a NUL": (PLAN * 50 + "\0", "binary"),
+    "large": ("word " * 1_000_001, "5,000,000"),
+    "huge": ("word " * 3_000_000, "5,000,000"),
+    "deep": ("---\na: " + "[" * 5000 + "]" * 5000 + "\n---\nx", "deeper"),
+    "aliases": (BOMB, "aliases"),
+    "a loop": ("---\na: &a [*a]\n---\nx", "aliases"),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_refused_input_changes_nothing(save, gstack, case):
+    save()
+    data, cause = REFUSED[case]
+    for feature in ("Rate limits", "New"):
+        result = save(data, feature=feature)
+        assert (result["exit"], result["status"], cause in result["stderr"]) == (1, "failed", True)
+    assert (len(gstack("list", "--json").json), gstack("outbox", "list", "--json").json) == (1, [])
+    assert Builtin().page(SLUG)["text"] == PLAN.strip()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\n\nStatus: draft: unread\n\n---\n\n# A",
+        "---\nJust a sentence.\n---\nB",
+        "---\n\n# Title\n\nOwner: me\n\n---\n\nC",
+        "---\nnever closed: true\n\nD",
+    ],
+)
+def test_a_leading_rule_is_not_frontmatter(text):
+    assert plan.parse(text) == ({}, text)
+
+
+def test_broken_frontmatter_does_not_publish_a_private_plan():
+    assert plan.parse("---\ntitle: a: b\nvisibility: private\n---\nx").visibility == "private"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "slug"),
+    [
+        ("a.md", "```\n# not a heading\n```\n\n# The `C++` *SDK*\n", "the-c-plus-plus-sdk"),
+        ("a.md", "Setext title\n===\n", "setext-title"),
+        ("a.md", "# Eng Review: Webhooks\n", "webhooks"),
+        ("dock-times.md", "# Plan\n", "dock-times"),
+        ("plan.md", "# Implementation plan\n", None),
+    ],
+)
+def test_the_feature_comes_from_a_heading_that_says_something(gstack, name, text, slug):
+    Path(name).write_text(text)
+    result = gstack("save", name, "--skill", "plan-eng-review", "--json")
+    assert (result.status, result.json.get("slug")) == ((0, f"eng-reviews/{slug}") if slug else (2, None))
+
+
+def test_usage_errors_name_the_cause(gstack):
+    assert "Did you mean 'plan-eng-review'?" in gstack("save", "-", "--skill", "plan-eng-reveiw").err
+    assert gstack("save", "-", "--skill", "retro", "--feature", " ", stdin="x").status == 2
+    missing = gstack("save", "no such.md", "--skill", "retro", "--json")
+    assert (missing.status, missing.json["status"], "no such.md: No such file" in missing.err) == (
+        1,
+        "failed",
+        True,
+    )
+
+
+def test_state_that_cannot_be_written_says_where_the_plan_is(gstack, monkeypatch):
+    Path("a.md").write_text(PLAN)
+    monkeypatch.setenv("GSTACK_HOME", "a.md/state")
+    result = gstack("save", "a.md", "--skill", "retro")
+    assert (result.status, result.err.count("\n"), "The plan is still in a.md" in result.err) == (1, 1, True)
+
+
+def test_a_full_disk_loses_nothing(save, gstack):
+    save()
+    Path("big.md").write_text("A line of a long plan.\n" * 100_000)
+    done = subprocess.run(
+        ["gstack", "save", "big.md", "--skill", "plan-eng-review", "--feature", "Rate limits"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr.count("\n"), "The plan is still in big.md" in done.stderr) == (
+        1,
+        1,
+        True,
+    )
+    assert gstack("get", SLUG, "--json").json["body"] == PLAN.strip()
