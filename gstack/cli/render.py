@@ -6,7 +6,14 @@ from gstack.cli import options, output
 
 
 @click.command("render")
-@click.option("--host", "host_name", required=True, metavar="HOST", help="Such as claude, codex or generic.")
+@click.option(
+    "--host",
+    "host_name",
+    required=True,
+    metavar="HOST",
+    shell_complete=options.host_names,
+    help="Such as claude, codex or generic.",
+)
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
 @click.option(
     "--blocks",
@@ -14,7 +21,14 @@ from gstack.cli import options, output
     default="auto",
     help="The two brain blocks. Default: auto, which is on where there is a brain.",
 )
-@click.option("--skill", "skills", multiple=True, metavar="SKILL", help="Only this skill. May be repeated.")
+@click.option(
+    "--skill",
+    "skills",
+    multiple=True,
+    metavar="SKILL",
+    shell_complete=options.skill_names,
+    help="Only this skill. May be repeated.",
+)
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if DIR is stale.")
 @options.as_json
 def command(

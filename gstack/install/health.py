@@ -2,22 +2,15 @@
 
 import shlex
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from gstack import catalog
 from gstack.errors import GstackError
+from gstack.finding import Finding
 from gstack.install import hooks, installer, program, sites
 from gstack.install.report import argument, problems, setup_command, short
 from gstack.install.sites import HookSite, Site
 from gstack.render import hosts
 from gstack.text import plural
-
-
-class Finding(NamedTuple):
-    subject: str  # The hosts concerned
-    ok: bool
-    detail: str
-    fix: str = ""  # The command that mends it
 
 
 def check(blocks: bool) -> list[Finding]:
@@ -29,7 +22,7 @@ def check(blocks: bool) -> list[Finding]:
     # A repository that has been moved or deleted is no fault.
     present = [site for site in installs.sites.values() if site.scope == "user" or site.folder.is_dir()]
     findings = [finding for site in present for finding in _site(site, blocks)]
-    findings = findings or [Finding("Skills", False, "No skills are installed.", "gstack setup")]
+    findings = findings or [Finding("Skills", True, "No skills are installed.", "gstack setup")]
     return findings + [_hook(h) for h in installs.hooks.values() if h.scope == "user" or h.file.exists()]
 
 
