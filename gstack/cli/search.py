@@ -29,7 +29,8 @@ def command(words: tuple[str, ...], limit: int, source: str | None, timeout: flo
 
     with session.opened("read", source, timeout) as now:
         found = load.search(now, " ".join(words), limit, SNIPPET)
-    output.emit(as_json, layout.document(found), layout.text(found))
+    lines = [] if found.status == "unavailable" else [layout.text(found, "Search")]
+    output.emit(as_json, layout.document(found), lines)
     if found.status in ("ok", "empty"):
         return 0
     return output.fail(" ".join(["The brain was not searched.", *found.notes]), 4)

@@ -52,16 +52,20 @@ def _rarity(count: int, size: int) -> float:
     return math.log(1 + (size - count + 0.5) / (count + 0.5))
 
 
+def column_weights(k1: float) -> list[float]:
+    """For bm25(), whose own k1 is fixed."""
+    return [weight * FTS5_K1 / k1 for weight in COLUMN_WEIGHTS]
+
+
 def _uses(
     db: sqlite3.Connection, term: Term, k1: float, among: list[int] | None = None
 ) -> Iterator[tuple[int, float]]:
     """Each row's term frequency as BM25 saturates it. Dividing by bm25() at its limit takes FTS5's idf out."""
     k1 = k1 / 2 if term.phrase else k1
-    weights = [weight * FTS5_K1 / k1 for weight in COLUMN_WEIGHTS]
     return db.execute(
         "SELECT rowid, ? * bm25(words, ?, ?, ?) / bm25(words, 1e9, 1e9, 1e9) FROM words(?) "
         + ("" if among is None else "WHERE +rowid IN (SELECT value FROM json_each(?))"),
-        (k1 + 1, *weights, f'"{term.text}"', *([] if among is None else [json.dumps(among)])),
+        (k1 + 1, *column_weights(k1), f'"{term.text}"', *([] if among is None else [json.dumps(among)])),
     )
 
 

@@ -51,16 +51,17 @@ def spelled(text: str) -> str:
         text = re.sub(f"[{''.join(_UNFOLDED)}]", lambda match: _UNFOLDED[match[0]], text)
         if any(map(_script, set(text))):  # The pattern is slow to compile
             text = re.sub(_UNSPACED_RUN, lambda match: f" {' '.join(match[0])} ", text)
-    if "++" in text or re.search("#(?<=[CFcf]#)", text):
+    if "++" in text or ("#" in text and re.search("#(?<=[CFcf]#)", text)):
         text = re.sub(_SIGNS, lambda match: match[0].replace("++", "plusplus ").replace("#", "sharp "), text)
     return text
 
 
 def for_index(text: str) -> str:
     """`ConnectionResetError` is found by its name, and by its parts."""
-    return " ".join([spelled(text), *map(_parts, dict.fromkeys(_CAMEL.findall(text)))])
+    return text and " ".join([spelled(text), *map(_parts, dict.fromkeys(_CAMEL.findall(text)))])
 
 
+@functools.lru_cache(1024)
 def _parts(name: str) -> str:
     return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
 

@@ -1,9 +1,8 @@
 """A context load as text or as JSON, and fitting either into the budget."""
 
 import json
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from gstack.text import digest, plural
 from gstack.writeback.context.passages import Passages
@@ -13,8 +12,7 @@ LEAST = 80  # Bytes of text, below which a page is not worth printing
 TEXT_SHARE = 0.6  # Of the budget, which titles and bets may not take from the pages
 
 
-@dataclass(frozen=True)
-class Card:
+class Card(NamedTuple):
     slug: str
     title: str
     project: str  # Empty for a page that gstack did not write
@@ -28,29 +26,33 @@ class Card:
         return f"{whose}: {self.project}" if self.project else "no project"
 
 
-@dataclass(frozen=True)
-class Excerpt:
+class Excerpt(NamedTuple):
     card: Card
     passages: Passages
     moved_on: str = ""
     text: str = ""
 
+    @property
+    def whole(self) -> bool:
+        return self.text == self.passages.whole
 
-@dataclass(frozen=True)
-class Load:
+
+class Load(NamedTuple):
     status: str
     brain: str = ""
     source: str = ""
     reason: str = ""
-    notes: list[str] = field(default_factory=list)
-    pages: list[Excerpt] = field(default_factory=list)
-    more: list[Card] = field(default_factory=list)
-    bets: list[dict[str, str]] = field(default_factory=list)  # id, due, claim
+    notes: Sequence[str] = ()
+    pages: Sequence[Excerpt] = ()
+    more: Sequence[Card] = ()
+    bets: Sequence[dict[str, str]] = ()  # id, due, claim
 
 
 def document(load: Load) -> dict[str, Any]:
     pages = [
-        asdict(page.card) | ({"moved_on": page.moved_on} if page.moved_on else {}) | {"text": page.text}
+        page.card._asdict()
+        | ({"moved_on": page.moved_on} if page.moved_on else {})
+        | {"whole": page.whole, "text": page.text}
         for page in load.pages
     ]
     more = [{"slug": card.slug, "title": card.title, "project": card.project} for card in load.more]
@@ -67,12 +69,12 @@ def document(load: Load) -> dict[str, Any]:
     )
 
 
-def where(brain: str, source: str) -> str:
+def _where(brain: str, source: str) -> str:
     name = {"": "brain unknown", "off": "brain off"}.get(brain, f"{brain} brain")
     return f"{name}, source {source}" if source else name
 
 
-def _headline(load: Load) -> str:
+def _headline(load: Load, name: str) -> str:
     pages = plural(len(load.pages), "page") if load.pages else "no room for the pages that were found"
     said = {
         "ok": pages,
@@ -80,20 +82,21 @@ def _headline(load: Load) -> str:
         "unavailable": "could not ask the brain",
         "local-copies": f"could not ask the brain; from local copies, {pages}",
     }
-    return f"Context ({where(load.brain, load.source)}): {said[load.status]}."
+    return f"{name} ({_where(load.brain, load.source)}): {said[load.status]}."
 
 
 def _page_lines(load: Load, page: Excerpt) -> list[str]:
     card = page.card
     source = f"source {card.source}" if card.source not in ("", load.source) else ""
+    facts = [card.origin, card.date, source, "" if page.whole else "in part"]
     return [
         f"\n{card.slug}: {card.title}",
-        f"({', '.join(filter(None, [card.origin, card.date, source]))}) {page.moved_on}".rstrip(),
+        f"({', '.join(filter(None, facts))}) {page.moved_on}".rstrip(),
         *(f"| {line}".rstrip() for line in page.text.split("\n")),
     ]
 
 
-def text(load: Load) -> str:
+def text(load: Load, name: str = "Context") -> str:
     """A page can neither close the frame, whose name is a hash of its content, nor write at its left margin."""
     stored = [line for page in load.pages for line in _page_lines(load, page)]
     if load.more:
@@ -104,7 +107,7 @@ def text(load: Load) -> str:
         stored = [f"<{frame}> {NOTICE}", *stored, f"</{frame}>"]
     bets = [f"- {bet['id']}, due {bet['due']}: {bet['claim']}" for bet in load.bets]
     ask = ["Bets due. Ask the user, then run `gstack bets resolve ID correct|incorrect`:"] if bets else []
-    return "\n".join([_headline(load), *load.notes, *stored, *ask, *bets])
+    return "\n".join([_headline(load, name), *load.notes, *stored, *ask, *bets])
 
 
 def fit(load: Load, budget: int, *, as_json: bool) -> Load:
@@ -133,14 +136,14 @@ def _size(page: Excerpt) -> int:
 
 def _without_least(load: Load) -> Load | None:
     if load.more:
-        return replace(load, more=load.more[:-1])
+        return load._replace(more=load.more[:-1])
     if load.bets:
-        return replace(load, bets=load.bets[:-1])
+        return load._replace(bets=load.bets[:-1])
     if len(load.pages) > 1 or (load.pages and not load.notes):
-        return replace(load, pages=load.pages[:-1])
+        return load._replace(pages=load.pages[:-1])
     if load.notes:
-        return replace(load, notes=load.notes[:-1])
-    return replace(load, source="", reason="") if load.source or load.reason else None
+        return load._replace(notes=load.notes[:-1])
+    return load._replace(source="", reason="") if load.source or load.reason else None
 
 
 def _filled(load: Load, room: Callable[[Load], int]) -> Load:
@@ -150,8 +153,8 @@ def _filled(load: Load, room: Callable[[Load], int]) -> Load:
         before = room(load)
         share = allowed = before // (len(waiting) - done)
         while True:  # Margins and escapes take room too
-            page = replace(load.pages[place], text=load.pages[place].passages.within(allowed))
-            filled = replace(load, pages=[*load.pages[:place], page, *load.pages[place + 1 :]])
+            page = load.pages[place]._replace(text=load.pages[place].passages.within(allowed))
+            filled = load._replace(pages=[*load.pages[:place], page, *load.pages[place + 1 :]])
             used = before - room(filled)
             if used <= share:
                 break

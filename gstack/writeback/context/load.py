@@ -1,7 +1,6 @@
 """A context load from start to end, and a search by hand."""
 
 import time
-from dataclasses import replace
 
 from gstack import catalog, clock
 from gstack.errors import GstackError, UsageError
@@ -77,8 +76,7 @@ def _describe(session: Session, found: recall.Found) -> Load:
     due = Bets(session.store).due(session.project.aliases, clock.day(time.time()))
     notes = [f"{len(due)} bets are due: `gstack bets list` has them all."] if len(due) > BETS else []
     load = _load(found, pages, *_unsearched(session, found), *notes)
-    return replace(
-        load,
+    return load._replace(
         more=[_card(session, page) for page in found.pages[PAGES:]],
         bets=[{"id": bet.id, "due": bet.due, "claim": short(bet.claim, 200)} for bet in due[:BETS]],
     )

@@ -1,6 +1,7 @@
 """Which of the matching pages come first: the feature's own, then by score, with a preference for ours."""
 
 import bisect
+import re
 from typing import NamedTuple
 
 from gstack import clock
@@ -32,6 +33,10 @@ class Preference:
         return page.stamped("project") in self._aliases
 
     def sort(self, matches: list[Match]) -> list[Page]:
+        return [matches[place].page for place in self.order(matches)]
+
+    def order(self, matches: list[Match]) -> list[int]:
+        """The places of the matches, best first."""
         features = {self._feature_of(match.page) for match in matches} - {""}
         named = slugify(self._feature) if self._feature else ""
         own = {f for f in features if slugify(f) == named} if named else self._meant(features)
@@ -42,7 +47,7 @@ class Preference:
             weight = (OURS if self.ours(match.page) else 1) * (1 + NEWEST * older**10)
             return self._feature_of(match.page) in own, match.score * weight
 
-        return [match.page for match in sorted(matches, key=rank, reverse=True)]
+        return sorted(range(len(matches)), key=lambda place: rank(matches[place]), reverse=True)
 
     def _feature_of(self, page: Page) -> str:
         """An imported page has no skill, and only its file's name for a feature."""
@@ -63,4 +68,5 @@ class Preference:
 
 
 def _stems(text: str) -> list[str]:
-    return [words.spelled(key).lower().removesuffix("s") for key in words.keys(text)]
+    found = re.findall(r"[^\W_]+", words.spelled(text).lower())
+    return [word.removesuffix("s") for word in found if word not in words.COMMON]

@@ -23,7 +23,7 @@ MISSES = 8  # Sentences that did not fit, after which only scraps would
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}#{1,6}\s")
 _ITEM = re.compile(r"\s*(?:[-*+]\s|\d+[.)]\s|\||>)")
-_NOISE = re.compile(r"\s*(?:\[[^\]]+\]: *\S+|<!--.*-->|[-=*_|: ]{3,})?\s*")  # Link targets, comments, rules
+_NOISE = re.compile(r"|\[[^\]]+\]: *\S+|<!--.*-->|[-=*_|: ]{3,}")  # Link targets, comments, rules
 _STOP = re.compile(r"""[.!?]["'”’)*_]*\s+(?=[^\sa-z])|[。！？][」』”）]*\s*""")
 _NO_END = re.compile(r"(?:\b(?:e\.g|i\.e|vs|cf|Mr|Mrs|Ms|Dr|St|No|Fig|[A-Z])|^\s*\d+)$")
 _CONCLUSION = re.compile(r"decision|decided|summary|recommend|verdict|conclusion|outcome|tl;dr", re.I)
@@ -58,7 +58,7 @@ def _blocks(text: str) -> Iterator[tuple[str, str]]:
                 yield "code", "\n".join(lines)
                 lines, fence = [], ""
             continue
-        opening, heading, noise = _FENCE.match(line), _HEADING.match(line), _NOISE.fullmatch(line)
+        opening, heading, noise = _FENCE.match(line), _HEADING.match(line), _NOISE.fullmatch(line.strip())
         if lines and (opening or heading or noise or _ITEM.match(line)):
             yield "prose", " ".join(lines)
             lines = []
@@ -108,7 +108,7 @@ class Passages:
             if kind != "heading":
                 units += [_Unit(piece, heading, block) for piece in _pieces(kind, text)]
             elif block or not text.startswith("# "):  # The title is printed anyway
-                heading = short(text, 120)
+                heading = text[:120]
         return units
 
     @cached_property

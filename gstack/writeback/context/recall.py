@@ -6,13 +6,15 @@ from gstack import config
 from gstack.brain.errors import BrainError, Locked, Throttled
 from gstack.page import Page
 from gstack.store import index
-from gstack.store.index import ranking, words
+from gstack.store.index import feedback, ranking, words
 from gstack.text import one_line
 from gstack.writeback import secrets
 from gstack.writeback.context.asking import Asker
 from gstack.writeback.context.order import Match, Preference
 from gstack.writeback.session import Session
 
+BEST = 3
+RUNNERS_UP = 50
 SPARE = 2  # Pages read beyond the limit, since a whole page may rank otherwise than the part that matched
 
 
@@ -29,7 +31,7 @@ class Found:
 
 def find(session: Session, request: str, *, limit: int, needed: int, feature: str = "") -> Found:
     """Up to `limit` pages. A slow brain is asked for no more than the `needed` best."""
-    typed = f"{feature} {request}"[: 2 * words.MAX_REQUEST]
+    typed = f"{feature} {request}"
     safe = secrets.mask(typed, " ")
     found = Found(
         brain=session.address.name if session.address else "off",
@@ -40,6 +42,8 @@ def find(session: Session, request: str, *, limit: int, needed: int, feature: st
     if not session.policy.read:
         found.notes.append(f"Nothing was asked. {session.policy.why}")
         return found
+    if not words.split(found.request):
+        found.notes.append("The request has no word to search for.")
     recall = _Recall(session, found, feature, limit)
     try:
         recall.from_brain(needed)
@@ -83,9 +87,20 @@ class _Recall:
     def _leads(self) -> list[Page]:
         """The best of the store's pages, as cards."""
         db, brain = self._session.store.db, self._session.copies.brain
-        rows = index.search(db, brain, self._found.request, ranking.SHORTLIST, self._wanted)
-        cards = self._preference.sort([Match(index.card(db, row), score) for row, score in rows])
-        return cards[: self._limit]
+        scores = dict(index.search(db, brain, self._found.request, ranking.SHORTLIST, self._wanted))
+        cards = {row: index.card(db, row) for row in scores}
+
+        def in_order(scores: dict[int, float]) -> list[int]:
+            rows = list(scores)
+            return [rows[at] for at in self._preference.order([Match(cards[r], scores[r]) for r in rows])]
+
+        rows = in_order(scores)
+        if len(rows) > self._limit > BEST:
+            best, others = (
+                {row: scores[row] for row in part} for part in (rows[:BEST], rows[BEST:RUNNERS_UP])
+            )
+            rows[BEST:RUNNERS_UP] = in_order(feedback.rescore(db, best, others))
+        return [cards[row] for row in rows[: self._limit]]
 
     def _copies(self) -> list[Page]:
         return [page for card in self._leads() if (page := self._session.copies.get(card.slug, card.source))]
