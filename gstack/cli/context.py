@@ -5,7 +5,13 @@ from gstack.cli import options, output
 
 @click.command("context")
 @click.argument("words", nargs=-1, required=True)
-@click.option("--skill", default="", metavar="SKILL", help="The skill that this run is for.")
+@click.option(
+    "--skill",
+    default="",
+    metavar="SKILL",
+    shell_complete=options.skill_names,
+    help="The skill that this run is for.",
+)
 @click.option(
     "--feature",
     default="",

@@ -49,7 +49,7 @@ def spelled(text: str) -> str:
     if not text.isascii():
         text = re.sub("[\ufe00-\ufe0f\xad\ud800-\udfff]", "", fold(text))
         text = re.sub(f"[{''.join(_UNFOLDED)}]", lambda match: _UNFOLDED[match[0]], text)
-        if any(map(_script, set(text))):  # The pattern is slow to compile
+        if any(map(script, set(text))):  # The pattern is slow to compile
             text = re.sub(_UNSPACED_RUN, lambda match: f" {' '.join(match[0])} ", text)
     if "++" in text or ("#" in text and re.search("#(?<=[CFcf]#)", text)):
         text = re.sub(_SIGNS, lambda match: match[0].replace("++", "plusplus ").replace("#", "sharp "), text)
@@ -67,7 +67,8 @@ def _parts(name: str) -> str:
 
 
 @functools.cache
-def _script(character: str) -> str:
+def script(character: str) -> str:
+    """Empty unless the character is of a script without spaces."""
     name = unicodedata.name(character, "").replace("-", " ").partition(" ")[0]
     return name if name in _UNSPACED else ""
 
@@ -79,19 +80,19 @@ def split(request: str) -> list[str]:
     kept = "".join(
         c if place in signs or unicodedata.category(c)[0] in "LMN" else " " for place, c in enumerate(text)
     )
-    words = ("".join(run) for word in kept.split() for _, run in itertools.groupby(word, _script))
+    words = ("".join(run) for word in kept.split() for _, run in itertools.groupby(word, script))
     return [word for word in words if spelled(word)]
 
 
 def _is_common(word: str) -> bool:
     """Hiragana mostly spells endings and particles. `US` and `IT` are names."""
-    return (word.lower() in COMMON and not (len(word) > 1 and word.isupper())) or _script(
+    return (word.lower() in COMMON and not (len(word) > 1 and word.isupper())) or script(
         word[0]
     ) == "HIRAGANA"
 
 
 def _pieces(word: str) -> list[str]:
-    size = _UNSPACED.get(_script(word[0]), len(word))
+    size = _UNSPACED.get(script(word[0]), len(word))
     return [word[start : start + size] for start in range(max(1, len(word) - size + 1))]
 
 

@@ -7,6 +7,7 @@ in several short ways, and what comes back is ranked here.
 import contextlib
 import itertools
 import math
+import re
 import time
 from collections.abc import Callable, Iterator
 
@@ -19,6 +20,12 @@ FEW = 3  # With fewer pages, a search is broadened
 HITS = 20
 SEARCHING = 2.0  # Seconds of calls, at the brain's best speed, after which no more searches are made
 READING = 5.0  # And after which only the pages that will be printed are read
+
+
+def _unreached(request: str, keys: list[str]) -> list[str]:
+    """What gbrain finds only when asked for it alone: a path is one word there, and in Chinese it has no `OR`."""
+    paths = re.findall(r"(?<![\w./~-])[./~]*\w[\w-]+(?:[./][\w-]+)+", request[: words.MAX_REQUEST])
+    return [*paths[:3], *(key for key in keys if words.script(key[0]))]
 
 
 class Asker:
@@ -57,6 +64,8 @@ class Asker:
         first = self._search(" ".join(words.split(request)))
         self.by_meaning = list(dict.fromkeys((hit.slug, hit.source) for hit in first if hit.by_meaning))
         with self._deadline.within(self._deadline.left * 0.7):  # A search that hangs leaves time for reading
+            for query in self._affordable(_unreached(request, keys)):
+                self._search(query)
             self._broaden(keys)
             if len(self.hits) >= FEW:
                 self._probe(keys)
@@ -73,9 +82,8 @@ class Asker:
         return (q for q in queries if q.lower() not in self._asked and self._affords(SEARCHING, 2))
 
     def _broaden(self, keys: list[str]) -> None:
-        """One page that has every word hides those that have some. In Chinese, gbrain knows no `OR`."""
-        alone = keys[:3] if "".join(keys).isascii() else keys[:8]
-        for query in self._affordable([" OR ".join(keys), *alone]):
+        """One page that has every word hides those that have some."""
+        for query in self._affordable([" OR ".join(keys), *keys[:3]]):
             if len(self.hits) >= FEW:
                 return
             self._search(query)

@@ -18,6 +18,7 @@ from gstack.writeback import secrets
 
 GAP = "[…]"
 LONGEST = 700  # Characters. A longer sentence is taken in parts
+STRETCH, STRETCHES = 10_000, 20  # Characters; how many
 MISSES = 8  # Sentences that did not fit, after which only scraps would
 
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
@@ -100,11 +101,22 @@ class Passages:
         self._terms = terms
         self._background = background
 
+    def _narrowed(self) -> str:
+        """Of a huge page, only the opening and the best stretches are worth weighing by the sentence."""
+        if len(self.whole) <= STRETCH * STRETCHES:
+            return self.whole
+        parts = re.findall(rf"(?s).{{1,{STRETCH}}}(?:\n\n|$)|.{{1,{STRETCH}}}\s|.{{{STRETCH}}}", self.whole)
+        scores = ranking.compare(
+            [ranking.Fields("", "", part) for part in parts], self._terms, self._background
+        )
+        best = sorted(range(len(parts)), key=lambda place: -scores[place])[:STRETCHES]
+        return "\n\n".join(parts[place] for place in sorted({0, *best}))
+
     @cached_property
     def _units(self) -> list[_Unit]:
         units: list[_Unit] = []
         heading = ""
-        for block, (kind, text) in enumerate(_blocks(self.whole)):
+        for block, (kind, text) in enumerate(_blocks(self._narrowed())):
             if kind != "heading":
                 units += [_Unit(piece, heading, block) for piece in _pieces(kind, text)]
             elif block or not text.startswith("# "):  # The title is printed anyway

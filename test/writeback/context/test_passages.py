@@ -65,6 +65,11 @@ def test_a_text_without_sentences_is_cut_around_the_match(choose):
     assert set(text.split()) <= {"word", "ledger", "[…]"}
 
 
+def test_a_match_in_a_huge_page_is_found(choose):
+    half = "\n\n".join([FILLER] * 50)
+    assert choose(f"{half}\n\nThe ledger is slow.\n\n{half}", "ledger", 25) == "The ledger is slow."
+
+
 def test_any_text_fits_any_room(choose):
     pieces = st.sampled_from(
         ["ledger", ". A", "。", "\n", "\n\n", "```", "# ", "- ", ":", " ", "é" * 400, "\r"]

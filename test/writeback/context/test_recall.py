@@ -39,6 +39,13 @@ def test_pages_that_gstack_never_saw_are_found_and_private_ones_never_named(brai
     assert "diary" not in result.out
 
 
+def test_paths_and_pieces_of_chinese_are_asked_for_alone(fake, context):
+    brain = fake("http")
+    brain.put("notes/a", "限流")
+    assert slugs(context("如何为公共接口设计限流 in src/net/conn.cpp.")) == ["notes/a"]
+    assert "'src/net/conn.cpp'" in str(brain.calls("search"))
+
+
 def test_what_is_shown_is_the_brains_and_not_the_copy(fake, save, context):
     brain = fake("http")
     saved = [save(PLAN, feature=name)["slug"] for name in ("Edited", "Deleted", "Hidden", "Rewritten")]
