@@ -27,7 +27,9 @@ def encoding_of(data: bytes, name: str) -> str:
     found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1, no_match_encoding=None)
     if found["encoding"] is None:
         raise GstackError(f"{name} is binary, or not UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text.")
-    return found["encoding"]
+    return (
+        "utf-8" if data.isascii() and b"\0" not in data else found["encoding"]
+    )  # For text that is added later
 
 
 def decode(data: bytes, name: str) -> str:

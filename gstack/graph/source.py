@@ -23,9 +23,7 @@ class Source(NamedTuple):
     def decode(cls, path: Path, data: bytes, *, markdown: bool = False) -> "Source":
         try:
             encoding = files.encoding_of(data, path.name)
-            text = data.decode(encoding)
-            # ASCII fits several encodings, and what an edit adds to it must be UTF-8
-            return cls(path, text, "utf-8" if text.encode() == data else encoding, markdown)
+            return cls(path, data.decode(encoding), encoding, markdown)
         except (GstackError, UnicodeDecodeError) as error:
             raise refusal(path, "frontmatter-missing" if markdown else "parse-failed", str(error)) from error
 

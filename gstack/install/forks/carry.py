@@ -64,8 +64,6 @@ class Local:
             return data
         encoding = files.encoding_of(data, str(self.path))
         saved = data.decode(encoding)
-        if saved.encode() == data:  # Plain ASCII, which is also good Windows-1252
-            encoding = "utf-8"
         pairs = saved.count("\r\n")
         ends = {"\n": saved.count("\n") - pairs, "\r\n": pairs, "\r": saved.count("\r") - pairs}
         text = text.replace("\n", max(ends, key=ends.__getitem__))
