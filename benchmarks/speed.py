@@ -41,7 +41,7 @@ def builtin() -> None:
     floor = 2 * common.median(bare).seconds
     print(
         f"built-in: context {context.seconds:.3f} s ({context.megabytes:.0f} MB) + save {save.seconds:.3f} s "
-        f"({save.megabytes:.0f} MB), {(context.seconds + save.seconds) / floor:.2f} times two bare starts ({floor:.3f} s)"
+        f"({save.megabytes:.0f} MB), {(context.seconds + save.seconds) / floor:.2f} times two bare starts"
     )
 
 

@@ -9,7 +9,7 @@ from gstack.page import Page
 from gstack.store.entries import Entry
 from gstack.store.pages import Pages
 from gstack.text import digest, identity, slugify
-from gstack.writeback import draft, project, stamp
+from gstack.writeback import draft, project, sections, stamp
 from gstack.writeback.guards import Held, Hold
 
 
@@ -45,7 +45,10 @@ def find(brain: Brain, entry: Entry, versions: list[Entry], aliases: frozenset[s
     unique = f"{beside}-{digest(entry.project + identity(entry.feature), 6)}"
     for slug in dict.fromkeys([*known[:1], entry.wanted, beside, unique]):
         last = copies.get(slug, entry.source)
-        place = Place(slug, brain.look(slug, last.fingerprint if last else ""))
+        seen = (
+            last.fingerprint if last and not sections.tables(last.text) else ""
+        )  # A quick read cuts tables out
+        place = Place(slug, brain.look(slug, seen))
         if any(copy.hidden for copy in place.copies):
             if slug in written:
                 raise Rejected(f"{slug} can no longer be read by this route: it may have been made private.")
