@@ -1,6 +1,6 @@
 """How often seeded forks of gbrain's skills merge cleanly, beside plain `git merge-file`.
 
-    python -m benchmarks.merges GBRAIN_CHECKOUT [--forks N]
+    scripts/bench merges GBRAIN_CHECKOUT [--forks N]
 
 Exits 1 if a clean merge loses an edit or an upstream line, or doubles a line.
 """
@@ -215,7 +215,7 @@ def report(history: History, forks: int) -> list[str]:
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.merges", description=__doc__.split("\n")[0])
+    parser = argparse.ArgumentParser(prog="scripts/bench merges", description=__doc__.split("\n")[0])
     parser.add_argument("checkout", metavar="GBRAIN_CHECKOUT")
     parser.add_argument("--forks", type=int, default=10, help="for each skill and kind of edit (default: 10)")
     arguments = parser.parse_args(argv)

@@ -1,6 +1,6 @@
 """How often a context load finds an earlier document that a new one went on to cite.
 
-    python -m benchmarks.recall CORPUS_FOLDER QUERIES_JSONL [--gbrain]
+    scripts/bench recall CORPUS_FOLDER QUERIES_JSONL [--gbrain]
 
 Each line of QUERIES_JSONL has `before` (the stem of the document being planned), `keywords` and `request`
 (together the query) and `relevant` (the stems that it cites). The brain holds only the documents that sort
@@ -123,7 +123,7 @@ def measure(method: Method, documents: list[Path], queries: list[Query]) -> dict
 
 
 def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.recall", description=__doc__.split("\n")[0])
+    parser = argparse.ArgumentParser(prog="scripts/bench recall", description=__doc__.split("\n")[0])
     parser.add_argument("corpus", type=Path, help="a folder of Markdown documents")
     parser.add_argument("queries", type=Path, help="one JSON object a line")
     parser.add_argument("--gbrain", action="store_true", help="also the gbrain on PATH; takes minutes")

@@ -19,16 +19,22 @@ def main(argv: list[str]) -> None:
     with common.home() as home:
         home.run(GSTACK, "config", "set", "brain", "builtin")
         first, again = (home.run(GSTACK, "import", corpus, "--timeout", "600") for _ in range(2))
-    print(f"import of {len(files)} documents: {first.seconds:.1f} s ({first.megabytes:.0f} MB); again {again.seconds:.1f} s")
+    print(
+        f"import of {len(files)} documents: {first.seconds:.1f} s ({first.megabytes:.0f} MB); again {again.seconds:.1f} s"
+    )
     with common.home() as small, common.home() as large:
         for home, size in ((small, 100), (large, 10_000)):
             (home.folder / "in").mkdir()
             for number, file in zip(range(size), itertools.cycle(files)):
-                (home.folder / "in" / f"{number}-{file.name}").write_bytes(file.read_bytes() + b"\nCopy %d." % number)
+                (home.folder / "in" / f"{number}-{file.name}").write_bytes(
+                    file.read_bytes() + b"\nCopy %d." % number
+                )
             home.run(GSTACK, "config", "set", "brain", "builtin")
             home.run(GSTACK, "import", "in", "--timeout", "3600")
         for turn, words in enumerate(REQUESTS):
-            runs = [[home.context_and_save(100 * turn + n, words) for home in (small, large)] for n in range(9)]
+            runs = [
+                [home.context_and_save(100 * turn + n, words) for home in (small, large)] for n in range(9)
+            ]
             for step, name in enumerate((f"context, {len(words.split())} words", "save")):
                 few, many = (common.median([pair[size][step] for pair in runs]) for size in (0, 1))
                 print(

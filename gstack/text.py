@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from pathlib import Path
 
 MAX_SLUG_BYTES = 100  # A slug becomes a file name, with room left for a project's suffix
 
@@ -38,6 +39,11 @@ def identity(name: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text).split())
+
+
+def path_text(path: Path) -> str:
+    """As it is, but for bytes that are not UTF-8, which SQLite and JSON cannot take."""
+    return str(path).encode(errors="replace").decode()
 
 
 def plural(count: int, noun: str, nouns: str = "") -> str:

@@ -60,8 +60,8 @@ class Brain(Protocol):
     def link(self, slug: str, targets: Sequence[str]) -> list[str]:
         """Makes sure of an edge to each target. Returns the targets that have one."""
 
-    def add_event(self, slug: str, date: str, summary: str) -> None:
-        """Gives a page a timeline entry unless it has one with this summary, where that is cheap."""
+    def mention(self, entity: str, plan: str, date: str) -> None:
+        """Makes the plan reachable from the entity, and gives that one timeline entry for it where this is cheap."""
 
     def takes(self, slug: str) -> list[Take]: ...
 

@@ -66,6 +66,8 @@ def run(arguments: list[str]) -> int:
         return output.fail("Stopped.", 130)
     except GstackError as error:
         return output.fail(str(error), error.exit_status)
+    except UnicodeEncodeError as error:
+        return output.fail(f"{error.object[:200]!r} is not valid UTF-8. Rename or retype it.", 1)
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         return output.fail(f"{where}{error.strerror or error}. Mend that and run the command again.", 1)

@@ -2,6 +2,8 @@ import click
 
 from gstack.cli import options, output
 
+made_for = click.option("--source", metavar="ID", help="Only what was made for this source.")
+
 
 @click.group("outbox")
 def command() -> None:
@@ -33,9 +35,10 @@ def list_entries(as_json: bool) -> None:
 
 @command.command()
 @click.argument("entry_id", metavar="ENTRY")
+@made_for
 @options.timeout
 @options.as_json
-def show(entry_id: str, timeout: float, as_json: bool) -> None:
+def show(entry_id: str, source: str | None, timeout: float, as_json: bool) -> None:
     """Show an entry, or how it differs from the brain's page.
 
     Credentials are masked.
@@ -48,7 +51,7 @@ def show(entry_id: str, timeout: float, as_json: bool) -> None:
     from gstack.writeback import outbox, outcome, secrets, session
 
     with session.opened("write", timeout=timeout) as now:
-        entry = outbox.find(now, entry_id)
+        entry = outbox.find(now, entry_id, source)
         text, diff = secrets.mask(now.entries.text(entry)), None
         if entry.reason in ("edited", "newer"):
             try:
@@ -62,7 +65,7 @@ def show(entry_id: str, timeout: float, as_json: bool) -> None:
 
 @command.command()
 @click.option("--wait", is_flag=True, help="Keep trying until --timeout: back off, and honour Retry-After.")
-@click.option("--source", metavar="ID", help="Only the entries that were made for this source.")
+@made_for
 @options.timeout
 @options.as_json
 def flush(wait: bool, source: str | None, timeout: float, as_json: bool) -> int:
@@ -94,9 +97,10 @@ def flush(wait: bool, source: str | None, timeout: float, as_json: bool) -> int:
 
 @command.command()
 @click.argument("entry_id", metavar="ENTRY")
+@made_for
 @options.timeout
 @options.as_json
-def approve(entry_id: str, timeout: float, as_json: bool) -> int:
+def approve(entry_id: str, source: str | None, timeout: float, as_json: bool) -> int:
     """Send a held entry. This is the user's decision, never the agent's.
 
     It covers what the user was shown. If the brain's page has changed since, the entry is held again.
@@ -108,7 +112,7 @@ def approve(entry_id: str, timeout: float, as_json: bool) -> int:
     from gstack.writeback import outbox, outcome, session
 
     with session.opened("write", timeout=timeout) as now:
-        result = outbox.approve(now, outbox.find(now, entry_id))
+        result = outbox.approve(now, outbox.find(now, entry_id, source))
     status = outcome.exit_status([result.entry])
     output.emit(
         as_json, result.document(), [*([] if status else [outcome.line(result.entry)]), *result.notes]

@@ -27,7 +27,7 @@ def command(words: tuple[str, ...], limit: int, source: str | None, timeout: flo
     from gstack.writeback import session
     from gstack.writeback.context import layout, load
 
-    with session.opened("read", source, timeout) as now:
+    with session.opened("try", source, timeout) as now:
         found = load.search(now, " ".join(words), limit, SNIPPET)
     lines = [] if found.status == "unavailable" else [layout.text(found, "Search")]
     output.emit(as_json, layout.document(found), lines)

@@ -51,9 +51,7 @@ class Gbrain:
 
     def linked(self, plan: str, targets: list[str]) -> bool:
         outward = self._sandbox.run("gbrain", "graph-query", plan, "--depth", "1").stdout.split()
-        inward = self._sandbox.run(
-            "gbrain", "graph-query", targets[0], "--depth", "1", "--direction", "in"
-        ).stdout
+        inward = self._sandbox.run("gbrain", "graph-query", targets[0], "--depth", "1").stdout
         backlinks = [edge["from_slug"] for edge in self._json("backlinks", targets[1])]
         return set(targets) <= set(outward) and plan in inward.split() and plan in backlinks
 

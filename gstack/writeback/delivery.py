@@ -102,7 +102,7 @@ class Delivery:
             place = placement.find(brain, entry, versions, self._aliases, self._copies)
             entry.slug, entry.placed, self._looked = place.slug, True, True
             placement.check(place, entry)
-            self._private = self._plan.visibility == "private" or any(copy.private for copy in place.live)
+            self._private = self._is_private(place)
             page = stamp.carry_forward(draft.page(entry, self._plan, self._link_targets(brain)), place.live)
             self.outcome.replaced = any(copy.stamped("entry") != entry.id for copy in place.live)
             if not self.outcome.replaced and place.page:  # An earlier attempt got through
@@ -118,6 +118,11 @@ class Delivery:
                 continue
             return verify.read_back(brain, page)
         raise Held(Hold("edited", f"{entry.slug} keeps changing in the brain.", place.digest))
+
+    def _is_private(self, place: placement.Place) -> bool:
+        """A page stays private once it is. Where the look missed it for that very reason, our copy tells."""
+        known = [*place.live] if place.live else [self._copies.get(place.slug, self._entry.source)]
+        return self._plan.visibility == "private" or any(page and page.private for page in known)
 
     def _put(self, brain: Brain, page: Page, place: placement.Place) -> None:
         if placement.objection(place, self._entry):
@@ -214,7 +219,7 @@ class Delivery:
             outcome.linked = brain.link(entry.slug, targets) if targets or outcome.replaced else []
         outcome.unresolved += [slug for slug in targets if slug not in outcome.linked]
         named = {entity.slug for entity in outcome.entities}
-        with self._optional("A timeline entry could not be added"):
+        with self._optional("A name could not be linked back to the plan"):
             for slug in [] if page.private else targets:
                 if slug in named or slug.startswith(STUBS):
-                    brain.add_event(slug, clock.day(draft.written_at(entry)), f"Named in [[{entry.slug}]]")
+                    brain.mention(slug, entry.slug, clock.day(draft.written_at(entry)))

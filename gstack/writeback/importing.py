@@ -133,7 +133,7 @@ def _read(
                     return item._replace(slug=entry.slug, status="unchanged"), None
                 break
         with item.file.open("rb") as stream:
-            source = plan.read(stream, item.file)
+            source = plan.read(stream, item.file, bare=True)
     except OSError as error:
         return item._replace(status="failed", detail=f"{item.file}: {error.strerror}."), None
     except GstackError as error:

@@ -22,7 +22,7 @@ ALONG = 10  # Seconds that a save spends on earlier entries
 _PASSING = ("throttled", "locked", "unavailable", "timeout")
 
 
-def find(session: Session, entry_id: str) -> Entry:
+def find(session: Session, entry_id: str, source: str | None = None) -> Entry:
     entry = session.entries.get(entry_id)
     if entry is None:
         waiting = [entry.id for entry in session.entries.waiting()]
@@ -30,6 +30,10 @@ def find(session: Session, entry_id: str) -> Entry:
     if entry.status not in WAITING:
         raise GstackError(
             f"Entry {entry_id} no longer waits: it is {entry.status}. See `gstack outbox list`."
+        )
+    if source not in (None, entry.source):
+        raise GstackError(
+            f"Entry {entry_id} was not made for the source '{source}'. Save the plan there instead."
         )
     return entry
 

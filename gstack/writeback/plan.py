@@ -10,7 +10,7 @@ import yaml
 from gstack import files, frontmatter
 from gstack.errors import GstackError, UsageError
 from gstack.page import as_list
-from gstack.text import digest, identity, one_line
+from gstack.text import digest, identity, one_line, path_text
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -75,18 +75,17 @@ class Source(NamedTuple):
     digest: str
 
 
-def read(stream: BinaryIO, path: Path | None) -> Source:
+def read(stream: BinaryIO, path: Path | None, *, bare: bool = False) -> Source:
+    """`bare` admits a file that has a title in its frontmatter and no text, as a person's page may."""
     name = str(path or "Standard input")
     data = files.read_bytes(stream, name)
     text = files.decode(data, name)
     if len(text.encode()) > MAX_BYTES:
         raise GstackError(f"{name} is over the size limit of {MAX_BYTES:,} bytes. Split it.")
     plan = parse(text, name)
-    if not re.search(r"[^\s\u200b-\u200d\u2060\ufeff]", plan.body) and not (
-        plan.header and path and plan.title
-    ):
+    if not re.search(r"[^\s\u200b-\u200d\u2060\ufeff]", plan.body) and not (bare and plan.title):
         raise GstackError(f"{name} is empty. Write the plan first.")
-    return Source(text, plan, one_line(str(path.resolve())) if path else "", digest(data))
+    return Source(text, plan, path_text(path.resolve()) if path else "", digest(data))
 
 
 def parse(text: str, name: str = "the plan") -> Plan:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gstack.store.db import Store, if_writable
-from gstack.text import digest, one_line, slugify
+from gstack.text import digest, one_line, path_text, slugify
 
 LOCAL = "local/"
 
@@ -65,7 +65,7 @@ def aliases_of(store: Store, name: str) -> frozenset[str]:
 
 def _aliases(store: Store, folder: Path, name: str, cwd: Path) -> frozenset[str]:
     """Recognises a project whose remote was added or changed, or whose folder moved."""
-    place = one_line(str(folder))
+    place = path_text(folder)
     rows = store.db.execute("SELECT * FROM projects").fetchall()
     known = next((row for row in rows if (row["folder"], row["name"]) == (place, name)), None)
     if known and known["root_commit"]:

@@ -56,7 +56,9 @@ def served():
 
 def source_of(state):
     inside = [name for name, path in state["sources"].items() if path and Path.cwd().is_relative_to(path)]
-    return os.environ.get("GBRAIN_SOURCE") or next(iter(inside), state["default_source"])
+    dotfiles = [folder / ".gbrain-source" for folder in (Path.cwd(), *Path.cwd().parents)]
+    pinned = [file.read_text().strip() for file in dotfiles if file.exists() and not file.stat().st_mode & 2]
+    return os.environ.get("GBRAIN_SOURCE") or next(iter(pinned + inside), state["default_source"])
 
 
 def serve():

@@ -52,7 +52,7 @@ def test_blocks_are_small_when_on_and_leave_nothing_when_off(skill):
 def test_each_step_is_one_plain_command(skill, weight):
     spans = re.findall(r"`(gstack [^`]+)`", render_skill(skill, blocks=True))
     assert [" ".join(shlex.split(span)) for span in spans] == [
-        f"gstack context <keywords> --skill {skill}",
+        f"gstack context <keywords> --skill {skill} --feature <feature>",
         f"gstack save <file> --skill {skill} --feature <feature>"
         " --person <person> --org <org> --related <slug>",
         f"gstack bets add <claim> --skill {skill} --feature <feature> --due <YYYY-MM-DD> --weight {weight}",

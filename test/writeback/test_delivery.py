@@ -1,6 +1,7 @@
 """Faults on the way to a brain, and the outbox."""
 
 import time
+from pathlib import Path
 
 import pytest
 
@@ -181,6 +182,7 @@ def test_an_entry_keeps_the_source_that_it_was_made_for(fake, save, gstack, monk
     save("For me.")
     lock.unlink()
     monkeypatch.setenv("GBRAIN_SOURCE", "team")
+    Path(".gbrain-source").write_text("team")
     assert gstack("outbox", "flush").status == 0
     assert [brain.page(SLUG, source_id=source)["text"] for source in ("team", "default")] == [
         "For the team.",

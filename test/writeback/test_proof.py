@@ -19,7 +19,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from gstack import files, frontmatter
 from gstack.page import Page
 from gstack.store import db
-from gstack.writeback import plan, sections, stamp
+from gstack.writeback import sections, stamp
 from test.conftest import USER_ENVIRONMENT, run_gstack
 from test.fakes import model
 from test.fakes.brains import Builtin
@@ -259,9 +259,9 @@ def test_a_real_gbrain_gives_no_false_unverified(real, save):
     @given(TEXTS, TEXTS, st.text(PRINTABLE, max_size=20))
     def check(first, second, name):
         feature = f"{name} {next(features)}"
-        for text in (f"{first}\nx\n{second}", f"{second}\ny\n{first}"):
-            if plan.parse(text).body.strip():
-                result = save(text, feature=feature)
-                assert state_of(result) == VERIFIED or "is empty" in result["stderr"], result["stderr"]
+        # The second save would be held if the first were taken for an edit. It may not blank the text above a marker.
+        for text in (f"{first}\nx\n{second}", f"y\n{second}\n{first}"):
+            result = save(text, feature=feature)
+            assert state_of(result) == VERIFIED or "is empty" in result["stderr"], result["stderr"]
 
     check()

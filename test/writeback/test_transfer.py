@@ -85,6 +85,7 @@ def test_export_and_import_move_plans_to_gbrain(gstack, save, fake, real, projec
     )
     assert after["frontmatter"]["plan_frontmatter"] == {"id": "7"}
     assert brain.backlinks("entities/acme-freight") == brain.backlinks("eng-reviews/quotas") == [SLUG]
+    assert brain.backlinks(SLUG) == ["entities/acme-freight", "entities/renee-example"]
     project("shop")
     result = save("Revised in gbrain.", *NAMES)
     assert (state_of(result), result["slug"], result["replaced"]) == (VERIFIED, SLUG, True)

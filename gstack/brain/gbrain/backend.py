@@ -84,10 +84,12 @@ class Gbrain:
             page = Page(slug, hidden=True, partial=True)
         if page and page.partial and not (seen and page.fingerprint == seen) and self._route.can_trust:
             page = self._read(slug, trusted=True, deleted=True)
-        file = self._folder / f"{slug}.md" if self._folder else None
-        return ([page] if page else []) + (
-            [shapes.page_in_file(slug, file)] if file and file.exists() else []
-        )
+        file = self._file(slug)
+        return ([page] if page else []) + ([shapes.page_in_file(slug, file)] if file else [])
+
+    def _file(self, slug: str) -> Path | None:
+        file = self._folder and self._folder / f"{slug}.md"
+        return file if file and file.exists() else None
 
     def _hides(self, slug: str) -> bool:
         """Whether a page that reads as missing is there: MCP hides a private page, and an old put replaces it."""
@@ -100,8 +102,8 @@ class Gbrain:
             self._route.call("add_link", loop)  # Fails, and changes nothing, if the slug is free
         except NotFound:
             return False
-        except Unsupported:
-            return self._refuses_blank(slug)
+        except Rejected:
+            return bool(self._file(slug)) or self._refuses_blank(slug)
         self._route.call("remove_link", loop)
         return True
 
@@ -235,12 +237,16 @@ class Gbrain:
     def _edges(self, slug: str) -> list[dict[str, Any]]:
         return shapes.records(self._route.call("get_links", {"slug": slug}), "to_slug")
 
-    def add_event(self, slug: str, date: str, summary: str) -> None:
+    def mention(self, entity: str, plan: str, date: str) -> None:
+        # `graph-query` follows edges outward only.
+        with contextlib.suppress(Unsupported, Locked):
+            self._route.call("add_link", {"from": entity, "to": plan, "link_type": "mentioned_in"})
         if not self._route.resident:
             return
-        events = shapes.records(self._route.call("get_timeline", {"slug": slug, "limit": 1000}), "summary")
+        summary = f"Named in [[{plan}]]"
+        events = shapes.records(self._route.call("get_timeline", {"slug": entity, "limit": 1000}), "summary")
         if not any(summary in str(event["summary"]) for event in events):  # gbrain would add it again
-            self._route.call("add_timeline_entry", {"slug": slug, "date": date, "summary": summary})
+            self._route.call("add_timeline_entry", {"slug": entity, "date": date, "summary": summary})
 
     def takes(self, slug: str) -> list[Take]:
         try:

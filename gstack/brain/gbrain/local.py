@@ -158,7 +158,8 @@ class Local:
         if around:
             self.source = max(around, key=lambda name: len(folders[name]))
             return
-        current = replies.parse(self._run(["sources", "current", "--json"]))
+        # Away from the folder, where a .gbrain-source may have appeared since the entry was made.
+        current = replies.parse(self._program.run(["sources", "current", "--json"], "", {}, folder=Path("/")))
         if not isinstance(current, dict) or current.get("source_id") not in folders:
             raise Garbled("`gbrain sources current` names no known source.")
         self.source = current["source_id"]

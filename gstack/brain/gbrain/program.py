@@ -44,7 +44,7 @@ class Program:
         self._folder = folder
         self._turn: contextlib.ExitStack | None = None
 
-    def start(self, arguments: list[str], source: str) -> Child:
+    def start(self, arguments: list[str], source: str, folder: Path | None = None) -> Child:
         if self._address.problem:
             raise Unavailable(self._address.problem)
         data = self._address.data_folder
@@ -55,7 +55,9 @@ class Program:
         env |= {"GBRAIN_BRAIN_ID": self._address.mount or "host"} | (
             {"GBRAIN_SOURCE": source} if source else {}
         )
-        return Child(["gbrain", *arguments], _without_dotenv(self._folder), env, self.deadline, data)
+        return Child(
+            ["gbrain", *arguments], _without_dotenv(folder or self._folder), env, self.deadline, data
+        )
 
     def _take_turn(self, data: Path) -> None:
         """Our short server would make another gstack's calls fail, so gstack commands queue."""
@@ -69,8 +71,15 @@ class Program:
                 raise Unavailable(f"{data} cannot be opened: {error.strerror}.") from error
             self._turn = turn
 
-    def run(self, arguments: list[str], source: str, sent: dict[str, Any], stdin: str = "") -> str:
-        child = self.start(arguments, source)
+    def run(
+        self,
+        arguments: list[str],
+        source: str,
+        sent: dict[str, Any],
+        stdin: str = "",
+        folder: Path | None = None,
+    ) -> str:
+        child = self.start(arguments, source, folder)
         try:
             child.send(stdin.encode(), last=True)
             stdout = b"".join(iter(child.line, b"")).decode(errors="replace")
@@ -104,6 +113,7 @@ class Server:
         self._deadline = program.deadline
         self._child = program.start(["serve", "--surface", "full"], source)
         self._requests = 0
+        self._prelude = b""  # A notification that goes out ahead of the next request
         try:
             self.request("initialize", _HELLO)
             self._prelude = b'{"jsonrpc": "2.0", "method": "notifications/initialized"}\n'
@@ -111,8 +121,6 @@ class Server:
         except BaseException:
             self._child.end()
             raise
-
-    _prelude = b""
 
     def request(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
         self._requests += 1
