@@ -19,9 +19,7 @@ def main(argv: list[str]) -> None:
     with common.home() as home:
         home.run(GSTACK, "config", "set", "brain", "builtin")
         first, again = (home.run(GSTACK, "import", corpus, "--timeout", "600") for _ in range(2))
-    print(
-        f"import of {len(files)} documents: {first.seconds:.1f} s ({first.megabytes:.0f} MB); again {again.seconds:.1f} s"
-    )
+    print(f"import of {len(files)} documents: {first.seconds:.1f} s; again {again.seconds:.1f} s")
     with common.home() as small, common.home() as large:
         for home, size in ((small, 100), (large, 10_000)):
             (home.folder / "in").mkdir()
