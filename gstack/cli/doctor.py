@@ -9,9 +9,10 @@ from gstack.errors import GstackError
 @options.timeout
 @options.as_json
 def command(source: str | None, timeout: float, as_json: bool) -> int:
-    """Show the brain, the outbox and the installed skills, and how to mend each problem.
+    """Check this installation.
 
-    Changes nothing. Exits 1 when something needs you.
+    Shows the brain, the outbox and the skills, and how to mend each problem. Changes nothing. Exits 1 when
+    something needs you.
 
     \b
     Example:

@@ -21,12 +21,15 @@ def command(source: str | None, timeout: float, as_json: bool) -> None:
 
     with session.opened("read", source, timeout) as now:
         entries = lookup.plans(now)
+        elsewhere = {
+            entry.id: "" if now.is_current(entry) else f"(saved to: {entry.brain})" for entry in entries
+        }
     document = [
         outcome.describe(entry)
         | {"skill": entry.skill or None, "saved_at": clock.iso(draft.written_at(entry))}
         for entry in entries
     ]
-    rows = [(clock.day(draft.written_at(entry)), entry.status, entry.slug, entry.title) for entry in entries]
+    rows = [(clock.day(draft.written_at(e)), e.status, e.slug, e.title, elsewhere[e.id]) for e in entries]
     output.emit(
         as_json, document, output.table(rows) or "This project has no plans yet. `gstack save` keeps one."
     )

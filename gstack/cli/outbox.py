@@ -69,9 +69,10 @@ def show(entry_id: str, source: str | None, timeout: float, as_json: bool) -> No
 @options.timeout
 @options.as_json
 def flush(wait: bool, source: str | None, timeout: float, as_json: bool) -> int:
-    """Send what waits, each to the brain and source that it was made for.
+    """Send what waits.
 
-    Held entries stay held. Exit status: 0 when nothing is left, 3 when only held entries are, else 4.
+    Each entry goes to the brain and source that it was made for. Held entries stay held. Exit status: 0 when
+    nothing is left, 3 when only held entries are, else 4.
 
     \b
     Examples:

@@ -52,7 +52,7 @@ def _reach(session: Session, address: Address) -> Iterator[Finding]:
         session.brain.settle()
     except BrainError as error:
         fix = remedies if isinstance(error, Locked) else _mend(address, error)
-        yield Finding("Route", False, f"{_ROUTES[address.engine]}: {error}", fix)
+        yield Finding("Route", False, str(error).partition(" `gstack doctor`")[0], fix)
     else:
         if holder and holder.serving and holder.visible:
             detail = (

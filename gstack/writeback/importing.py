@@ -42,9 +42,7 @@ def gather(paths: list[Path], prefix: str | None) -> list[Item]:
             folders = [*filter(None, (prefix or "").split("/")), *name.parent.parts] or [DEFAULT_PREFIX]
             found.setdefault(file.resolve(), Item(file, "/".join(map(_segment, [*folders, name.stem]))))
     if not found:
-        raise UsageError(
-            f"No Markdown file is in {', '.join(map(str, paths))}. Name files or a folder of them."
-        )
+        raise UsageError(f"No Markdown file is in {paths[0].absolute()}. Name files, or a folder of them.")
     return list(found.values())
 
 

@@ -10,13 +10,13 @@ from gstack.writeback.session import Session
 
 
 def plans(session: Session) -> list[Entry]:
-    """The latest version of each of this project's pages in the current brain, newest first."""
+    """The latest version of each of this project's pages, newest first. One in the current brain outranks others."""
+    entries = session.entries.of_project(session.project.aliases)
     latest = {
-        (entry.wanted, identity(entry.feature), *entry.options.get("source", [])): entry
-        for entry in session.entries.of_project(session.project.aliases)
+        (entry.skill or entry.wanted, identity(entry.feature), *entry.options.get("source", [])): entry
+        for entry in sorted(entries, key=session.is_current)
         if entry.status in ("verified", *WAITING)
         and not Page(entry.slug).stub
-        and (session.address is None or entry.brain == session.address.key)
         and session.source in ("", entry.source)
     }
     return sorted(latest.values(), key=lambda entry: -draft.written_at(entry))

@@ -47,8 +47,7 @@ def waiting_pages(session: Session) -> list[Page]:
     return [
         _page(session, entry)
         for entry in session.entries.waiting()
-        if session.address
-        and entry.brain == session.address.key
+        if session.is_current(entry)
         and (not session.source or entry.source == session.source)
         and "secret" not in entry.shown
     ]

@@ -100,6 +100,10 @@ class Session:
             raise Locked("Another gstack command is writing to this brain.") from error
         self._turn = address.key
 
+    def is_current(self, entry: Entry) -> bool:
+        """Whether it was made for the brain that the settings now lead to."""
+        return self.address is not None and entry.brain == self.address.key
+
     def aliases_of(self, entry: Entry) -> frozenset[str]:
         return project.aliases_of(self.store, entry.project)
 

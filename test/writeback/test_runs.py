@@ -107,6 +107,15 @@ def test_another_repository_in_the_same_folder_is_another_project(save, project,
     assert save()["slug"] == f"{SLUG}-blog"
 
 
+def test_list_keeps_plans_that_went_to_an_earlier_brain(save, fake, gstack):
+    save(feature="a")
+    save(feature="b")
+    fake("http")
+    save(feature="b")
+    assert [plan["brain"] for plan in gstack("list", "--json").json] == ["gbrain", "builtin"]
+    assert gstack("list").out.count("(saved to: builtin)") == 1
+
+
 def test_list_shows_this_projects_plans_newest_first(save, project, gstack):
     project("blog")
     save(feature="theirs")

@@ -10,7 +10,7 @@ from gstack.text import one_line
 MAX_BYTES = 32_000_000  # A page of 5,000,000 bytes, escaped twice
 
 _THROTTLE = re.compile(r"throttl|rate[ _-]?limit|capacity|busy|too many requests", re.I)
-_LOCKED = "A running `gbrain serve` holds this PGLite brain; `gstack doctor` shows two remedies."
+_LOCKED = "A running `gbrain serve` holds this PGLite brain. `gstack doctor` shows two remedies."
 
 
 class NotFound(errors.Rejected):
