@@ -88,7 +88,7 @@ def _unsearched(session: Session, found: recall.Found) -> list[str]:
     waiting = [
         entry
         for entry in session.entries.waiting()
-        if entry.brain == session.copies.brain and entry.project in session.project.aliases
+        if session.is_current(entry) and entry.project in session.project.aliases
     ]
     what = plural(len(waiting), "plan")
     return [f"Not searched: {what} of this project in `gstack outbox list`."] if waiting else []
