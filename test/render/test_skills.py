@@ -60,6 +60,21 @@ def test_each_step_is_one_plain_command(skill, weight):
     assert spans[2] in render_skill(skill, blocks=False).partition("## Calibration\n")[2]
 
 
+@pytest.mark.parametrize("skill", WEIGHTS)
+def test_a_deliverable_opens_with_its_summary_and_ends_with_its_predictions(skill):
+    (shape,) = re.findall(r"^```markdown\n(.*?)^```", render_skill(skill, blocks=False), re.S | re.M)
+    sections = re.findall(r"^## (.+)\n<.+>$", shape, re.M)
+    assert len(sections) == shape.count("## ")
+    assert (sections[0], sections[-1]) == ("Summary", "Predictions")
+
+
+def test_the_clearing_review_names_only_verdicts_that_the_others_give():
+    texts = {skill: render_skill(skill, blocks=False) for skill in WEIGHTS}
+    named = re.search(r"If an earlier verdict was (.+?), ask", texts.pop("plan-eng-review"))[1]
+    given = " | ".join(re.search(r"- Verdict: <(.+?)>", text)[1] for text in texts.values())
+    assert set(re.findall(r"\*\*(.+?)\*\*", named)) < set(given.split(" | "))
+
+
 def test_skills_hand_over_only_to_skills_that_exist():
     for skill in catalog.shipped():
         named = set(re.findall(r"`\$([\w-]+)`", render_skill(skill, "codex", blocks=False)))
