@@ -15,7 +15,7 @@ def command(folder: Path, as_json: bool) -> int:
 
     \b
     Example:
-      gstack export brain-export
+      gstack export ~/brain-export
     """
     from gstack.store import db
     from gstack.text import plural

@@ -127,7 +127,7 @@ def approve(entry_id: str, source: str | None, timeout: float, as_json: bool) ->
 def drop(entry_id: str, as_json: bool) -> None:
     """Take an entry out of the outbox, unsent.
 
-    Its text stays in `gstack get SLUG --history`, unless it was held for a credential.
+    Its text stays in `gstack get SLUG --history`, less any credential that it was held for.
 
     \b
     Example:
@@ -137,6 +137,6 @@ def drop(entry_id: str, as_json: bool) -> None:
 
     with session.opened("write") as now:
         entry = outbox.find(now, entry_id)
-        outbox.drop(now, entry)
+        now.retire(entry, "dropped")
     document = {"entry": entry.id, "slug": entry.slug, "status": "dropped"}
     output.emit(as_json, document, f"Dropped entry {entry.id} ({entry.slug}).")

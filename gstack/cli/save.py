@@ -35,9 +35,7 @@ def command(file: str, skill: str, source: str | None, timeout: float, as_json: 
     from gstack import catalog
     from gstack.writeback import outcome, plan, runs, save, session
 
-    kept = "Nothing was saved" + (
-        "; standard input was not kept" if file == "-" else f"; {file} is unchanged"
-    )
+    kept = "Nothing was saved"
     try:
         with contextlib.ExitStack() as stack:
             kind = catalog.find(skill)

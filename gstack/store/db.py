@@ -104,6 +104,7 @@ def _connect(target: str, patience: float) -> sqlite3.Connection:
     db = sqlite3.connect(target, timeout=patience, isolation_level=None, uri=True)
     db.row_factory = sqlite3.Row
     db.execute("PRAGMA foreign_keys = ON")
+    db.execute("PRAGMA secure_delete = ON")
     return db
 
 

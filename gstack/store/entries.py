@@ -88,16 +88,13 @@ class Entries:
             if now and (now.status in WAITING or entry.status == "verified"):
                 self.update(entry)
 
-    def make_newest(self, entry: Entry, aliases: frozenset[str]) -> None:
-        """Dates the entry after all others, even if the clock went back, and supersedes its waiting versions."""
+    def make_newest(self, entry: Entry, aliases: frozenset[str]) -> list[Entry]:
+        """Dates the entry after all others, even if the clock went back. Returns the versions that it supersedes."""
         with self.store.transaction():
             (latest,) = self.store.db.execute("SELECT coalesce(max(saved_at), 0) FROM entries").fetchone()
             entry.saved_at = round(max(time.time(), latest + 0.001), 3)
             self.update(entry)
-            for older in self.versions(entry, aliases):
-                if older.status in WAITING:
-                    older.status = "superseded"
-                    self.update(older)
+            return [older for older in self.versions(entry, aliases) if older.status in WAITING]
 
     def versions(self, entry: Entry, aliases: frozenset[str]) -> list[Entry]:
         """The other saves of the same page."""
@@ -116,6 +113,9 @@ class Entries:
     def text(self, entry: Entry) -> str:
         row = self.store.db.execute("SELECT text FROM texts WHERE entry = ?", (entry.id,)).fetchone()
         return str(row["text"]) if row else ""
+
+    def set_text(self, entry: Entry, text: str) -> None:
+        self.store.db.execute("UPDATE texts SET text = ? WHERE entry = ?", (text, entry.id))
 
     def delete(self, entry: Entry) -> None:
         self.store.db.execute("DELETE FROM entries WHERE id = ?", (entry.id,))

@@ -9,10 +9,9 @@ def has_page(store: Store, slug: str) -> bool:
     return bool(store.db.execute("SELECT 1 FROM pages WHERE slug = ?", (slug,)).fetchone())
 
 
-def wipe(store: Store, entries: list[Entry], slug: str = "") -> None:
+def wipe(store: Store, entries: list[Entry], slug: str) -> None:
     """Removes the entries, and every brain's page at `slug` with what refers to it."""
     db = store.db
-    db.execute("PRAGMA secure_delete = ON")
     with store.transaction():
         for entry in entries:
             Entries(store).delete(entry)
@@ -22,4 +21,4 @@ def wipe(store: Store, entries: list[Entry], slug: str = "") -> None:
         db.execute("UPDATE events SET subject = '' WHERE subject = ?", (slug,))
         db.execute("DELETE FROM timeline WHERE instr(summary, ?)", (f"[[{slug}]]",))
         index.scrub(db)
-    db.execute("VACUUM")  # Earlier updates left old text in free pages
+    db.execute("VACUUM")  # Also what is left in the unused parts of pages

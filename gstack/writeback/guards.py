@@ -40,7 +40,10 @@ def _secret(text: str, header: str) -> Hold | None:
     if not places:
         return None
     more = f" and {plural(len(places) - 5, 'more place')}" if len(places) > 5 else ""
-    return Hold("secret", f"The plan seems to hold a credential at {', '.join(places[:5])}{more}.")
+    return Hold(
+        "secret",
+        f"The plan seems to hold a credential at {', '.join(places[:5])}{more}. Take it out and save again.",
+    )
 
 
 def _trust(address: Address) -> Hold | None:

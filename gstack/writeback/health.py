@@ -29,6 +29,8 @@ def check(session: Session) -> Iterator[Finding]:
     else:
         address = session.address
         yield Finding("Brain", True, f"{address.name} at {address.label}")
+        if address.name == "builtin" and locate.config_file().exists():
+            yield Finding("Brain", True, "gbrain is set up, but not used.", "gstack config set brain gbrain")
         yield from _reach(session, address) if session.policy.read else ()
         yield _trust(address)
     yield _project(session)

@@ -161,7 +161,7 @@ def _commit(session: Session, address: Address, item: Item, source: plan.Source)
         )
         entry.options["written"] = [exported.stamped("saved_at")] if exported.stamped("saved_at") else []
     session.entries.add(entry, source.text)
-    session.entries.make_newest(entry, session.aliases_of(entry))
+    session.make_newest(entry)
     return entry
 
 

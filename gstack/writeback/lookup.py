@@ -31,10 +31,18 @@ def get(session: Session, slug: str) -> Page:
         step = (
             f"It waits in the outbox: `gstack outbox show {waiting[-1]}`."
             if waiting
-            else "See `gstack list`."
+            else _nearest(session, slug)
         )
         raise GstackError(f"The brain has no page {slug}. {step}")
     return page
+
+
+def _nearest(session: Session, slug: str) -> str:
+    import difflib
+
+    known = [entry.slug for entry in plans(session) if session.is_current(entry) and entry.slug != slug]
+    close = difflib.get_close_matches(slug, known, n=1, cutoff=0.7)
+    return f"Did you mean {close[0]}?" if close else "See `gstack list`."
 
 
 def features(session: Session) -> dict[str, dict[str, str]]:

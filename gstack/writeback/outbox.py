@@ -11,7 +11,6 @@ from gstack.brain.address import Address
 from gstack.brain.errors import BrainError, Locked, Rejected
 from gstack.errors import GstackError, unknown
 from gstack.page import Page
-from gstack.store import wipe
 from gstack.store.entries import WAITING, Entry
 from gstack.writeback import draft, placement, plan, policy, secrets
 from gstack.writeback.delivery import Delivery
@@ -150,15 +149,6 @@ def approve(session: Session, entry: Entry) -> Outcome:
         entry.status, entry.reason, entry.detail = "deferred", "unavailable", "Approved, and not yet sent."
         session.entries.record(entry)
     return send(session, entry)
-
-
-def drop(session: Session, entry: Entry) -> None:
-    """The text stays in the history, unless it seems to hold a credential."""
-    if "secret" in entry.shown:
-        wipe.wipe(session.store, [entry])
-    else:
-        entry.status = "dropped"
-        session.entries.update(entry)
 
 
 def diff(session: Session, entry: Entry) -> str:

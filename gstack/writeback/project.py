@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+from gstack import config
 from gstack.store.db import Store, if_writable
 from gstack.text import digest, one_line, path_text, slugify
 
@@ -17,6 +18,10 @@ class Project(NamedTuple):
     aliases: frozenset[str]  # Every name that it has had, this one included
     worktree: Path
     head: str
+
+    @property
+    def plans_dir(self) -> Path:
+        return self.worktree / Path(config.get("plans_dir")).expanduser()
 
 
 def git(folder: Path, *arguments: str) -> str:

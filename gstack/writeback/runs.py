@@ -5,10 +5,10 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from gstack import config, files
+from gstack import catalog, files
 from gstack.store.db import if_writable
 from gstack.store.runs import LIFETIME, Run
-from gstack.text import digest, plural
+from gstack.text import digest, path_text, plural
 from gstack.writeback import session as sessions
 from gstack.writeback.session import Session
 
@@ -37,7 +37,7 @@ def unsaved(session: Session, runs: list[Run]) -> list[Path]:
     """Files in `plans_dir` that changed during one of these runs, and whose present text was never saved."""
     if not runs or not session.policy.write:
         return []
-    folder = session.project.worktree / Path(config.get("plans_dir")).expanduser()
+    folder = session.project.plans_dir
     return [
         file for file in sorted(folder.rglob("*.md")) if _changed_in(file, runs) and not _saved(session, file)
     ]
@@ -61,8 +61,13 @@ def _saved(session: Session, file: Path) -> bool:
 
 
 def save_command(session: Session, file: Path, skill: str) -> str:
-    shown = file.relative_to(session.cwd) if file.is_relative_to(session.cwd) else file
-    return f"gstack save {shlex.quote(str(shown))} --skill {skill or 'SKILL'} --feature NAME"
+    """Ready to run. A run may amend another skill's document, so the file's own history and name come first."""
+    shown = str(file.relative_to(session.cwd) if file.is_relative_to(session.cwd) else file)
+    for entry in reversed(session.entries.of_project(session.project.aliases)):
+        if entry.skill and entry.file == path_text(file.resolve()):
+            return shlex.join(["gstack", "save", shown, "--skill", entry.skill, "--feature", entry.feature])
+    named = (kind.name for kind in catalog.kinds().values() if file.stem.endswith(f"-{kind.tag}"))
+    return shlex.join(["gstack", "save", shown, "--skill", next(named, skill or "SKILL")])
 
 
 def remind_once(cwd: Path) -> str | None:

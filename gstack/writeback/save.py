@@ -46,7 +46,7 @@ def accept(session: Session, address: Address, request: Request) -> Entry:
     with session.store.transaction():
         entry.run = runs.for_save(session, entry.skill).id
         session.entries.add(entry, request.source.text)
-        session.entries.make_newest(entry, session.project.aliases)
+        session.make_newest(entry)
     return entry
 
 
@@ -63,7 +63,7 @@ def deliver(session: Session, address: Address, entry: Entry) -> Outcome:
         with delivery.recorded():
             session.take_turn(address)
             # Of saves that overlap, the last to get its turn is the newest.
-            session.entries.make_newest(entry, session.project.aliases)
+            session.make_newest(entry)
             delivery.run()
             if entry.status == "verified":
                 delivery.outcome.notes += outbox.send_along(session, address)

@@ -16,7 +16,7 @@ from gstack.store.entries import Entries, Entry
 from gstack.store.pages import Pages
 from gstack.store.runs import Runs
 from gstack.text import digest
-from gstack.writeback import policy, project
+from gstack.writeback import policy, project, secrets
 from gstack.writeback.plan import Source
 
 OFF = "The setting `brain` is off. `gstack config set brain auto` turns it on."
@@ -106,6 +106,22 @@ class Session:
 
     def aliases_of(self, entry: Entry) -> frozenset[str]:
         return project.aliases_of(self.store, entry.project)
+
+    def make_newest(self, entry: Entry) -> None:
+        with self.store.transaction():
+            for older in self.entries.make_newest(entry, self.aliases_of(entry)):
+                self.retire(older, "superseded")
+
+    def retire(self, entry: Entry, status: str) -> None:
+        """Takes an entry out of the outbox. Its text stays in the history, less any credential that held it."""
+        entry.status = status
+        with self.store.transaction():
+            if "secret" in entry.shown and "secret" not in entry.approved:
+                entry.options = {
+                    key: list(map(secrets.mask, values)) for key, values in entry.options.items()
+                }
+                self.entries.set_text(entry, secrets.mask(self.entries.text(entry)))
+            self.entries.update(entry)
 
     def new_entry(
         self,

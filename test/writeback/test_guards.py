@@ -97,9 +97,12 @@ def test_all_that_would_be_sent_is_scanned(save, text, flags):
     assert TOKEN[4:].lower() not in str(held).lower()
 
 
-def test_dropping_a_secret_wipes_it(save, gstack):
-    gstack("outbox", "drop", save(TOKEN)["entry"])
+@pytest.mark.parametrize("ending", ["dropped", "superseded"])
+def test_a_secret_that_was_never_sent_does_not_stay_in_the_store(save, gstack, ending):
+    entry = save(f"{PLAN * 50}Key: {TOKEN}", "--tag", TOKEN)["entry"]
+    gstack("outbox", "drop", entry) if ending == "dropped" else save()
     assert TOKEN.encode() not in db.path().read_bytes()
+    assert gstack("get", SLUG, "--history", "--json").json["history"][-1]["body"].endswith("Key: [secret]")
 
 
 def test_not_scanned_is_not_clean(save, gstack, monkeypatch):

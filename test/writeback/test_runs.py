@@ -56,6 +56,27 @@ def test_a_forgotten_save_is_named_and_the_agent_is_reminded_once(gstack):
     assert len(gstack("summary", "--json").json["unsaved"]) == 1
 
 
+def test_the_reminder_keeps_each_document_with_its_own_skill_and_feature(gstack):
+    gstack("save", write_plan(), "--skill", "office-hours", "--feature", "Fair use")
+    gstack("context", "limits", "--skill", "plan-eng-review")
+    write_plan(text="Amended by the review.")
+    write_plan("limits-ceo-plan.md", "# Limits")
+    assert gstack("summary").out.splitlines()[:2] == [
+        "Never saved: run `gstack save docs/plans/a.md --skill office-hours --feature 'Fair use'`.",
+        "Never saved: run `gstack save docs/plans/limits-ceo-plan.md --skill plan-ceo-review`.",
+    ]
+
+
+def test_committing_the_plans_does_not_move_the_repository_on(gstack, project):
+    project("shop")
+    gstack("save", write_plan(), "--skill", "office-hours")
+    for name in ("docs", "code.py"):
+        Path("code.py").touch()
+        git("add", name)
+        git("commit", "-qm", name)
+        assert ("moved on" in gstack("context", "limits").out) == (name == "code.py")
+
+
 def test_facts_vouch_only_for_this_runs_present_text(gstack):
     def status():
         return facts.plan_facts(Path.cwd(), "plan-eng-review")[:2]
@@ -123,3 +144,4 @@ def test_list_shows_this_projects_plans_newest_first(save, project, gstack):
     for feature in ("a", "b", "a"):
         save(feature=feature)
     assert [plan["slug"] for plan in gstack("list", "--json").json] == ["eng-reviews/a", "eng-reviews/b"]
+    assert "Did you mean eng-reviews/" in gstack("get", "eng-review/a").err

@@ -14,6 +14,7 @@ MAX_FILES = 5_000
 _PRIVATE = (
     *FOREIGN_FOLDERS,
     *(".env", ".env.*", "*.env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".git-credentials", ".ds_store"),
+    ".gstack*.json",  # Setup's and render's records
     *(".ssh", ".aws", ".gnupg", "id_rsa", "id_ecdsa", "id_ed25519", "*.pem", "*.key", "*.p12", "*.pfx"),
     *("credentials", "credentials.json", "secrets.json", "secrets.y*ml", "secrets.toml", "secrets.sh"),
 )

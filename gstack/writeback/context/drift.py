@@ -18,16 +18,13 @@ def since(page: Page, project: Project) -> str:
     count = int(git(project.worktree, "rev-list", "--count", f"{commit}..HEAD", "--") or 0)
     if not count:
         return f"Written at commit {commit[:7]}, which is not in this branch: the code may differ."
+    files = git(project.worktree, "diff-tree", "-r", "-z", "--name-only", commit, "HEAD", "--").split("\0")
+    plans = project.plans_dir
+    code = [file for file in files if file and not (project.worktree / file).is_relative_to(plans)]
+    if any(files) and not code:  # Only the plans themselves were committed
+        return ""
     moved = f"The repository has moved on by {plural(count, 'commit')} since {commit[:7]}"
-    changed = _changed(page, commit, project)
+    named = {word.rstrip(".") for word in re.findall(r"[\w./-]+", page.text)}
+    changed = [file for file in code if file in named]
     more = f" and {len(changed) - NAMED} more" if len(changed) > NAMED else ""
     return f"{moved}, changing {', '.join(changed[:NAMED])}{more}." if changed else f"{moved}."
-
-
-def _changed(page: Page, commit: str, project: Project) -> list[str]:
-    """Of the files that the page names."""
-    named = {word.rstrip(".") for word in re.findall(r"[\w./-]+", page.text)}
-    if not any("." in word or "/" in word for word in named):
-        return []
-    files = git(project.worktree, "diff-tree", "-r", "-z", "--name-only", commit, "HEAD", "--").split("\0")
-    return [file for file in files if file and file in named]

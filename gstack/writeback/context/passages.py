@@ -24,10 +24,12 @@ MISSES = 8  # Sentences that did not fit, after which only scraps would
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}#{1,6}\s")
 _ITEM = re.compile(r"\s*(?:[-*+]\s|\d+[.)]\s|\||>)")
-_NOISE = re.compile(r"|\[[^\]]+\]: *\S+|<!--.*-->|[-=*_|: ]{3,}")  # Link targets, comments, rules
+_NOISE = re.compile(r"|\[[^\]]+\]: *\S+|<!--.*-->|[-=*_|: ]{3,}|Related: \[\[.*")  # Links, comments, rules
 _STOP = re.compile(r"""[.!?]["'”’)*_]*\s+(?=[^\sa-z])|[。！？][」』”）]*\s*""")
 _NO_END = re.compile(r"(?:\b(?:e\.g|i\.e|vs|cf|Mr|Mrs|Ms|Dr|St|No|Fig|[A-Z])|^\s*\d+)$")
-_CONCLUSION = re.compile(r"decision|decided|summary|recommend|verdict|conclusion|outcome|tl;dr", re.I)
+_CONCLUSION = re.compile(
+    r"decision|decided|summary|recommend|verdict|conclusion|outcome|tl;dr|open points|left out", re.I
+)
 _UNSEEN = r"[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
@@ -46,6 +48,10 @@ class _Unit(NamedTuple):
     text: str  # A sentence with the space after it, or a block of code
     heading: str
     block: int  # Its paragraph, list item or table row
+
+    @property
+    def row(self) -> bool:
+        return self.text.startswith("|")
 
 
 def _blocks(text: str) -> Iterator[tuple[str, str]]:
@@ -86,7 +92,7 @@ def _pieces(kind: str, text: str) -> Iterator[str]:
     if kind == "code":
         whole = [text] if len(text) <= LONGEST else [f"{line}\n" for line in text.split("\n")[1:]]
     else:
-        whole = list(_sentences(text))
+        whole = [text] if text.startswith("|") else list(_sentences(text))
     for piece in filter(str.strip, whole):
         if len(piece) <= LONGEST:
             yield piece
@@ -160,13 +166,20 @@ class Passages:
             if text in said:
                 continue
             leads_in = text.endswith((":", "：")) and place + 1 < len(self._units)
-            wider = chosen | {place, place + leads_in}
+            wider = chosen | {place, place + leads_in, *self._table_head(place)}
             if len(self._joined(wider).encode()) <= room:
                 chosen = wider
                 said.add(text)
             elif (misses := misses + 1) == MISSES:
                 break
         return self._joined(chosen) or self._opening(room)
+
+    def _table_head(self, place: int) -> list[int]:
+        """A row means little without the names of its columns."""
+        first = place
+        while first and self._units[first].row and self._units[first - 1].row:
+            first -= 1
+        return [first] if self._units[first].heading == self._units[place].heading else []
 
     def _opening(self, room: int) -> str:
         """The last resort, when not one sentence fits."""
@@ -182,6 +195,6 @@ class Passages:
                 text += f"{gap} " if gap else ""
             else:
                 heading = "" if before and before.heading == unit.heading else unit.heading
-                text = "".join(f"{line}\n" for line in (text.rstrip(), heading or gap) if line)
+                text = "".join(f"{line}\n" for line in (text.rstrip(), gap, heading) if line)
             text, last = text + unit.text, place
         return text.rstrip()

@@ -18,6 +18,14 @@ def choose():
         ).within(room)
 
 
+def test_a_table_row_comes_with_its_header_and_a_gap_is_marked(choose):
+    rows = "\n".join(f"| Fault {n} | Handled. Tested. |" for n in range(40))
+    page = f"The ledger is new.\n\n{FILLER}\n\n## Faults\n\n| Fault | State |\n|---|---|\n{rows}\n| The ledger fills | Silent |"
+    assert choose(page, "ledger", 92) == (
+        "The ledger is new.\n[…]\n## Faults\n| Fault | State |\n[…]\n| The ledger fills | Silent |"
+    )
+
+
 def test_a_match_deep_in_a_page_comes_with_its_heading_and_whole_sentences(choose):
     section = (
         "## Storage\n\nWe weighed two, e.g. Redis. Dr. Ito chose\nPostgres 16.2 for the ledger. It is cheap."
