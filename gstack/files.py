@@ -12,6 +12,9 @@ from gstack.errors import GstackError
 
 MAX_BYTES = 10_000_002  # gbrain's largest page, saved as UTF-16
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_TERMINAL_CODES = bytes.maketrans(
+    b"\a\b\v\f\x1b", b" " * 5
+)  # Pasted output has them, and is text all the same
 
 
 def read_bytes(stream: BinaryIO, name: str) -> bytes:
@@ -24,6 +27,7 @@ def read_bytes(stream: BinaryIO, name: str) -> bytes:
 def encoding_of(data: bytes, name: str) -> str:
     import chardet
 
+    data = data.translate(_TERMINAL_CODES)
     found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1, no_match_encoding=None)
     if found["encoding"] is None:
         raise GstackError(f"{name} is binary, or not UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text.")

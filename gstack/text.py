@@ -1,4 +1,4 @@
-"""Slugs, plurals and token estimates."""
+"""Slugs, digests and plurals."""
 
 import hashlib
 import re
@@ -48,8 +48,3 @@ def path_text(path: Path) -> str:
 
 def plural(count: int, noun: str, nouns: str = "") -> str:
     return f"{count} {noun if count == 1 else nouns or noun + 's'}"
-
-
-def tokens(text: str) -> int:
-    """An estimate that holds across scripts: UTF-8 bytes over four, rounded up."""
-    return (len(text.encode()) + 3) // 4

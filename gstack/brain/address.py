@@ -24,6 +24,7 @@ class Address(NamedTuple):
     mount: str = ""
     url: str = ""  # As configured, so not for printing
     credentials: Credentials = Credentials()
+    account: str = ""  # A digest of the database user, by which a pooler may tell brains apart
     problem: str = ""  # Why its configuration cannot work
 
     @staticmethod
@@ -37,7 +38,11 @@ class Address(NamedTuple):
     @property
     def key(self) -> str:
         """The built-in brain's has no path, so that it moves with the state folder."""
-        return "builtin" if self.engine == "builtin" else f"{self.engine} {self.label} {self.endpoint_hash}"
+        return (
+            "builtin"
+            if self.engine == "builtin"
+            else f"{self.engine} {self.label} {self.account or self.endpoint_hash}"
+        )
 
     @property
     def data_folder(self) -> Path | None:

@@ -64,8 +64,8 @@ class Builtin:
         linked = self._pages.links(slug)
         return [target for target in targets if target in linked]
 
-    def mention(self, entity: str, plan: str, date: str) -> None:
-        self._pages.add_event(entity, date, f"Named in [[{plan}]]")
+    def mention(self, entity: str, plan: str, date: str, summary: str) -> None:
+        self._pages.add_event(entity, date, summary)
 
     def takes(self, slug: str) -> list[Take]:
         return []

@@ -60,7 +60,7 @@ class Brain(Protocol):
     def link(self, slug: str, targets: Sequence[str]) -> list[str]:
         """Makes sure of an edge to each target. Returns the targets that have one."""
 
-    def mention(self, entity: str, plan: str, date: str) -> None:
+    def mention(self, entity: str, plan: str, date: str, summary: str) -> None:
         """Makes the plan reachable from the entity, and gives that one timeline entry for it where this is cheap."""
 
     def takes(self, slug: str) -> list[Take]: ...

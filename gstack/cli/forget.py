@@ -35,8 +35,9 @@ def command(slug: str, yes: bool, as_json: bool) -> None:
         if not yes and not output.interactive():
             raise UsageError(f"Wiping {slug} cannot be undone. Add --yes to confirm.")
         if not yes:
+            whose = f" of {entries[0].project}" if entries else ""
             click.confirm(
-                f"Wipe {slug} and its {plural(len(entries), 'version')} for good?", abort=True, err=True
+                f"Wipe {slug}{whose} and its {plural(len(entries), 'version')}?", abort=True, err=True
             )
         wipe.wipe(now.store, entries, slug)
     lines = [f"Wiped {slug} and {plural(len(entries), 'version')} from the store."]

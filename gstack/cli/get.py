@@ -40,7 +40,9 @@ def command(slug: str, history: bool, source: str | None, timeout: float, as_jso
         graph = {"backlinks": now.copies.backlinks(page.slug), "timeline": now.copies.events(page.slug)}
         extra = graph if now.address and now.address.name == "builtin" else {}
         brain = now.address.name if now.address else None
-    output.emit(as_json, _document(page) | {"brain": brain} | extra, page.markdown().removesuffix("\n"))
+    output.emit(
+        as_json, _document(page) | {"brain": brain} | extra, page.markdown().removesuffix("\n"), verbatim=True
+    )
 
 
 def _document(page: "Page") -> dict[str, Any]:

@@ -17,19 +17,21 @@ def command(source: str | None, timeout: float, as_json: bool) -> None:
       gstack list
     """
     from gstack import clock
-    from gstack.writeback import draft, lookup, outcome, session
+    from gstack.writeback import lookup, outcome, session
 
     with session.opened("read", source, timeout) as now:
         entries = lookup.plans(now)
         elsewhere = {
-            entry.id: "" if now.is_current(entry) else f"(saved to: {entry.brain})" for entry in entries
+            entry.id: entry.named_source and f"(source {entry.source})"
+            if now.is_current(entry)
+            else f"(saved to: {entry.brain})"
+            for entry in entries
         }
     document = [
-        outcome.describe(entry)
-        | {"skill": entry.skill or None, "saved_at": clock.iso(draft.written_at(entry))}
+        outcome.describe(entry) | {"skill": entry.skill or None, "saved_at": clock.iso(entry.written_at)}
         for entry in entries
     ]
-    rows = [(clock.day(draft.written_at(e)), e.status, e.slug, e.title, elsewhere[e.id]) for e in entries]
+    rows = [(clock.day(e.written_at), e.status, e.slug, e.title, elsewhere[e.id]) for e in entries]
     output.emit(
         as_json, document, output.table(rows) or "This project has no plans yet. `gstack save` keeps one."
     )

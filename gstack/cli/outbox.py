@@ -1,6 +1,11 @@
+from typing import TYPE_CHECKING
+
 import click
 
 from gstack.cli import options, output
+
+if TYPE_CHECKING:
+    from gstack.writeback.outcome import Outcome
 
 made_for = click.option("--source", metavar="ID", help="Only what was made for this source.")
 
@@ -79,30 +84,40 @@ def flush(wait: bool, source: str | None, timeout: float, as_json: bool) -> int:
       gstack outbox flush
       gstack outbox flush --wait --timeout 120
     """
-    from gstack.writeback import bets, outbox, outcome, session
+    from gstack.writeback import bets, outbox, session
 
     with session.opened("write", timeout=timeout) as now:
         waiting = [entry for entry in now.entries.waiting() if source in (None, entry.source)]
         results = list((outbox.flush_patiently if wait else outbox.flush)(now, waiting))
         for bet, told in bets.flush(now):
             output.note(f"Bet {bet.id}: {told}")
-    entries = [result.entry for result in results]
-    status = outcome.exit_status(entries)
-    lines = [line for result in results for line in (outcome.line(result.entry), *result.notes)]
-    output.emit(as_json, [result.document() for result in results], lines or "The outbox is empty.")
-    left = [entry for entry in entries if outcome.EXIT.get(entry.status)]
-    if left:
-        output.fail(f"{len(left)} of {len(entries)} still in the outbox. {outcome.line(left[0])}", status)
-    return status
+    output.emit(as_json, [result.document() for result in results], _lines(results) or "The outbox is empty.")
+    return _status(results)
+
+
+def _lines(results: list["Outcome"]) -> list[str]:
+    from gstack.writeback import outcome
+
+    return [line for result in results for line in (outcome.line(result.entry), *result.notes)]
+
+
+def _status(results: list["Outcome"]) -> int:
+    from gstack.writeback import outcome
+
+    left = [result.entry for result in results if outcome.EXIT.get(result.entry.status)]
+    if not left:
+        return 0
+    line = f"{len(left)} of {len(results)} still in the outbox. {outcome.line(left[0])}"
+    return output.fail(line, max(outcome.EXIT[entry.status] for entry in left))
 
 
 @command.command()
-@click.argument("entry_id", metavar="ENTRY")
+@click.argument("entry_ids", metavar="ENTRY...", nargs=-1, required=True)
 @made_for
 @options.timeout
 @options.as_json
-def approve(entry_id: str, source: str | None, timeout: float, as_json: bool) -> int:
-    """Send a held entry. This is the user's decision, never the agent's.
+def approve(entry_ids: tuple[str, ...], source: str | None, timeout: float, as_json: bool) -> int:
+    """Send held entries. This is the user's decision, never the agent's.
 
     It covers what the user was shown. If the brain's page has changed since, the entry is held again.
 
@@ -110,15 +125,14 @@ def approve(entry_id: str, source: str | None, timeout: float, as_json: bool) ->
     Example:
       gstack outbox approve 3f9c2a71b0
     """
-    from gstack.writeback import outbox, outcome, session
+    from gstack.writeback import outbox, session
 
     with session.opened("write", timeout=timeout) as now:
-        result = outbox.approve(now, outbox.find(now, entry_id, source))
-    status = outcome.exit_status([result.entry])
-    output.emit(
-        as_json, result.document(), [*([] if status else [outcome.line(result.entry)]), *result.notes]
-    )
-    return output.fail(outcome.line(result.entry), status) if status else 0
+        entries = [outbox.find(now, entry_id, source) for entry_id in dict.fromkeys(entry_ids)]
+        results = list(outbox.approve(now, entries))
+    documents = [result.document() for result in results]
+    output.emit(as_json, documents if len(documents) > 1 else documents[0], _lines(results))
+    return _status(results)
 
 
 @command.command()
@@ -138,5 +152,10 @@ def drop(entry_id: str, as_json: bool) -> None:
     with session.opened("write") as now:
         entry = outbox.find(now, entry_id)
         now.retire(entry, "dropped")
+        earlier = now.entries.versions(entry)
+    if earlier and earlier[-1].status == "superseded":
+        output.note(
+            f"The version before it was never sent either. `gstack get {entry.slug} --history` has both."
+        )
     document = {"entry": entry.id, "slug": entry.slug, "status": "dropped"}
     output.emit(as_json, document, f"Dropped entry {entry.id} ({entry.slug}).")

@@ -16,15 +16,15 @@ def reset(*, as_json: bool) -> None:
     _document_owed = as_json
 
 
-def emit(as_json: bool, document: Any, lines: str | Iterable[str]) -> None:
-    """Prints a command's result, in the form that was asked for."""
+def emit(as_json: bool, document: Any, lines: str | Iterable[str], *, verbatim: bool = False) -> None:
+    """Prints a command's result, in the form that was asked for. Unless `verbatim`, a pipe gets no colour codes."""
     global _document_owed
     _document_owed = False
     if as_json:
         click.echo(json.dumps(document, ensure_ascii=False, indent=2))
         return
     for line in [lines] if isinstance(lines, str) else lines:
-        click.echo(line)
+        click.echo(line, color=verbatim or None)
 
 
 def note(message: str) -> None:

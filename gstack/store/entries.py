@@ -11,7 +11,7 @@ from gstack.store.db import Store
 from gstack.text import identity
 
 WAITING = ("held", "deferred", "unverified")
-_JSON = ("options", "shown", "approved")
+_JSON = ("aliases", "options", "shown", "approved")
 
 
 def _new_id() -> str:
@@ -23,22 +23,24 @@ class Entry:
     brain: str
     source: str  # Empty until the brain has said which
     project: str
+    aliases: frozenset[str]  # The names that the project had had by then
     folder: str  # Where the command ran, which gbrain's own rules depend on
     skill: str  # Empty for an import
     feature: str
     wanted: str
     slug: str  # `wanted`, or the slug beside it
     title: str
-    options: dict[
-        str, list[str]
-    ]  # tags, people, orgs, related, source (if named); imported and written for an import
+    options: dict[str, list[str]]  # tags, people, orgs and related
     file: str
     digest: str  # Of the file's bytes
     head: str  # The repository's commit
     run: int = 0
     id: str = field(default_factory=_new_id)
     saved_at: float = 0
-    # Also: verified, superseded, dropped, and overwritten for someone else's text that an approval replaced.
+    written_at: float = 0  # Earlier for an exported page, which keeps its date
+    imported: bool = False
+    named_source: str = ""  # The source that the user asked for, if any
+    # Also: verified, superseded, dropped, and overwritten for a text from elsewhere that a save replaced.
     status: str = "deferred"
     reason: str = "unavailable"
     detail: str = "The save has not finished."
@@ -56,12 +58,13 @@ class Entry:
 
 
 def _from_row(row: sqlite3.Row) -> Entry:
-    values: dict[str, Any] = dict(row)
-    return Entry(**values | {column: json.loads(values[column]) for column in _JSON})
+    values: dict[str, Any] = dict(row) | {column: json.loads(row[column]) for column in _JSON}
+    values["aliases"] = frozenset(values["aliases"])
+    return Entry(**values)
 
 
 def _to_row(entry: Entry) -> dict[str, Any]:
-    return vars(entry) | {column: json.dumps(getattr(entry, column)) for column in _JSON}
+    return vars(entry) | {column: json.dumps(getattr(entry, column), default=sorted) for column in _JSON}
 
 
 class Entries:
@@ -88,22 +91,19 @@ class Entries:
             if now and (now.status in WAITING or entry.status == "verified"):
                 self.update(entry)
 
-    def make_newest(self, entry: Entry, aliases: frozenset[str]) -> list[Entry]:
-        """Dates the entry after all others, even if the clock went back. Returns the versions that it supersedes."""
-        with self.store.transaction():
-            (latest,) = self.store.db.execute("SELECT coalesce(max(saved_at), 0) FROM entries").fetchone()
-            entry.saved_at = round(max(time.time(), latest + 0.001), 3)
-            self.update(entry)
-            return [older for older in self.versions(entry, aliases) if older.status in WAITING]
+    def next_moment(self) -> float:
+        """Later than every entry, even if the clock went back."""
+        (latest,) = self.store.db.execute("SELECT coalesce(max(saved_at), 0) FROM entries").fetchone()
+        return float(round(max(time.time(), latest + 0.001), 3))
 
-    def versions(self, entry: Entry, aliases: frozenset[str]) -> list[Entry]:
+    def versions(self, entry: Entry) -> list[Entry]:
         """The other saves of the same page."""
         return [
             other
             for other in self.wanting(entry.wanted, entry.brain)
             if other.id != entry.id
-            and other.project in aliases
-            and identity(other.feature) == identity(entry.feature)
+            and (other.project in entry.aliases or entry.project in other.aliases)
+            and (identity(other.feature), bool(other.skill)) == (identity(entry.feature), bool(entry.skill))
             and _same_source(entry, other)
         ]
 
@@ -140,4 +140,4 @@ def _same_source(one: Entry, other: Entry) -> bool:
     if one.source and other.source:
         return one.source == other.source
     # An unsettled source follows gbrain's own rules, so it is not one that the other entry asked for by name.
-    return one.options.get("source") == other.options.get("source")
+    return one.named_source == other.named_source

@@ -66,7 +66,7 @@ class Pages:
                 if all(old[column] == value for column, value in values.items()):
                     return
                 row = old["id"]
-                index.remove(db, row, from_row(old))
+                index.remove(db, row)
                 db.execute("DELETE FROM names WHERE page = ?", (row,))
                 self.store.update("pages", {"id": row, **values})
             else:

@@ -13,7 +13,8 @@ STEPS: list[list[str]] = [
             slug TEXT NOT NULL, title TEXT NOT NULL, options TEXT NOT NULL, file TEXT NOT NULL,
             digest TEXT NOT NULL, head TEXT NOT NULL, saved_at REAL NOT NULL, run INTEGER NOT NULL,
             status TEXT NOT NULL, reason TEXT NOT NULL, detail TEXT NOT NULL, shown TEXT NOT NULL,
-            approved TEXT NOT NULL, not_before REAL NOT NULL, placed INTEGER NOT NULL)""",
+            approved TEXT NOT NULL, not_before REAL NOT NULL, placed INTEGER NOT NULL,
+            aliases TEXT NOT NULL, written_at REAL NOT NULL, imported INTEGER NOT NULL, named_source TEXT NOT NULL)""",
         "CREATE TABLE texts (entry TEXT PRIMARY KEY REFERENCES entries ON DELETE CASCADE, text TEXT NOT NULL)",
         "CREATE INDEX entries_by_wanted ON entries (wanted)",
         "CREATE INDEX entries_by_slug ON entries (slug)",
@@ -42,8 +43,7 @@ STEPS: list[list[str]] = [
         "CREATE TABLE events (run INTEGER NOT NULL REFERENCES runs, kind TEXT NOT NULL, subject TEXT NOT NULL)",
         "CREATE INDEX events_by_run ON events (run)",
         """CREATE TABLE projects (
-            folder TEXT NOT NULL, name TEXT NOT NULL, root_commit TEXT NOT NULL, family TEXT NOT NULL,
-            PRIMARY KEY (folder, name))""",
+            folder TEXT NOT NULL, name TEXT NOT NULL, root_commit TEXT NOT NULL, PRIMARY KEY (folder, name))""",
         """CREATE TABLE bets (
             id TEXT PRIMARY KEY, project TEXT NOT NULL, folder TEXT NOT NULL, skill TEXT NOT NULL,
             feature TEXT NOT NULL, claim TEXT NOT NULL, weight REAL NOT NULL, due TEXT NOT NULL,

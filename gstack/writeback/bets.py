@@ -15,7 +15,7 @@ from gstack.errors import GstackError, UsageError, unknown
 from gstack.page import Page
 from gstack.store.bets import Bet, Bets
 from gstack.text import identity, one_line
-from gstack.writeback import placement, policy, project, secrets, stamp, verify
+from gstack.writeback import placement, policy, secrets, stamp, verify
 from gstack.writeback.session import Session
 
 MAX_CLAIM = 500
@@ -96,7 +96,7 @@ def resolve(session: Session, bet_id: str, outcome: str) -> tuple[Bet, str]:
 def copy_to_brain(session: Session, bet: Bet) -> str:
     try:
         address = destination.bound(bet.brain, Path(bet.folder))
-        allowed = policy.for_project(project.aliases_of(session.store, bet.project)).write
+        allowed = policy.for_project(frozenset({bet.project})).write
         if address is None or address.trust() != "personal" or not allowed:
             raise Rejected("The settings no longer allow writing to the brain that it was made for.")
         session.take_turn(address)

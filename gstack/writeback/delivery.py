@@ -32,7 +32,6 @@ class Delivery:
         self._entry = entry
         self._text = session.entries.text(entry)
         self._plan = plan.parse(self._text)
-        self._aliases = session.aliases_of(entry)
         self._copies = Pages(session.store, address.key)
         self._maybe_written = entry.status == "unverified"
         self._cleared = self._looked = self._private = False
@@ -42,7 +41,7 @@ class Delivery:
         """Applies the guards, and records a hold. No brain is called."""
         if not self._cleared:
             with self.recorded():
-                allowed = policy.for_project(self._aliases)
+                allowed = policy.for_project(self._entry.aliases)
                 if not allowed.write:
                     raise Rejected(allowed.why)
                 options = "\n".join(value for values in self._entry.options.values() for value in values)
@@ -97,9 +96,9 @@ class Delivery:
     def _write(self, brain: Brain) -> Page:
         """Returns the page as it was read back."""
         entry = self._entry
-        versions = self._session.entries.versions(entry, self._aliases)
+        versions = self._session.entries.versions(entry)
         for _ in range(ATTEMPTS):
-            place = placement.find(brain, entry, versions, self._aliases, self._copies)
+            place = placement.find(brain, entry, versions, self._copies)
             entry.slug, entry.placed, self._looked = place.slug, True, True
             placement.check(place, entry)
             self._private = self._is_private(place)
@@ -125,8 +124,7 @@ class Delivery:
         return self._plan.visibility == "private" or any(page and page.private for page in known)
 
     def _put(self, brain: Brain, page: Page, place: placement.Place) -> None:
-        if placement.objection(place, self._entry):
-            self._keep_overwritten(place)
+        self._keep_overwritten(place)
         before, self._maybe_written = self._maybe_written, True
         self._record("unverified", "unavailable", "The write was begun and not read back.")
         try:
@@ -143,10 +141,10 @@ class Delivery:
             raise
 
     def _keep_overwritten(self, place: placement.Place) -> None:
-        """The user approved replacing this text, and can still get it back from the history."""
-        for copy in place.live:
-            kept = self._entry.overwritten(copy.title)
-            self._session.entries.add(kept, copy.markdown())
+        """A text that was edited, or saved on another machine, is not in the history yet."""
+        for copy in {copy.text.strip(): copy for copy in place.live}.values():
+            if not (stamp.untouched(copy) and self._session.entries.get(copy.stamped("entry"))):
+                self._session.entries.add(self._entry.overwritten(copy.title), copy.markdown())
 
     def _link_targets(self, brain: Brain) -> list[str]:
         """Stubs come first, since a link to a missing page makes no edge. They get half of the time left."""
@@ -222,4 +220,4 @@ class Delivery:
         with self._optional("A name could not be linked back to the plan"):
             for slug in [] if page.private else targets:
                 if slug in named or slug.startswith(STUBS):
-                    brain.mention(slug, entry.slug, clock.day(draft.written_at(entry)))
+                    brain.mention(slug, entry.slug, clock.day(entry.written_at), f"Named in [[{entry.slug}]]")

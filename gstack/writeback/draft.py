@@ -19,11 +19,6 @@ def linked_in(body: str) -> list[str]:
     return re.findall(r"\[\[(.+?)\]\]", last) if _RELATED.fullmatch(last) else []
 
 
-def written_at(entry: Entry) -> float:
-    """An exported page keeps its date, so that importing it never replaces a later version unasked."""
-    return clock.parse(*entry.options["written"]) if entry.options.get("written") else entry.saved_at
-
-
 def page(entry: Entry, plan: Plan, related: Sequence[str] = ()) -> Page:
     body, present = plan.body, linked_in(plan.body)
     if links := ", ".join(f"[[{slug}]]" for slug in related if slug not in present):
@@ -34,7 +29,7 @@ def page(entry: Entry, plan: Plan, related: Sequence[str] = ()) -> Page:
         project=entry.project,
         skill=entry.skill,
         feature=entry.feature,
-        saved_at=clock.iso(written_at(entry)),
+        saved_at=clock.iso(entry.written_at),
         commit=entry.head,
         entry=entry.id,
     )
@@ -42,20 +37,24 @@ def page(entry: Entry, plan: Plan, related: Sequence[str] = ()) -> Page:
 
 def _header(entry: Entry, plan: Plan) -> dict[str, Any]:
     own = {
-        key: value for key, value in plan.header.items() if key != "tags" and str(key).lower() != "visibility"
+        key: value
+        for key, value in plan.header.items()
+        if (key != "tags" or not plan.tags) and str(key).lower() != "visibility"
     }
     # Some types make gbrain send the page to a model.
     header: dict[str, Any] = {"type": "concept"} | (
         {"visibility": plan.visibility} if plan.visibility else {}
     )
-    if "imported" in entry.options and "aliases" in own:  # So that a later --person finds the page
+    if entry.imported and "aliases" in own:  # So that a later --person finds the page
         header["aliases"] = as_list(own.pop("aliases"))
-    if "imported" in entry.options and own.get("type") in ("person", "company"):
+    if entry.imported and own.get("type") in ("person", "company"):
         header["type"] = own.pop("type")
     if isinstance(own.get(STAMP), dict):  # An exported page, whose header is ours
         inner = own.get(stamp.OWN_HEADER)
         own = {
-            key: value for key, value in own.items() if key not in (STAMP, stamp.OWN_HEADER, "title", "type")
+            key: value
+            for key, value in own.items()
+            if key not in (STAMP, stamp.OWN_HEADER, "title", "type", "tags")
         }
         own |= inner if isinstance(inner, dict) else {}
     return header | ({stamp.OWN_HEADER: own} if own else {})

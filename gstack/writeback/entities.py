@@ -7,7 +7,7 @@ from gstack.brain.protocol import Brain
 from gstack.page import STUBS, Page
 from gstack.store.entries import Entry
 from gstack.text import digest, fold, identity, slugify
-from gstack.writeback import placement, stamp, verify
+from gstack.writeback import placement, privacy, stamp, verify
 
 # By option: the tag, and gbrain's type.
 KINDS = {"people": ("person", "person"), "orgs": ("organization", "company")}
@@ -42,7 +42,7 @@ def occurs(name: str, folded_text: str) -> bool:
 
 def resolve(brain: Brain, name: str, kind: str, entry: Entry, *, create: bool) -> Entity:
     """Reuses a page or makes a stub. A look-up that fails raises, so nothing is made on a guess."""
-    found = brain.named(name)
+    found = [slug for slug in brain.named(name) if not privacy.by_slug(slug)]
     found = [slug for slug in found if not slug.startswith(STUBS)] or found
     if len(found) > 1:
         return Entity(name, None, "ambiguous", f"'{name}' fits {' and '.join(found)}, so neither is linked.")

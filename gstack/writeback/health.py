@@ -12,7 +12,7 @@ from gstack.finding import Finding
 from gstack.store import db
 from gstack.store.bets import Bets
 from gstack.text import plural
-from gstack.writeback import runs
+from gstack.writeback import outbox, runs
 from gstack.writeback.session import Session
 
 _ROUTES = {
@@ -108,8 +108,13 @@ def _project(session: Session) -> Finding:
 
 def _outbox(session: Session) -> Iterator[Finding]:
     waiting = session.entries.waiting()
+    for entry in [entry for entry in waiting if outbox.is_stranded(entry)][:3]:
+        detail = f"{entry.slug} waits for a brain that the settings no longer lead to. Save it again, then drop it."
+        yield Finding("Outbox", False, detail, f"gstack outbox drop {entry.id}")
     held = [entry for entry in waiting if entry.status == "held"]
-    others = Counter(entry.reason for entry in waiting if entry.status != "held")
+    others = Counter(
+        entry.reason for entry in waiting if entry.status != "held" and not outbox.is_stranded(entry)
+    )
     if held:
         detail = f"{plural(len(held), 'entry', 'entries')} held for your decision, first {held[0].slug}."
         yield Finding("Outbox", False, detail, f"gstack outbox show {held[0].id}")

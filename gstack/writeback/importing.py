@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from gstack import clock
 from gstack.brain.address import Address
 from gstack.brain.errors import BrainError, Locked
 from gstack.errors import GstackError, UsageError
 from gstack.page import STAMP, STUBS, Page
 from gstack.store.entries import Entry
 from gstack.text import digest, fold, one_line, slugify
-from gstack.writeback import draft, outbox, plan, runs, secrets, stamp
+from gstack.writeback import outbox, plan, privacy, runs, secrets, stamp
 from gstack.writeback.session import Session
 
 SUFFIXES = (".md", ".markdown", ".mdx")
@@ -27,6 +28,7 @@ class Item(NamedTuple):
     status: str = ""  # An entry's, or unchanged or failed
     detail: str = ""
     entry: Entry | None = None
+    replaced: bool = False
 
 
 def gather(paths: list[Path], prefix: str | None) -> list[Item]:
@@ -39,11 +41,18 @@ def gather(paths: list[Path], prefix: str | None) -> list[Item]:
         for file, name in (
             [(path / name, name) for name in below] if path.is_dir() else [(path, Path(path.name))]
         ):
-            folders = [*filter(None, (prefix or "").split("/")), *name.parent.parts] or [DEFAULT_PREFIX]
+            folders = [*filter(None, (prefix or _private_folder(file, name)).split("/")), *name.parent.parts]
+            folders = folders or [DEFAULT_PREFIX]
             found.setdefault(file.resolve(), Item(file, "/".join(map(_segment, [*folders, name.stem]))))
     if not found:
         raise UsageError(f"No Markdown file is in {paths[0].absolute()}. Name files, or a folder of them.")
     return list(found.values())
+
+
+def _private_folder(file: Path, name: Path) -> str:
+    """A folder such as `journal` keeps its name, which is what keeps its pages out of searches."""
+    folder = file.absolute().parents[len(name.parts) - 1].name
+    return folder if privacy.by_slug(f"{folder}/") else ""
 
 
 def _is_markdown(file: Path, root: Path) -> bool:
@@ -73,7 +82,7 @@ def take_in(session: Session, address: Address, items: list[Item]) -> Iterator[I
     # A link needs its target to be there first.
     queue = sorted(
         (item.entry for item in entries.values() if item.entry),
-        key=lambda entry: (not entry.slug.startswith(STUBS), draft.written_at(entry)),
+        key=lambda entry: (not entry.slug.startswith(STUBS), entry.written_at),
     )
     unlinked = []
     outcomes = outbox.flush(session, queue)
@@ -84,7 +93,11 @@ def take_in(session: Session, address: Address, items: list[Item]) -> Iterator[I
             entry = outcome.entry
             unlinked += [outcome] if outcome.unresolved and entry.status == "verified" else []
             yield entries[entry.id]._replace(
-                slug=entry.slug, status=entry.status, detail=entry.detail, entry=entry
+                slug=entry.slug,
+                status=entry.status,
+                detail=entry.detail,
+                entry=entry,
+                replaced=outcome.replaced,
             )
     with contextlib.suppress(BrainError):
         for outcome in unlinked:
@@ -152,16 +165,17 @@ def _commit(session: Session, address: Address, item: Item, source: plan.Source)
     stem = one_line(re.sub(r"[-_]+", " ", item.file.stem)) or item.slug
     title = secrets.mask(source.plan.title or (heading if plan.says_something(heading) else stem))
     feature = _feature(session, address, item, source)
-    entry = session.new_entry(address, source, item.slug, title, feature, {"imported": []})
+    entry = session.new_entry(address, source, item.slug, title, feature, {})
+    entry.imported = True
     entry.head = ""  # The file may be far older than this commit
     exported = Page(item.slug, header=source.plan.header)
     if exported.stamped("format") == stamp.FORMAT and exported.stamped("project"):  # It stays its project's
         entry.project, entry.skill, entry.feature, entry.head = (
             one_line(exported.stamped(key)) for key in ("project", "skill", "feature", "commit")
         )
-        entry.options["written"] = [exported.stamped("saved_at")] if exported.stamped("saved_at") else []
-    session.entries.add(entry, source.text)
-    session.make_newest(entry)
+        entry.written_at = clock.parse(exported.stamped("saved_at"))
+        entry.aliases = entry.aliases if entry.project in entry.aliases else frozenset({entry.project})
+    session.commit(entry, source.text)
     return entry
 
 

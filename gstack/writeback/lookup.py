@@ -13,13 +13,13 @@ def plans(session: Session) -> list[Entry]:
     """The latest version of each of this project's pages, newest first. One in the current brain outranks others."""
     entries = session.entries.of_project(session.project.aliases)
     latest = {
-        (entry.skill or entry.wanted, identity(entry.feature), *entry.options.get("source", [])): entry
+        (entry.skill or entry.wanted, identity(entry.feature), entry.named_source): entry
         for entry in sorted(entries, key=session.is_current)
         if entry.status in ("verified", *WAITING)
         and not Page(entry.slug).stub
         and session.source in ("", entry.source)
     }
-    return sorted(latest.values(), key=lambda entry: -draft.written_at(entry))
+    return sorted(latest.values(), key=lambda entry: -entry.written_at)
 
 
 def get(session: Session, slug: str) -> Page:
@@ -52,20 +52,19 @@ def features(session: Session) -> dict[str, dict[str, str]]:
     for entry in plans(session):
         if entry.skill:
             name = names.setdefault(identity(entry.feature), entry.feature)
-            state = clock.day(draft.written_at(entry)) if entry.status == "verified" else entry.status
+            state = clock.day(entry.written_at) if entry.status == "verified" else entry.status
             grid.setdefault(name, {}).setdefault(entry.skill, state)
     return grid
 
 
 def versions(session: Session, slug: str) -> list[Entry]:
-    """Newest first. An entry that has yet to find its slug counts for its own page, not the one that it wants."""
-    here = session.entries.at(slug.lower())
-    placed = [entry for entry in here if entry.placed]
-    found = {
-        entry.id: entry for entry in placed or here if placed or entry.project in session.project.aliases
-    }
-    for entry in {(entry.brain, entry.source, entry.project): entry for entry in placed}.values():
-        found |= {e.id: e for e in session.entries.versions(entry, session.aliases_of(entry)) if not e.placed}
+    """Newest first: this project's, if it has any at that slug, for another's page may bear the same."""
+    here = [entry for entry in session.entries.at(slug.lower()) if session.source in ("", entry.source)]
+    ours = [entry for entry in here if entry.project in session.project.aliases]
+    found = {entry.id: entry for entry in ours or here if ours or entry.placed}
+    # Those that were superseded before they were placed beside their wanted slug.
+    for entry in {(e.brain, e.source, e.project): e for e in found.values() if e.placed}.values():
+        found |= {e.id: e for e in session.entries.versions(entry) if not e.placed}
     return sorted(found.values(), key=lambda entry: -entry.saved_at)
 
 

@@ -1,8 +1,9 @@
 """Entries that are not yet verified: sending them, and the user's decisions on them."""
 
 import difflib
+import itertools
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -42,28 +43,42 @@ def _page(session: Session, entry: Entry) -> Page:
 
 
 def waiting_pages(session: Session) -> list[Page]:
-    """What waits for the current brain and source, less anything that may hold a credential."""
+    """What waits for the current brain and source, less what may hold a credential or will land as private."""
     return [
         _page(session, entry)
         for entry in session.entries.waiting()
         if session.is_current(entry)
-        and (not session.source or entry.source == session.source)
+        and session.source in ("", entry.source)
         and "secret" not in entry.shown
+        and not any(_was_private(session, version) for version in session.entries.versions(entry))
     ]
 
 
+def _was_private(session: Session, version: Entry) -> bool:
+    copy = session.copies.get(version.slug, version.source) if version.status == "verified" else None
+    return copy is not None and copy.private
+
+
 def send_along(session: Session, address: Address) -> list[str]:
-    """After a save that worked, with its turn still held. Returns notes."""
-    sent = []
+    """After a save that worked. Returns notes."""
+    entries = [
+        entry
+        for entry in session.entries.waiting()
+        if entry.brain == address.key and entry.status != "held" and entry.reason != "rejected"
+    ]
+    notes = []
     with session.deadline.within(ALONG):
-        for entry in session.entries.waiting():
-            if entry.brain == address.key and entry.status != "held" and entry.reason != "rejected":
-                if session.deadline.left < 3:  # Better not begun than cut off
-                    break
-                if Delivery(session, address, entry).run().failure:
-                    break
-                sent.append(f"From the outbox: {entry.slug} is {entry.status}.")
-    return sent
+        in_time = itertools.takewhile(
+            lambda _: session.deadline.left > 3, entries
+        )  # Better not begun than cut off
+        for outcome in flush(session, in_time):
+            if outcome.entry.status in ("verified", "held"):
+                notes.append(f"From the outbox: {outcome.entry.slug} is {outcome.entry.status}.")
+    return notes
+
+
+def is_stranded(entry: Entry) -> bool:
+    return destination.bound(entry.brain, Path(entry.folder)) is None
 
 
 def _address(entry: Entry) -> Address:
@@ -80,15 +95,15 @@ def send(session: Session, entry: Entry, failure: BrainError | None = None) -> O
     try:
         address = _address(entry)
     except Rejected as error:
-        entry.detail = str(error)
-        return Outcome(entry)
+        reason = entry.reason if entry.status == "held" else error.reason
+        return Outcome(replace(entry, reason=reason, detail=str(error)))
     try:
         if failure is None:
             session.take_turn(address)
     except Locked as error:
         failure = error
     now = session.entries.get(entry.id)  # It may have moved on while we waited
-    if now is None or now.status not in WAITING or not _may_go(now):
+    if now is None or now.status not in WAITING or not _may_go(now) or session.in_flight.has(now):
         return Outcome(now or replace(entry, status="dropped"))
     delivery = Delivery(session, address, now)
     return delivery.postpone(failure) if failure else delivery.run()
@@ -102,7 +117,7 @@ def _may_go(entry: Entry) -> bool:
     return list(entry.shown) == ["trust"] and address is not None and address.trust() == "personal"
 
 
-def flush(session: Session, entries: list[Entry]) -> Iterator[Outcome]:
+def flush(session: Session, entries: Iterable[Entry]) -> Iterator[Outcome]:
     """One attempt each, in order. A brain that is down or throttling is asked once."""
     failures: dict[str, BrainError | None] = {}
     for entry in entries:
@@ -142,18 +157,23 @@ def flush_patiently(session: Session, entries: list[Entry]) -> list[Outcome]:
     return list(latest.values())
 
 
-def approve(session: Session, entry: Entry) -> Outcome:
+def approve(session: Session, entries: list[Entry]) -> Iterator[Outcome]:
     """Covers the holds and the texts that the user was shown, and nothing that came later."""
-    if entry.status == "held":
-        entry.approved |= entry.shown
-        entry.status, entry.reason, entry.detail = "deferred", "unavailable", "Approved, and not yet sent."
-        session.entries.record(entry)
-    return send(session, entry)
+    with session.store.transaction():
+        for entry in (entry for entry in entries if entry.status == "held"):
+            entry.approved |= entry.shown
+            entry.status, entry.reason, entry.detail = (
+                "deferred",
+                "unavailable",
+                "Approved, and not yet sent.",
+            )
+            session.entries.record(entry)
+    return flush(session, entries)
 
 
 def diff(session: Session, entry: Entry) -> str:
     """What approving would change in the brain. The approval then covers this text of the brain's."""
-    allowed = policy.for_project(session.aliases_of(entry))
+    allowed = policy.for_project(entry.aliases)
     if not allowed.read:
         raise Rejected(allowed.why)
     brain = session.connect(_address(entry), entry.source, Path(entry.folder))

@@ -5,7 +5,7 @@ from typing import Any
 
 from gstack.brain.address import Address
 from gstack.brain.errors import BrainError
-from gstack.store.entries import Entry
+from gstack.store.entries import WAITING, Entry
 from gstack.writeback.entities import Entity
 
 EXIT = {"verified": 0, "skipped": 0, "failed": 1, "held": 3, "deferred": 4, "unverified": 4}
@@ -47,8 +47,8 @@ def describe(entry: Entry) -> dict[str, Any]:
 def line(entry: Entry) -> str:
     """The state of an entry, and for one that waits its cause and the next step."""
     where = f"{Address.name_of(entry.brain)} brain, source {entry.source or 'not yet known'}"
-    if entry.status == "verified":
-        return f"verified: {entry.slug} ({where})"
+    if entry.status not in WAITING:
+        return f"{entry.status}: {entry.slug} ({where})"
     approve, drop, show = (f"`gstack outbox {verb} {entry.id}`" for verb in ("approve", "drop", "show"))
     if entry.status == "held":
         step = f"The user decides: {show}, then {approve} or {drop}."
@@ -57,7 +57,3 @@ def line(entry: Entry) -> str:
     else:
         step = "The plan is kept, and goes out after the next save or with `gstack outbox flush`."
     return f"{entry.status} ({entry.reason}): {entry.slug} ({where}). {entry.detail} {step}"
-
-
-def exit_status(entries: list[Entry]) -> int:
-    return max((EXIT.get(entry.status, 0) for entry in entries), default=0)

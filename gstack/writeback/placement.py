@@ -9,7 +9,7 @@ from gstack.page import Page
 from gstack.store.entries import Entry
 from gstack.store.pages import Pages
 from gstack.text import digest, identity, slugify
-from gstack.writeback import draft, project, sections, stamp
+from gstack.writeback import project, sections, stamp
 from gstack.writeback.guards import Held, Hold
 
 
@@ -37,7 +37,7 @@ def is_blank(page: Page) -> bool:
     return made_up and not (page.text.strip() or page.tags or page.hidden or page.header.keys() - {"type"})
 
 
-def find(brain: Brain, entry: Entry, versions: list[Entry], aliases: frozenset[str], copies: Pages) -> Place:
+def find(brain: Brain, entry: Entry, versions: list[Entry], copies: Pages) -> Place:
     """The slug of the last save; else the wanted one; else one beside it, if that is somebody else's."""
     known = [version.slug for version in (entry, *reversed(versions)) if version.placed]
     written = {version.slug for version in versions if version.status == "verified"}
@@ -52,34 +52,36 @@ def find(brain: Brain, entry: Entry, versions: list[Entry], aliases: frozenset[s
         if any(copy.hidden for copy in place.copies):
             if slug in written:
                 raise Rejected(f"{slug} can no longer be read by this route: it may have been made private.")
-        elif all(map(is_blank, place.copies)) or _is_ours(place, entry, aliases, slug in written):
+        elif all(map(is_blank, place.copies)) or _is_ours(place, entry, slug in written):
             return place
     raise Rejected(
         f"{entry.wanted} and the slugs beside it belong to others. Save it under another --feature."
     )
 
 
-def _is_ours(place: Place, entry: Entry, aliases: frozenset[str], written: bool) -> bool:
+def _is_ours(place: Place, entry: Entry, written: bool) -> bool:
     stamped = [copy for copy in place.copies if copy.stamped("project")]
     if not stamped:
         return written  # Somebody rewrote our page, stamp and all
     if not written and place.page and place.page not in stamped:
         return False
     return all(
-        copy.stamped("project") in aliases and identity(copy.stamped("feature")) == identity(entry.feature)
+        copy.stamped("project") in entry.aliases
+        and bool(copy.stamped("skill")) == bool(entry.skill)
+        and identity(copy.stamped("feature")) == identity(entry.feature)
         for copy in stamped
     )
 
 
 def check(place: Place, entry: Entry) -> None:
     """Raises Held unless the page is as gstack left it before this entry, or the user approved this very text."""
-    hold = objection(place, entry)
+    hold = _objection(place, entry)
     if hold and hold.shown not in entry.approved.values():
         raise Held(hold)
 
 
-def objection(place: Place, entry: Entry) -> Hold | None:
-    moment = draft.written_at(entry) + 0.0005  # Stamps are rounded
+def _objection(place: Place, entry: Entry) -> Hold | None:
+    moment = entry.written_at + 0.0005  # Stamps are rounded
     if any(copy.deleted_at > entry.saved_at for copy in place.copies):
         return Hold("newer", f"{place.slug} was deleted after this plan was saved.", place.digest)
     for copy in place.live:

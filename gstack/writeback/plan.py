@@ -91,16 +91,16 @@ def read(stream: BinaryIO, path: Path | None, *, bare: bool = False) -> Source:
 def parse(text: str, name: str = "the plan") -> Plan:
     """Text between opening rules that is no YAML mapping stays in the body."""
     header, body = frontmatter.split(text)
-    if header is None:
-        return Plan({}, _trimmed(text))
     try:
-        fields = frontmatter.load(header, name)
+        fields = None if header is None else frontmatter.load(header, name)
     except yaml.YAMLError:
         fields = None
     # In YAML a heading would be a comment, and so be lost.
-    if isinstance(fields, dict) and not re.search(r"(?m)\n\n#{1,6} .*\n\n|\A\n+#{1,6} ", header):
+    if isinstance(fields, dict) and not re.search(r"(?m)\n\n#{1,6} .*\n\n|\A\n+#{1,6} ", header or ""):
         return Plan(fields, _trimmed(body))
-    private = re.search(r"(?im)^visibility:\s*['\"]?private", header)  # A slip elsewhere must not publish it
+    # A slip in the frontmatter, or a comment above it, must not publish the plan.
+    opening = re.match(r"(?s)\s*+(?:<!--.*?-->\s*+)?---.*?(?:\n\n|\Z)", text[:20_000])
+    private = re.search(r"(?im)^visibility:\s*['\"]?private", header or (opening[0] if opening else ""))
     return Plan({"visibility": "private"} if private else {}, _trimmed(text))
 
 

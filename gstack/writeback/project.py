@@ -61,23 +61,18 @@ def _remote(cwd: Path) -> str:
     return next(filter(None, (remote_name(url) for _, _, url in remotes)), "")
 
 
-def aliases_of(store: Store, name: str) -> frozenset[str]:
-    rows = store.db.execute(
-        "SELECT name FROM projects WHERE family IN (SELECT family FROM projects WHERE name = ?)", (name,)
-    )
-    return frozenset({name, *(row["name"] for row in rows)})
-
-
 def _aliases(store: Store, folder: Path, name: str, cwd: Path) -> frozenset[str]:
-    """Recognises a project whose remote was added or changed, or whose folder moved."""
+    """The names that this very checkout has had, through a change of remote or a move.
+
+    Another clone's later names never count: two projects may start from one template.
+    """
     place = path_text(folder)
     rows = store.db.execute("SELECT * FROM projects").fetchall()
     known = next((row for row in rows if (row["folder"], row["name"]) == (place, name)), None)
-    if known and known["root_commit"]:
-        return aliases_of(store, name)
-    root = git(cwd, "rev-list", "--max-parents=0", "HEAD").rpartition("\n")[2]
+    root = known["root_commit"] if known else ""
+    root = root or git(cwd, "rev-list", "--max-parents=0", "HEAD").rpartition("\n")[2]
 
-    def same(folder_then: str, name_then: str, root_then: str) -> bool:
+    def is_this(folder_then: str, name_then: str, root_then: str) -> bool:
         if folder_then == place:  # Another repository may have been cloned into the same folder
             return root_then in ("", root)
         return (
@@ -87,11 +82,14 @@ def _aliases(store: Store, folder: Path, name: str, cwd: Path) -> frozenset[str]
             and not Path(folder_then).exists()
         )
 
-    kin = known or next((row for row in rows if same(row["folder"], row["name"], row["root_commit"])), None)
-    if root or not known:
-        with if_writable():
-            store.db.execute(
-                "REPLACE INTO projects VALUES (?, ?, ?, ?)",
-                (place, name, root, kin["family"] if kin else name),
+    earlier = [tuple(row) for row in rows if is_this(*row)]
+    names = frozenset({name, *(row[1] for row in earlier)})
+    if set(earlier) != {(place, alias, root) for alias in names}:
+        with if_writable(), store.transaction():
+            store.db.executemany(
+                "DELETE FROM projects WHERE folder = ? AND name = ?", [row[:2] for row in earlier]
             )
-    return aliases_of(store, name) | (aliases_of(store, kin["name"]) if kin else set())
+            store.db.executemany(
+                "REPLACE INTO projects VALUES (?, ?, ?)", [(place, alias, root) for alias in names]
+            )
+    return names

@@ -1,5 +1,6 @@
 """A run's summary line, and the plans that it wrote and never saved."""
 
+import os
 import shlex
 import time
 from collections import Counter
@@ -45,7 +46,9 @@ def unsaved(session: Session, runs: list[Run]) -> list[Path]:
 
 def _changed_in(file: Path, runs: list[Run]) -> bool:
     # A file's clock may trail ours by a tick.
-    changed = file.stat().st_mtime if file.is_file() and file.stat().st_size else 0
+    changed = (
+        file.stat().st_mtime if file.is_file() and os.access(file, os.R_OK) and file.stat().st_size else 0
+    )
     return any(run.started_at - 0.005 <= changed < run.active_at + LIFETIME for run in runs)
 
 

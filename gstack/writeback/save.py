@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from gstack.brain.address import Address
+from gstack.brain.errors import Locked
 from gstack.catalog import Skill
 from gstack.errors import UsageError
 from gstack.store.entries import Entry
@@ -24,7 +25,7 @@ class Request(NamedTuple):
 
 
 def accept(session: Session, address: Address, request: Request) -> Entry:
-    """Commits the plan to the store. From here on it cannot be lost."""
+    """Commits the plan to the store."""
     given = (
         request.feature
         if request.feature is not None
@@ -43,10 +44,10 @@ def accept(session: Session, address: Address, request: Request) -> Entry:
         address, request.source, slug, f"{request.skill.title}: {feature}", feature, options
     )
     entry.skill = request.skill.name
+    session.in_flight.claim(entry)
     with session.store.transaction():
         entry.run = runs.for_save(session, entry.skill).id
-        session.entries.add(entry, request.source.text)
-        session.make_newest(entry)
+        session.commit(entry, request.source.text)
     return entry
 
 
@@ -61,9 +62,10 @@ def deliver(session: Session, address: Address, entry: Entry) -> Outcome:
     delivery = Delivery(session, address, entry)
     if delivery.cleared():
         with delivery.recorded():
+            earlier = [older for older in session.entries.versions(entry) if older.saved_at < entry.saved_at]
+            if not session.in_flight.wait_for(earlier, session.deadline):
+                raise Locked("An earlier save of this page is still running.")
             session.take_turn(address)
-            # Of saves that overlap, the last to get its turn is the newest.
-            session.make_newest(entry)
             delivery.run()
             if entry.status == "verified":
                 delivery.outcome.notes += outbox.send_along(session, address)

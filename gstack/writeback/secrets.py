@@ -12,6 +12,12 @@ _PASSWORD_URL = "password in a URL"
 _ASSIGNED = "assigned secret"
 _BEARER = "bearer token"
 _TOKEN = r"[A-Za-z0-9_-]"
+_NAME = (
+    r"secret|token|passw(?:or)?d|_pass|pwd|(?:api|access|account|private|signing|encryption|master)[_ -]?key"
+)
+_QUOTES = r"[\\\"'`*]{0,4}"
+_VALUE = r"((?:django-insecure-[^\s'\"]++|[\w.~+/=!@#%^&*-]{12,}+)(?!\())"  # Not a function that is called
+_COLOUR = r"\x1b\[[\d;]*[A-Za-z]"
 
 # Kind, the texts of which one must occur (which spares most scans), and the pattern, whose group is the value.
 _SHAPES: list[tuple[str, tuple[str, ...], str]] = [
@@ -30,18 +36,28 @@ _SHAPES: list[tuple[str, tuple[str, ...], str]] = [
     ("Hugging Face token", ("hf_",), r"(hf_[A-Za-z0-9]{30,})"),
     ("SendGrid key", ("sg.",), rf"(SG\.{_TOKEN}{{20,24}}\.{_TOKEN}{{40,}})"),
     ("gbrain token", ("gbrain_",), r"(gbrain_(?:[a-z]{2}_)?[0-9a-f]{40,})"),
+    ("service token", ("sbp_", "gsk_", "xai-", "dop_v1_", "hvs.", "ya29.", "shpat_"), r"((?:sbp_|gsk_|xai-|dop_v1_|shpat_)[A-Za-z0-9]{32,}|(?:hvs|ya29)\.[\w-]{40,})"),
+    ("Discord webhook", ("/api/webhooks/",), r"discord(?:app)?\.com/api/webhooks/\d{10,25}/([\w-]{40,})"),
     ("JSON web token", ("eyj",), rf"(eyJ{_TOKEN}{{10,500}}\.eyJ{_TOKEN}{{10,4000}}\.{_TOKEN}{{20,}})"),
-    (_PASSWORD_URL, ("@",), r"://[^\s:/@]{0,200}:([^\s/@]{3,200})@[\w\[]"),
-    (_BEARER, ("bearer", "basic"), r"(?i:bearer|authorization\W{1,6}basic) +([\w.~+/=-]{20,})"),
-    (_ASSIGNED, ("secret", "token", "passw", "key"), r"(?i:secret|token|passw(?:or)?d|(?:api|access|account|secret|private)[_ -]?key)[\\\"'`*]{0,4}[ \t]{0,4}(?::=|=>|[:=])[ \t\\\"'`*]{0,8}([\w.~+/=!@#%^&*-]{12,})"),
+    (_PASSWORD_URL, ("@",), r"://[^\s:/@]{0,200}:(?!\d{1,5}\?)([^\s/@]{3,200})@[\w\[]"),
+    (_BEARER, ("@",), r"https?://([\w-]{24,200})@\w"),
+    (_BEARER, ("bearer", "authorization"), r"(?i:bearer|authorization\W{1,6}(?:basic|token)) +([\w.~+/=-]{20,})"),
+    (_ASSIGNED, ("curl",), r"curl [^\n]{0,300}?(?:-u|--user) ['\"]?[^\s:]{1,100}:([^\s'\"]{10,})"),
+    (_ASSIGNED, ("--token", "--passw", "--api-key", "--secret"), rf"--(?:token|password|api-key|secret) ['\"]?{_VALUE}"),
+    (_ASSIGNED, ("secret", "token", "pass", "pwd", "key"), rf"(?i:{_NAME})(?:_[A-Za-z]{{1,12}}){{0,2}}{_QUOTES}\]?(?:: \w{{1,12}})?[ \t]{{0,40}}(?::=|=>|[:=|])[ \t]{{0,40}}{_QUOTES} ?{_VALUE}"),
 ]  # fmt: skip
 
 _PLACEHOLDER = re.compile(
     r"example|placeholder|redacted|your[_-]|change[_-]?me|dummy|x{6}|\*{3}|\.{3}|…", re.I
 )
 _PLAIN_PASSWORD = re.compile(
-    r"[$<{%\[(].*|[A-Z]+(_[A-Z]+)+|(?i:(my|your|the|some|db|user|test|app|dev)?[_-]?"
-    r"(pass(word|wd)?|pwd?|secret|token|key|postgres|mysql|root|admin|guest|test|user|app|dev|bar|x+)\d{0,3})"
+    r"(?:[<{\[(]|[$%][{(]).*|[$%][A-Za-z_]+%?|[A-Z]+(_[A-Z]+)+|(?i:([_-]?(my|your|the|some|db|user|test|app|dev|pass(word|wd)?|pwd?"
+    r"|secret|token|key|postgres|mysql|redis|mongo|root|admin|guest|bar|x++)){1,3}\d{0,3})"
+)
+
+
+_NAME_OR_NUMBER = re.compile(
+    r"[\d:.TZ+-]+|[A-Za-z]+\d+(?:[A-Z][a-z]{2,})+(?:V\d)?|[a-z\d]{0,7}(?:[_./-][a-z\d]{1,7}){2,}|[a-z_./-]+|[A-Z_]+"
 )
 
 
@@ -55,17 +71,24 @@ def _is_real(kind: str, value: str) -> bool:
         return False
     if kind == _PASSWORD_URL:
         return not _PLAIN_PASSWORD.fullmatch(value)
-    if kind in (
-        _ASSIGNED,
-        _BEARER,
-    ):  # No prefix vouches for these, so they must look random and not like code
-        runs = re.findall(r"[A-Za-z]+|\d+", value)
-        mixed = sum(run.isdigit() for run in runs) >= 2 and not all(run.isdigit() for run in runs)
-        words = re.fullmatch(
-            r"(?:(?:[a-z]{2,}+|[A-Z]{2,}+|[A-Z][a-z]++)\d*+|\d++)(?:[_./-](?:[A-Za-z]++\d*+|\d++))+", value
-        )
-        return mixed and not words and _entropy(value) > 3
+    if kind in (_ASSIGNED, _BEARER):
+        return _looks_random(value[:200])
     return len(set(value[-16:])) > 1  # Not a prefix and one filler character
+
+
+def _looks_random(value: str) -> bool:
+    """No prefix vouches for these, so they must not read as words, a name in code, a path or a number."""
+    if all(
+        re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d", "[!@#%^&]")
+    ):  # As people make passwords
+        return True
+    parts = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", value)
+    if _NAME_OR_NUMBER.fullmatch(value) or len(parts) < 4 or _entropy(value) < 2.7:
+        return False
+    if value.isalnum() and sum(map(str.isdigit, parts)) > 1:
+        return True
+    words = [part for part in parts if re.fullmatch(r"(?=.*[aeiouAEIOU])(?:[A-Z]?[a-z]{3,}|[A-Z]{4,})", part)]
+    return len("".join(words)) < 0.7 * len("".join(parts))
 
 
 def _entropy(value: str) -> float:
@@ -87,6 +110,7 @@ def _matches(text: str) -> Iterator[tuple[int, int, str]]:
 
 def scan(text: str) -> list[Finding]:
     """At most one finding for a value, under its most specific kind."""
+    text = _uncoloured(text)
     kinds: dict[int, str] = {}
     for start, _, kind in _matches(text):
         kinds.setdefault(start, kind)
@@ -98,9 +122,16 @@ def scan(text: str) -> list[Finding]:
     return findings
 
 
+def _uncoloured(text: str) -> str:
+    """Pasted terminal output has colour codes around, and within, what it shows."""
+    return re.sub(_COLOUR, "", text) if "\x1b" in text else text
+
+
 def mask(text: str, replacement: str = "[secret]") -> str:
+    found = sorted(_matches(_uncoloured(text)))
+    text = _uncoloured(text) if found else text
     pieces, position = [], 0
-    for start, end, _ in sorted(_matches(text)):
+    for start, end, _ in found:
         if start >= position:
             pieces += [text[position:start], replacement]
         position = max(position, end)

@@ -12,11 +12,12 @@ from gstack.brain.errors import Locked, Rejected
 from gstack.brain.protocol import Brain
 from gstack.clock import Deadline
 from gstack.store import db
-from gstack.store.entries import Entries, Entry
+from gstack.store.entries import WAITING, Entries, Entry
 from gstack.store.pages import Pages
 from gstack.store.runs import Runs
 from gstack.text import digest
 from gstack.writeback import policy, project, secrets
+from gstack.writeback.inflight import InFlight
 from gstack.writeback.plan import Source
 
 OFF = "The setting `brain` is off. `gstack config set brain auto` turns it on."
@@ -27,6 +28,7 @@ class Session:
         self.store = store
         self.entries = Entries(store)
         self.runs = Runs(store)
+        self.in_flight = InFlight()
         self.cwd = cwd
         self.deadline = deadline
         self._source_flag = source
@@ -104,13 +106,15 @@ class Session:
         """Whether it was made for the brain that the settings now lead to."""
         return self.address is not None and entry.brain == self.address.key
 
-    def aliases_of(self, entry: Entry) -> frozenset[str]:
-        return project.aliases_of(self.store, entry.project)
-
-    def make_newest(self, entry: Entry) -> None:
+    def commit(self, entry: Entry, text: str) -> None:
+        """From here on the text cannot be lost. It supersedes the older versions that still wait."""
         with self.store.transaction():
-            for older in self.entries.make_newest(entry, self.aliases_of(entry)):
-                self.retire(older, "superseded")
+            entry.saved_at = self.entries.next_moment()
+            entry.written_at = entry.written_at or entry.saved_at
+            self.entries.add(entry, text)
+            for older in self.entries.versions(entry):
+                if older.status in WAITING and older.written_at <= entry.written_at:
+                    self.retire(older, "superseded")
 
     def retire(self, entry: Entry, status: str) -> None:
         """Takes an entry out of the outbox. Its text stays in the history, less any credential that held it."""
@@ -137,13 +141,15 @@ class Session:
             brain=address.key,
             source=self.source,
             project=self.project.name,
+            aliases=self.project.aliases,
             folder=str(self.cwd),
             skill="",
             feature=feature,
             wanted=slug,
             slug=slug,
             title=title,
-            options=options | ({"source": [self.source]} if self.source else {}),
+            options=options,
+            named_source=self.source,
             file=source.file,
             digest=source.digest,
             head=self.project.head,
@@ -160,4 +166,5 @@ def opened(
         try:
             yield session
         finally:
-            session.disconnect()
+            with contextlib.closing(session.in_flight):
+                session.disconnect()

@@ -3,6 +3,7 @@
 gbrain adds timeline lines and tables to a page. Those are no edits, and a replacement carries them forward.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -13,6 +14,9 @@ from gstack.writeback import sections
 FORMAT = "1"
 OWN_HEADER = "plan_frontmatter"  # gbrain would act on a plan's `id`, `type` or `date` at the top level
 _MARK = 8
+_EVENT = re.compile(
+    r"[-*+] +\**\d{4}\b|  +[^-*+\s]|## (Timeline|History)$"
+)  # A dated row, its detail, their heading
 
 
 def stamped(page: Page, **facts: str) -> Page:
@@ -43,11 +47,20 @@ def _marks(page: Page) -> set[str]:
 
 def untouched(page: Page) -> bool:
     """Whether everything that gstack wrote is still there, with nothing added but what gbrain adds."""
+    marks = _marks(page)
     return (
         page.stamped("format") == FORMAT
         and page.stamped("digest") == _digest(page)
-        and _marks(page) <= set(map(_mark, _movable(page)))
+        and marks <= set(map(_mark, _movable(page)))
+        and _theirs(page) == [line for line in _timeline(page) if _mark(line) not in marks]
     )
+
+
+def _theirs(page: Page) -> list[str]:
+    """The timeline lines that others added. Where the plan itself runs on below the marker, only dated ones."""
+    marks, lines = _marks(page), _timeline(page)
+    runs_on = any(_mark(line) in marks and not _EVENT.match(line) for line in lines)
+    return [line for line in lines if _mark(line) not in marks and (not runs_on or _EVENT.match(line))]
 
 
 def carry_forward(page: Page, old: list[Page]) -> Page:
@@ -60,7 +73,7 @@ def carry_forward(page: Page, old: list[Page]) -> Page:
     ours = {_mark(piece) for piece in _movable(page)}.union(*map(_marks, old))
     # The file's table is the one that gbrain keeps up.
     tables = next(filter(None, (_added(sections.tables(copy.text), ours) for copy in reversed(old))), [])
-    lines = _added((line for copy in old for line in _timeline(copy)), ours)
+    lines = _added((line for copy in old for line in _theirs(copy)), ours)
     if not tables and not lines:
         return replace(page, header=header, tags=tags)
     main, timeline = sections.of(page)

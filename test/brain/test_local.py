@@ -12,7 +12,7 @@ from gstack import config
 from gstack.brain import detect
 from gstack.brain.gbrain import lock
 from gstack.text import digest
-from test.fakes.brains import Real, free_port
+from test.fakes.brains import Real, free_port, use_postgres
 from test.fakes.fixtures import NAMES, PLAN, SLUG, VERIFIED, state_of
 
 LOCKED = (4, "deferred", "locked")
@@ -208,14 +208,18 @@ def test_a_mount_is_another_brain_with_its_own_trust(fake, save, gstack, home, m
     assert {call["GBRAIN_BRAIN_ID"] for call in brain.calls()} == {"team"}
 
 
-@pytest.fixture(params=["source", "repo", pytest.param("real", marks=pytest.mark.periodic)])
+REAL = [pytest.param(f"real {kind}", marks=pytest.mark.periodic) for kind in ("pglite", "http")]
+
+
+@pytest.fixture(params=["source stdio", "repo stdio", "repo cli", "source http", "repo http", *REAL])
 def mirrored(request, fake, real, tmp_path):
     """A brain that mirrors its pages into tmp_path."""
-    if request.param == "real":
-        real().run("config", "set", "sync.repo_path", str(tmp_path))
+    kind, route = request.param.split()
+    if kind == "real":
+        real(route).run("config", "set", "sync.repo_path", str(tmp_path))
     else:
-        fake().set(
-            **{"repo": str(tmp_path)} if request.param == "repo" else {"sources": {"default": str(tmp_path)}}
+        fake(route).set(
+            **{"repo": str(tmp_path)} if kind == "repo" else {"sources": {"default": str(tmp_path)}}
         )
     return tmp_path
 
@@ -233,7 +237,16 @@ def test_files_in_a_sources_folder_are_not_overwritten(mirrored, save, project):
     file = mirrored / "eng-reviews/auth-shop.md"
     file.write_text(file.read_text().replace("Again.", "Edited in the file."))
     assert state_of(save(PLAN, feature="auth")) == (3, "held", "edited")
-    assert "Edited in the file." in file.read_text()
+    assert ("Edited in the file." in file.read_text(), (mirrored / "gstack").exists()) == (True, False)
+
+
+def test_an_entry_does_not_follow_to_another_database_user(fake, save, gstack, home):
+    brain = fake("cli")
+    brain.fault("*", 1, stderr="Cannot connect to database")
+    save()
+    use_postgres(home, "postgresql://other:pw@127.0.0.1:1/brain")
+    (result,) = gstack("outbox", "flush", "--wait", "--json").json
+    assert (result["reason"], brain.slugs(), "outbox drop" in gstack("doctor").out) == ("rejected", [], True)
 
 
 def test_the_eight_states(fake, home):

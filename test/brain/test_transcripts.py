@@ -36,7 +36,7 @@ def replay(fp, monkeypatch):
         yield connect
 
 
-SETTLING = ("cli-sources-list-json", "cli-unknown-command", "cli-unknown-command", "cli-sources-current-json")
+SETTLING = ("cli-sources-list-json", "cli-sources-current-json", "cli-unknown-command")
 
 
 def test_a_page_is_read_with_its_timeline(replay, fp):

@@ -172,6 +172,9 @@ class Model:
         if folder := self.state["sources"][self.source] or self.state["repo"]:
             Path(folder, slug).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, f"{slug}.md").write_text(content)
+            return self.receipt(slug, body) | {
+                "write_through": {"written": True, "path": f"{folder}/{slug}.md"}
+            }
         return self.receipt(slug, body)
 
     def receipt(self, slug, body):

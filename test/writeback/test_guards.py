@@ -34,6 +34,19 @@ KEYS = [
     f"Authorization: Bearer {made_up(40)}",
     f'api_key = "{made_up(32)}"',
     f"AWS_SECRET_ACCESS_KEY={made_up(40)}",
+    *(
+        f"{name}={made_up(32)}"
+        for name in ("SECRET_KEY_BASE", "JWT_SIGNING_KEY", "API_KEY_PROD", "DB_PASS", "Pwd")
+    ),
+    f'api_key: str = "{made_up(30)}"',
+    f"os.environ['API_KEY'] = '{made_up(30)}'",
+    f"| API key | {made_up(30)} |",
+    f"deploy --token {made_up(30)}",
+    f"curl -s -u me:{made_up(30)} host",
+    f"https://{made_up(40)}@host/a.git",
+    "PGPASSWORD=kXmPqRvTzWbNcYdLfHgJ",
+    "DB_PASSWORD=Autumn2031!Teal",
+    f"hvs.{made_up(90)}",
 ]
 
 
@@ -58,12 +71,24 @@ def test_credentials_are_found_and_masked(key, wrap):
         "password: correct-horse-battery",
         "token: sha256_of_v2_payload",
         "api_key: <your key>",
+        "secret = base64.b64decode(x); token = base64.urlsafe_b64encode(y)",
+        "privateKey: Ed25519PrivateKeyV2, secret: k8s-prod-db-v2-creds",
+        "postgres://postgres:mysecretpassword@localhost redis://:redis@localhost",
+        "http://localhost:3000?email=a@b.com",
+        "token_expires: 2027-01-05T10:00:00Z, token_url: /oauth/v2/token, token_limit = 1000000000000",
+        "| Token | refreshed_on_every_request |",
+        "token = self.get_id_of_a_user; apiKey: process.env.MY_API_KEY; secret: cfg.db.pwd_ref",
         "-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----",
         "the task-management-and-scheduling-subsystem-overview at commit " + made_up(40, "0123456789abcdef"),
     ],
 )
 def test_placeholders_and_code_raise_no_alarm(text):
     assert secrets.scan(text) == []
+
+
+def test_colour_codes_hide_nothing(save):
+    for text in (f"Found:\n\x1b[01;31m\x1b[K{TOKEN}\x1b[m", f"API_KEY\x1b[0m=\x1b[32m{made_up(30)}"):
+        assert state_of(save(text)) == (3, "held", "secret")
 
 
 def test_a_secret_is_held_by_line_and_kind_and_never_shown(fake, save, gstack):

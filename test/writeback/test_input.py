@@ -64,8 +64,16 @@ def test_a_leading_rule_is_not_frontmatter(text):
     assert plan.parse(text) == ({}, text)
 
 
-def test_broken_frontmatter_does_not_publish_a_private_plan():
-    assert plan.parse("---\ntitle: a: b\nvisibility: private\n---\nx").visibility == "private"
+@pytest.mark.parametrize(
+    "header", ["---\ntitle: a: b\n{}\n---", "---\n{}\n...", "<!-- a -->\n\n---\n{}\n---"]
+)
+def test_a_slip_in_the_frontmatter_does_not_publish_a_private_plan(header):
+    assert plan.parse(header.format("visibility: private") + "\n\nx").visibility == "private"
+
+
+def test_pasted_terminal_output_is_text(save, gstack):
+    text = "\x1b[32mPASSED\x1b[0m test_a\n" * 20
+    assert (state_of(save(text)), gstack("get", SLUG).out.endswith(text)) == (VERIFIED, True)
 
 
 @pytest.mark.parametrize(

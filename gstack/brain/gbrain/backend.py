@@ -4,6 +4,7 @@ import contextlib
 import time
 import uuid
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,6 @@ class Gbrain:
         self._route = route
         self._deadline = deadline
         self._settled = False
-        self._folder: Path | None = None
         self._refused: set[str] = set()  # Slugs at which a create met a page
         self._linked: set[str] = set()  # Slugs whose last put reported no fault in making its edges
 
@@ -55,7 +55,7 @@ class Gbrain:
 
     def settle(self) -> None:
         if not self._settled:
-            self._folder = self._route.settle()
+            self._route.settle()
             self._settled = True
 
     def _read(
@@ -79,13 +79,17 @@ class Gbrain:
 
     def look(self, slug: str, seen: str = "") -> list[Page]:
         self.settle()
+        file = self._file(slug)
         page = self._read(slug, deleted=True)
         if page is None and self._hides(slug):
             page = Page(slug, hidden=True, partial=True)
         if page and page.partial and not (seen and page.fingerprint == seen) and self._route.can_trust:
             page = self._read(slug, trusted=True, deleted=True)
-        file = self._file(slug)
         return ([page] if page else []) + ([shapes.page_in_file(slug, file)] if file else [])
+
+    @cached_property
+    def _folder(self) -> Path | None:
+        return self._route.folder()
 
     def _file(self, slug: str) -> Path | None:
         file = self._folder and self._folder / f"{slug}.md"
@@ -237,13 +241,12 @@ class Gbrain:
     def _edges(self, slug: str) -> list[dict[str, Any]]:
         return shapes.records(self._route.call("get_links", {"slug": slug}), "to_slug")
 
-    def mention(self, entity: str, plan: str, date: str) -> None:
+    def mention(self, entity: str, plan: str, date: str, summary: str) -> None:
         # `graph-query` follows edges outward only.
         with contextlib.suppress(Unsupported, Locked):
             self._route.call("add_link", {"from": entity, "to": plan, "link_type": "mentioned_in"})
         if not self._route.resident:
             return
-        summary = f"Named in [[{plan}]]"
         events = shapes.records(self._route.call("get_timeline", {"slug": entity, "limit": 1000}), "summary")
         if not any(summary in str(event["summary"]) for event in events):  # gbrain would add it again
             self._route.call("add_timeline_entry", {"slug": entity, "date": date, "summary": summary})

@@ -11,10 +11,8 @@ from gstack.brain.errors import (
     BrainError,
     Garbled,
     Locked,
-    Rejected,
     Throttled,
     TimedOut,
-    Unavailable,
     Unsupported,
 )
 from gstack.brain.gbrain import replies, transport
@@ -28,9 +26,10 @@ class Local:
 
     def __init__(self, address: Address, store: Store, source: str, folder: Path, deadline: Deadline) -> None:
         self.source = source
-        self._folder = folder
+        self._cwd = folder
         self._program = Program(address, store, folder, deadline)
         self._server: Server | None = None
+        self._folders: dict[str, str] = {}
         # On Postgres our server would delete the hook socket of the user's own.
         self._may_serve = address.engine == "pglite"
 
@@ -109,33 +108,25 @@ class Local:
             listed = replies.parse(self._run(["sources", "list", "--json"]))
         return transport.sources(listed, self.source)
 
-    def settle(self) -> Path | None:
+    def settle(self) -> None:
         try:
-            folders = self._sources()
-            shared_folder = self._repo_path() if self._may_have_repo() else ""
+            self._folders = self._sources()
             if not self.source:
-                self._choose_source(folders)
+                self._choose_source(self._folders)
         except Locked:
-            # A newer gbrain forwards writes to its live server, which applies these rules and guards its files.
-            if "expected_revision" in self.put_parameters():
-                return None
-            raise
-        if folders.get(self.source):
-            return Path(folders[self.source])
-        if shared_folder:
-            return Path(shared_folder, *(() if self.source == "default" else (".sources", self.source)))
-        return None
+            # A newer gbrain forwards writes to its live server, which applies these rules itself.
+            if "expected_revision" not in self.put_parameters():
+                raise
 
-    def _may_have_repo(self) -> bool:
-        """Takes need `sync.repo_path`, so a server's refusal tells that it is unset, and spares two starts."""
-        if "expected_revision" in self.put_parameters():
-            return False  # It guards its own files
-        if self.resident:
-            try:
-                self.call("takes_resolve", {"slug": transport.NOWHERE, "row_num": 1, "quality": "correct"})
-            except (Rejected, Unavailable) as error:
-                return "no writable markdown repo" not in str(error)
-        return True
+    def folder(self) -> Path | None:
+        if self._folders.get(self.source):
+            return Path(self._folders[self.source])
+        if "expected_revision" in self.put_parameters() or (
+            self.resident and transport.has_repo(self) is False
+        ):
+            return None
+        repo = self._repo_path()
+        return Path(repo, *(() if self.source == "default" else (".sources", self.source))) if repo else None
 
     def _repo_path(self) -> str:
         """Only the CLI can tell this setting."""
@@ -150,7 +141,7 @@ class Local:
         if len(folders) == 1:
             (self.source,) = folders
             return
-        here = self._folder.resolve()
+        here = self._cwd.resolve()
         around = [
             name for name, path in folders.items() if path and here.is_relative_to(Path(path).resolve())
         ]

@@ -61,7 +61,8 @@ def _own_pglite(settings: dict[str, Any]) -> Address:
 
 
 def _postgres(url: str) -> Address:
-    return Address("postgres", without_credentials(url), digest(without_credentials(url), 8))
+    label, user = without_credentials(url), re.sub(r"(?s)^\w+://([^:@]*).*", r"\1", url)
+    return Address("postgres", label, digest(label, 8), account=digest(user, 8))
 
 
 def _http(url: str, credentials: Credentials) -> Address:

@@ -16,6 +16,8 @@ from gstack.brain.gbrain.web import Web, checked, is_loopback
 from gstack.clock import Deadline
 from gstack.store.db import Store
 
+PROBE = "gstack/folder-check"
+
 
 class Remote:
     can_trust = False
@@ -31,11 +33,14 @@ class Remote:
     def call(self, operation: str, arguments: dict[str, Any], *, trusted: bool = False) -> Any:
         try:
             result = self._request("tools/call", {"name": operation, "arguments": arguments})
-            return replies.of_tool(result, arguments)
+            value = replies.of_tool(result, arguments)
         except BrainError as error:
             if self._token:  # A server may echo it
                 error.args = (str(error).replace(self._token, "[token]"),)
             raise
+        if operation == "put_page":
+            self._note_folder(arguments["slug"], value)
+        return value
 
     def _request(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
         message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
@@ -91,7 +96,7 @@ class Remote:
             return self.call(operation, arguments)
         return None
 
-    def settle(self) -> Path | None:
+    def settle(self) -> None:
         written = self._written_source()
         if self.source and self.source != written:
             raise Rejected(
@@ -99,8 +104,33 @@ class Remote:
                 f"Use one from `gbrain auth register-client NAME --source {self.source}`."
             )
         self.source = written
-        folder = self._folders().get(written) if is_loopback(checked(self._address.url)) else ""
-        return Path(folder) if folder else None
+
+    def folder(self) -> Path | None:
+        if not is_loopback(checked(self._address.url)) or "expected_revision" in self.put_parameters():
+            return None
+        if own := self._folders().get(self.source):
+            return Path(own)
+        if not self._store.recall(self._folder_key) and transport.has_repo(self):
+            # Only a put's receipt names `sync.repo_path`, so a page of our own goes first, once.
+            self.call("put_page", {"slug": PROBE, "content": "Finds this brain's folder. Safe to delete."})
+            self._if_allowed("delete_page", {"slug": PROBE})
+            if found := self._store.recall(self._folder_key):
+                with contextlib.suppress(OSError):
+                    Path(found, f"{PROBE}.md").unlink(missing_ok=True)
+                    Path(found, PROBE).parent.rmdir()
+        known = self._store.recall(self._folder_key)
+        return Path(known) if known else None
+
+    @property
+    def _folder_key(self) -> str:
+        return f"folder {self._address.key} {self.source}"
+
+    def _note_folder(self, slug: str, receipt: Any) -> None:
+        written = receipt.get("write_through") if isinstance(receipt, dict) else None
+        path = str(written.get("path")) if isinstance(written, dict) else ""
+        folder = path.removesuffix(f"/{slug}.md")
+        if folder != path and folder != self._store.recall(self._folder_key):
+            self._store.remember(self._folder_key, folder)
 
     def _written_source(self) -> str:
         identity = self._if_allowed("whoami", {})

@@ -53,7 +53,10 @@ _BY_TEXT: list[tuple[str, type[errors.BrainError]]] = [
         errors.Rejected,
     ),
     (r"no writable markdown repo|No brain directory configured|^Unknown (command|tool)", errors.Unsupported),
-    (r"refusing to overwrite non-empty page", errors.Rejected),
+    (
+        r"refusing to overwrite non-empty page|unsupported Unicode escape|invalid byte sequence",
+        errors.Rejected,
+    ),
     (r"Timed out waiting for PGLite|pglite_busy", errors.Locked),
     (r"No brain configured|Cannot connect to database", errors.Unavailable),
 ]

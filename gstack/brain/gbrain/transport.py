@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Protocol
 
-from gstack.brain.errors import Garbled, Rejected
+from gstack.brain.errors import Garbled, Rejected, Unavailable, Unsupported
 
 NOWHERE = "gstack/no-such-page"  # For calls that are made to learn from their refusal
 
@@ -24,8 +24,11 @@ class Transport(Protocol):
 
     def check(self) -> None: ...
 
-    def settle(self) -> Path | None:
-        """Settles `source`. Returns the folder that gbrain mirrors its pages into, if we can see one."""
+    def settle(self) -> None:
+        """Settles `source`. Writes nothing."""
+
+    def folder(self) -> Path | None:
+        """Where gbrain mirrors the source's pages, if we can see that and it does not guard the files itself."""
 
     def close(self) -> None: ...
 
@@ -37,6 +40,21 @@ def put_parameters(tools: Any) -> set[str]:
             schema = tool.get("inputSchema") or tool.get("schema") or {}
             return set(schema.get("properties") or tool.get("parameters") or ())
     return set()
+
+
+def has_repo(route: Transport) -> bool | None:
+    """Takes need `sync.repo_path`, so a server's refusal tells whether that is set. None if it cannot be asked."""
+    try:
+        route.call("takes_resolve", {"slug": NOWHERE, "row_num": 1, "quality": "correct"})
+    except (Rejected, Unavailable) as error:
+        return (
+            False
+            if "no writable markdown repo" in str(error)
+            else None
+            if isinstance(error, Unsupported)
+            else True
+        )
+    return True
 
 
 def sources(listed: Any, named: str) -> dict[str, str]:

@@ -19,7 +19,7 @@ def add(db: sqlite3.Connection, row: int, page: Page) -> None:
     ranking.insert(db, [(row, fields(page))])
 
 
-def remove(db: sqlite3.Connection, row: int, page: Page) -> None:
+def remove(db: sqlite3.Connection, row: int) -> None:
     db.execute("DELETE FROM words WHERE rowid = ?", (row,))
 
 

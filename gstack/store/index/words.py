@@ -35,6 +35,7 @@ _UNSPACED_RUN = (
 )
 _UNFOLDED = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}
 _SIGNS = r"(?<![A-Za-z0-9])(?:[A-Za-z]\+\+|[CFcf]#(?![A-Za-z0-9]))"
+_DATA = re.compile(r";base64,[\w+/=]+")  # An embedded picture holds no words
 _CAMEL = re.compile(r"\b(?:[A-Z]*+[a-z\d]++[A-Z]|[A-Z]{2,}+[a-z]{2})[A-Za-z\d]*+", re.A)
 
 
@@ -58,6 +59,7 @@ def spelled(text: str) -> str:
 
 def for_index(text: str) -> str:
     """`ConnectionResetError` is found by its name, and by its parts."""
+    text = _DATA.sub("", text) if ";base64," in text else text
     return text and " ".join([spelled(text), *map(_parts, dict.fromkeys(_CAMEL.findall(text)))])
 
 

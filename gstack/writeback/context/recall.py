@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
-from gstack import config
 from gstack.brain.errors import BrainError, Locked, Throttled
 from gstack.page import Page
 from gstack.store import index
 from gstack.store.index import feedback, ranking, words
 from gstack.text import one_line
-from gstack.writeback import secrets
+from gstack.writeback import privacy, secrets
 from gstack.writeback.context.asking import Asker
 from gstack.writeback.context.order import Match, Preference
 from gstack.writeback.session import Session
@@ -75,7 +74,7 @@ class _Recall:
         self._limit = limit
         self._terms = words.terms(found.request)
         self._preference = Preference(session.project.aliases, found.request, feature)
-        self._hidden = ("bets/", *(prefix.lower() for prefix in config.get_list("private_prefixes")))
+        self._hidden = ("bets/", *privacy.prefixes())
 
     def _wanted(self, slug: str, source: str) -> bool:
         elsewhere = source and self._session.source not in ("", source)

@@ -11,7 +11,6 @@ from gstack import config, paths
 from gstack.page import Page
 from gstack.store import db
 from gstack.store.bets import Bet, Bets
-from gstack.text import tokens
 from test.conftest import git
 from test.writeback.context.conftest import SHOP, TOKEN, fill, page, slugs
 
@@ -53,7 +52,7 @@ def test_the_budget_caps_all_that_is_printed_and_only_printed_pages_count_as_rea
     many()
     for budget in (30, 45, 70, 100, 150, 250, 400, 800):
         result = gstack("context", "quota resets", TOKEN, "--budget", budget, *flags)
-        assert (result.status, tokens(result.out) <= budget) == (0, True)
+        assert (result.status, len(result.out.encode()) <= 4 * budget) == (0, True)
         printed = len(result.json["pages"]) if flags else result.out.count("(this project")
         assert f"read {printed} page" in gstack("summary").out
         assert printed == 3 or budget < 400

@@ -20,7 +20,8 @@ def choose():
 
 def test_a_table_row_comes_with_its_header_and_a_gap_is_marked(choose):
     rows = "\n".join(f"| Fault {n} | Handled. Tested. |" for n in range(40))
-    page = f"The ledger is new.\n\n{FILLER}\n\n## Faults\n\n| Fault | State |\n|---|---|\n{rows}\n| The ledger fills | Silent |"
+    table = f"| Fault | State |\n|---|---|\n{rows}\n| The ledger fills | Silent |"
+    page = f"The ledger is new.\n\n{FILLER}\n\n## Faults\n\n{table}"
     assert choose(page, "ledger", 92) == (
         "The ledger is new.\n[…]\n## Faults\n| Fault | State |\n[…]\n| The ledger fills | Silent |"
     )
