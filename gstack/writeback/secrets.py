@@ -57,7 +57,7 @@ _PLAIN_PASSWORD = re.compile(
 
 
 _NAME_OR_NUMBER = re.compile(
-    r"[\d:.TZ+-]+|[A-Za-z]+\d+(?:[A-Z][a-z]{2,})+(?:V\d)?|[a-z\d]{0,7}(?:[_./-][a-z\d]{1,7}){2,}|[a-z_./-]+|[A-Z_]+"
+    r"[\d:.TZ+-]+|[A-Za-z]+\d+(?:[A-Z][a-z]{2,})+(?:V\d)?|[a-z\d]{0,7}(?:[_./-][a-z\d]{1,7}){2,}|[a-z_./-]+|[A-Z_]+|[A-Za-z_]+(?:\.[A-Za-z_]+)+"
 )
 
 

@@ -20,7 +20,8 @@ _EVENT = re.compile(
 
 
 def stamped(page: Page, **facts: str) -> Page:
-    stamp = {"format": FORMAT, **facts, "digest": _digest(page), "lines": "".join(map(_mark, _movable(page)))}
+    marks = {key: "".join(map(_mark, pieces)) for key, pieces in _movable(page).items()}
+    stamp = {"format": FORMAT, **facts, "digest": _digest(page), **marks}
     return replace(page, header=page.header | {STAMP: {key: value for key, value in stamp.items() if value}})
 
 
@@ -32,33 +33,34 @@ def _timeline(page: Page) -> list[str]:
     return [line for line in sections.without_tables(sections.of(page).timeline).split("\n") if line]
 
 
-def _movable(page: Page) -> list[str]:
-    return sections.tables(page.text) + _timeline(page)
+def _movable(page: Page) -> dict[str, list[str]]:
+    return {"lines": _timeline(page), "tables": sections.tables(page.text)}
 
 
 def _mark(piece: str) -> str:
     return digest(piece.strip(), _MARK)
 
 
-def _marks(page: Page) -> set[str]:
-    marks = page.stamped("lines")
+def _marks(page: Page, key: str) -> set[str]:
+    marks = page.stamped(key)
     return {marks[start : start + _MARK] for start in range(0, len(marks), _MARK)}
 
 
 def untouched(page: Page) -> bool:
     """Whether everything that gstack wrote is still there, with nothing added but what gbrain adds."""
-    marks = _marks(page)
+    lines, own = _timeline(page), _marks(page, "lines")
     return (
         page.stamped("format") == FORMAT
         and page.stamped("digest") == _digest(page)
-        and marks <= set(map(_mark, _movable(page)))
-        and _theirs(page) == [line for line in _timeline(page) if _mark(line) not in marks]
+        and own <= set(map(_mark, lines))
+        and (page.partial or _marks(page, "tables") <= set(map(_mark, sections.tables(page.text))))
+        and _theirs(page) == [line for line in lines if _mark(line) not in own]
     )
 
 
 def _theirs(page: Page) -> list[str]:
     """The timeline lines that others added. Where the plan itself runs on below the marker, only dated ones."""
-    marks, lines = _marks(page), _timeline(page)
+    marks, lines = _marks(page, "lines"), _timeline(page)
     runs_on = any(_mark(line) in marks and not _EVENT.match(line) for line in lines)
     return [line for line in lines if _mark(line) not in marks and (not runs_on or _EVENT.match(line))]
 
@@ -70,7 +72,8 @@ def carry_forward(page: Page, old: list[Page]) -> Page:
         key: value for key, value in theirs.items() if key == "type" or key not in page.header
     }
     tags = tuple(dict.fromkeys([*page.tags, *(tag for copy in old for tag in copy.tags)]))
-    ours = {_mark(piece) for piece in _movable(page)}.union(*map(_marks, old))
+    ours = {_mark(piece) for pieces in _movable(page).values() for piece in pieces}
+    ours.update(*(_marks(copy, "tables") for copy in old))
     # The file's table is the one that gbrain keeps up.
     tables = next(filter(None, (_added(sections.tables(copy.text), ours) for copy in reversed(old))), [])
     lines = _added((line for copy in old for line in _theirs(copy)), ours)
