@@ -146,13 +146,7 @@ def test_saves_killed_at_random_moments(gstack):
         status = save_in_a_fork(text(number), feature, chance.uniform(0, 1.2 * span))
         assert status in ("", "0")
         acknowledged |= {feature: number} if status else {}
-        tally[
-            "acknowledged"
-            if status
-            else "killed in the outbox"
-            if gstack("outbox", "list", "--json").json
-            else "killed"
-        ] += 1
+        tally["acknowledged" if status else "killed before that"] += 1
         if page := Builtin().page(f"retros/{feature}"):
             stored = int(page["text"].partition("End ")[2].partition(".")[0])
             assert page["text"].startswith(text(stored))
