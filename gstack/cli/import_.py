@@ -44,26 +44,12 @@ def command(
         brain, used = now.address.name, now.brain.source or now.source
     counts = Counter(item.status for item in results)
     left = [item for item in results if item.status not in ("verified", "unchanged")]
-    pages = [
-        {
-            "file": str(item.file),
-            "slug": item.slug,
-            "status": item.status,
-            "detail": item.detail,
-            "replaced": item.replaced,
-        }
-        | {
-            "reason": item.entry.reason or None if item.entry else None,
-            "entry": item.entry.id if item.entry else None,
-        }
-        for item in results
-    ]
+    pages = [item.document() for item in results]
     total = f"Import: {', '.join(f'{count} {status}' for status, count in counts.items())}"
     total += f" ({brain} brain, source {used or 'not yet known'})."
     lines = [outcome.line(item.entry) if item.entry else f"failed: {item.detail}" for item in left[:20]]
-    lines += [
-        f"Replaced {item.slug}; its history has the earlier text." for item in results if item.replaced
-    ][:20]
+    replaced = [item.slug for item in results if item.replaced]
+    lines += [f"Replaced {slug}; its history has the earlier text." for slug in replaced[:20]]
     if unseen := [item.slug for item in results if privacy.by_slug(item.slug)]:
         lines.append(
             f"{len(unseen)} under a private prefix, such as {unseen[0]}: context and search leave them out."

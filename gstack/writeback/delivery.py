@@ -5,17 +5,15 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from gstack import clock
 from gstack.brain.address import Address
-from gstack.brain.errors import BrainError, Conflict, FileChanged, Garbled, Rejected, Throttled, TimedOut
+from gstack.brain.errors import BrainError, Conflict, FileChanged, Garbled, Rejected, TimedOut
 from gstack.brain.protocol import Brain
-from gstack.page import STUBS, Page
+from gstack.page import Page
 from gstack.store.entries import Entry
 from gstack.store.pages import Pages
-from gstack.text import fold
-from gstack.writeback import draft, entities, guards, placement, plan, policy, secrets, stamp, verify
-from gstack.writeback.entities import Entity
+from gstack.writeback import draft, guards, placement, plan, policy, secrets, stamp, verify
 from gstack.writeback.guards import Held, Hold
+from gstack.writeback.links import Links
 from gstack.writeback.outcome import Outcome
 from gstack.writeback.session import Session
 
@@ -34,8 +32,7 @@ class Delivery:
         self._plan = plan.parse(self._text)
         self._copies = Pages(session.store, address.key)
         self._maybe_written = entry.status == "unverified"
-        self._cleared = self._looked = self._private = False
-        self._targets: list[str] | None = None
+        self._cleared = self._looked = False
 
     def cleared(self) -> bool:
         """Applies the guards, and records a hold. No brain is called."""
@@ -56,7 +53,10 @@ class Delivery:
             with brain.batch(), self.recorded():
                 brain.settle()
                 self._entry.source = brain.source
-                self._finish(brain, self._write(brain))
+                links = Links(self._session, brain, self.outcome, self._plan.body)
+                page = self._write(brain, links)
+                self._finish(page)
+                links.confirm(page)
         return self.outcome
 
     @contextlib.contextmanager
@@ -70,7 +70,7 @@ class Delivery:
         except verify.Mismatch as mismatch:
             self._record("unverified", "mismatch", str(mismatch))
         except BrainError as error:
-            self._count(error)
+            self._session.count_throttle(self._entry, error)
             self._defer(error)
 
     def postpone(self, failure: BrainError) -> Outcome:
@@ -89,11 +89,7 @@ class Delivery:
         self._entry.status, self._entry.reason, self._entry.detail = status, reason, secrets.mask(detail)
         self._session.entries.record(self._entry)
 
-    def _count(self, error: Exception) -> None:
-        if isinstance(error, Throttled):
-            self._session.runs.record(self._entry.run, "throttle")
-
-    def _write(self, brain: Brain) -> Page:
+    def _write(self, brain: Brain, links: Links) -> Page:
         """Returns the page as it was read back."""
         entry = self._entry
         versions = self._session.entries.versions(entry)
@@ -101,8 +97,8 @@ class Delivery:
             place = placement.find(brain, entry, versions, self._copies)
             entry.slug, entry.placed, self._looked = place.slug, True, True
             placement.check(place, entry)
-            self._private = self._is_private(place)
-            page = stamp.carry_forward(draft.page(entry, self._plan, self._link_targets(brain)), place.live)
+            targets = links.targets(private=self._is_private(place))
+            page = stamp.carry_forward(draft.page(entry, self._plan, targets), place.live)
             self.outcome.replaced = any(copy.stamped("entry") != entry.id for copy in place.live)
             if not self.outcome.replaced and place.page:  # An earlier attempt got through
                 with contextlib.suppress(verify.Mismatch):
@@ -146,60 +142,7 @@ class Delivery:
             if not (stamp.untouched(copy) and self._session.entries.get(copy.stamped("entry"))):
                 self._session.entries.add(self._entry.overwritten(copy.title), copy.markdown())
 
-    def _link_targets(self, brain: Brain) -> list[str]:
-        """Stubs come first, since a link to a missing page makes no edge. They get half of the time left."""
-        if self._targets is None:
-            with self._session.deadline.within(self._session.deadline.left / 2):
-                related = [slug for slug in self._related() if self._exists(brain, slug)]
-                self._resolve_names(brain)
-            named = [entity.slug for entity in self.outcome.entities if entity.slug]
-            self._targets = list(dict.fromkeys(related + named))
-        return [slug for slug in self._targets if slug != self._entry.slug]
-
-    def _related(self) -> list[str]:
-        return list(
-            dict.fromkeys([*self._entry.options.get("related", []), *draft.linked_in(self._plan.body)])
-        )
-
-    def _exists(self, brain: Brain, slug: str) -> bool:
-        with self._optional(f"{slug} could not be looked up"):
-            if brain.get(slug):
-                return True
-            self.outcome.notes.append(f"The related page {slug} is not in the brain, so it is not linked.")
-        self.outcome.unresolved.append(slug)
-        return False
-
-    def _resolve_names(self, brain: Brain) -> None:
-        names = entities.named_by(self._entry)
-        text = fold(self._plan.body) if names else ""
-        failed = False
-        for name, kind in names:
-            entity = Entity(
-                name, None, "failed", f"No stub for '{name}', after that failure." if failed else ""
-            )
-            if not entities.occurs(name, text):
-                entity = Entity(
-                    name, None, "not-in-plan", f"'{name}' does not occur in the plan, so it has no stub."
-                )
-            elif not failed:  # A throttled or stuck brain is not asked again for each name
-                with self._optional(f"No stub for '{name}'"):
-                    entity = entities.resolve(brain, name, kind, self._entry, create=not self._private)
-                failed = entity.status == "failed"
-            if entity.status == "created":
-                self._session.runs.record(self._entry.run, "stub", str(entity.slug))
-            self.outcome.entities.append(entity)
-            self.outcome.notes += [entity.note] if entity.note else []
-
-    @contextlib.contextmanager
-    def _optional(self, what: str) -> Iterator[None]:
-        """For work whose failure never costs the plan."""
-        try:
-            yield
-        except (BrainError, verify.Mismatch) as error:
-            self._count(error)
-            self.outcome.notes.append(secrets.mask(f"{what}. {error}"))
-
-    def _finish(self, brain: Brain, page: Page) -> None:
+    def _finish(self, page: Page) -> None:
         entry, outcome = self._entry, self.outcome
         entry.source = page.source
         with self._session.store.transaction():
@@ -212,12 +155,3 @@ class Delivery:
             outcome.notes.append(
                 f"{entry.wanted} is another project's, feature's or person's: saved beside it."
             )
-        targets = self._link_targets(brain)
-        with self._optional("The edges could not be confirmed"):
-            outcome.linked = brain.link(entry.slug, targets) if targets or outcome.replaced else []
-        outcome.unresolved += [slug for slug in targets if slug not in outcome.linked]
-        named = {entity.slug for entity in outcome.entities}
-        with self._optional("A name could not be linked back to the plan"):
-            for slug in [] if page.private else targets:
-                if slug in named or slug.startswith(STUBS):
-                    brain.mention(slug, entry.slug, clock.day(entry.written_at), f"Named in [[{entry.slug}]]")

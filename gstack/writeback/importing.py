@@ -5,7 +5,7 @@ import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gstack import clock
 from gstack.brain.address import Address
@@ -29,6 +29,11 @@ class Item(NamedTuple):
     detail: str = ""
     entry: Entry | None = None
     replaced: bool = False
+
+    def document(self) -> dict[str, Any]:
+        fields = {"file": str(self.file), "slug": self.slug, "status": self.status, "detail": self.detail}
+        entry = {"entry": self.entry and self.entry.id, "reason": (self.entry and self.entry.reason) or None}
+        return fields | entry | {"replaced": self.replaced}
 
 
 def gather(paths: list[Path], prefix: str | None) -> list[Item]:

@@ -68,9 +68,8 @@ def send_along(session: Session, address: Address) -> list[str]:
     ]
     notes = []
     with session.deadline.within(ALONG):
-        in_time = itertools.takewhile(
-            lambda _: session.deadline.left > 3, entries
-        )  # Better not begun than cut off
+        # Better not begun than cut off.
+        in_time = itertools.takewhile(lambda _: session.deadline.left > 3, entries)
         for outcome in flush(session, in_time):
             if outcome.entry.status in ("verified", "held"):
                 notes.append(f"From the outbox: {outcome.entry.slug} is {outcome.entry.status}.")
@@ -162,11 +161,8 @@ def approve(session: Session, entries: list[Entry]) -> Iterator[Outcome]:
     with session.store.transaction():
         for entry in (entry for entry in entries if entry.status == "held"):
             entry.approved |= entry.shown
-            entry.status, entry.reason, entry.detail = (
-                "deferred",
-                "unavailable",
-                "Approved, and not yet sent.",
-            )
+            entry.status, entry.reason = "deferred", "unavailable"
+            entry.detail = "Approved, and not yet sent."
             session.entries.record(entry)
     return flush(session, entries)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from gstack import files, paths
 from gstack.brain import destination
 from gstack.brain.address import Address
-from gstack.brain.errors import Locked, Rejected
+from gstack.brain.errors import Locked, Rejected, Throttled
 from gstack.brain.protocol import Brain
 from gstack.clock import Deadline
 from gstack.store import db
@@ -105,6 +105,10 @@ class Session:
     def is_current(self, entry: Entry) -> bool:
         """Whether it was made for the brain that the settings now lead to."""
         return self.address is not None and entry.brain == self.address.key
+
+    def count_throttle(self, entry: Entry, error: Exception) -> None:
+        if isinstance(error, Throttled):
+            self.runs.record(entry.run, "throttle")
 
     def commit(self, entry: Entry, text: str) -> None:
         """From here on the text cannot be lost. It supersedes the older versions that still wait."""
