@@ -274,9 +274,10 @@ def facts(file: Path | None, skill: str | None, feature: str | None, as_json: bo
         --facts "$(gstack graph facts docs/plans/limits.md)"
     """
     from gstack import catalog
-    from gstack.graph import planning
     from gstack.writeback.facts import plan_facts
 
     skills = [catalog.find(skill).name] if skill else catalog.shipped()
-    document = planning.facts({name: plan_facts(Path.cwd(), name, file, feature) for name in skills})
+    if file and not file.is_file():  # No error, since a flow asks for its Facts before the plan is written
+        output.note(f"There is no file {file}, so no save counts.")
+    document = {"gstack": {name: plan_facts(Path.cwd(), name, file, feature).document() for name in skills}}
     output.emit(as_json, document, json.dumps(document))

@@ -1,8 +1,7 @@
-"""The planning skills as a Provider, and the Facts that its Graphs are evaluated with."""
+"""The planning skills as a Provider."""
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Protocol
 
 from gstack.graph import dump, formats, prose, scaffold
 from gstack.graph.binding import bind
@@ -10,33 +9,6 @@ from gstack.graph.cases import graph_test
 from gstack.graph.source import Source
 
 EFFECTS = {"context": "read", "plan": "write", "save": "external"}
-
-
-class Observed(Protocol):
-    """What the store knows of a skill's current run."""
-
-    @property
-    def context_loaded(self) -> bool: ...
-    @property
-    def status(self) -> str | None: ...
-    @property
-    def reason(self) -> str | None: ...
-    @property
-    def slug(self) -> str | None: ...
-    @property
-    def entry(self) -> str | None: ...
-
-
-def facts(observed: Mapping[str, Observed]) -> dict[str, Any]:
-    return {
-        "gstack": {
-            skill: {
-                "context": {"loaded": run.context_loaded},
-                "save": {"status": run.status, "reason": run.reason, "slug": run.slug, "entry": run.entry},
-            }
-            for skill, run in observed.items()
-        }
-    }
 
 
 def export(folder: Path, skills: Mapping[str, Mapping[str, bytes]]) -> list[Path]:

@@ -1,12 +1,14 @@
 """What the store can vouch for about a plan, whatever an agent claims."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gstack.store.entries import WAITING, Entry
+from gstack.store.pages import Pages
 from gstack.text import identity
 from gstack.writeback import runs
 from gstack.writeback import session as sessions
+from gstack.writeback.session import Session
 
 
 class PlanFacts(NamedTuple):
@@ -16,9 +18,13 @@ class PlanFacts(NamedTuple):
     slug: str | None = None
     entry: str | None = None
 
+    def document(self) -> dict[str, Any]:
+        save = {"status": self.status, "reason": self.reason, "slug": self.slug, "entry": self.entry}
+        return {"context": {"loaded": self.context_loaded}, "save": save}
+
 
 def plan_facts(cwd: Path, skill: str, file: Path | None = None, feature: str | None = None) -> PlanFacts:
-    """Of the last save in this worktree's current run of the skill, if its file has not changed since."""
+    """Of the last save in this worktree's current run of the skill, for as long as that save stands."""
     with sessions.opened("read", cwd=cwd) as session:
         run = runs.current(session, skill)
         if run is None:
@@ -28,13 +34,30 @@ def plan_facts(cwd: Path, skill: str, file: Path | None = None, feature: str | N
             for entry in session.entries.of_project(session.project.aliases)
             if (entry.run, entry.skill) == (run.id, skill)
             and (feature is None or identity(entry.feature) == identity(feature))
-            and (file is None or ((cwd / file).is_file() and entry.digest == runs.file_digest(cwd / file)))
+            and (file is None or entry.digest == _digest(cwd / file))
         ]
-    if not saves or saves[-1].status not in ("verified", *WAITING) or _outdated(saves[-1]):
-        return PlanFacts(bool(run.loaded))
-    last = saves[-1]
+        if not saves or not _stands(session, last := saves[-1]):
+            return PlanFacts(bool(run.loaded))
     return PlanFacts(bool(run.loaded), last.status, last.reason or None, last.slug, last.id)
 
 
-def _outdated(entry: Entry) -> bool:
-    return Path(entry.file).is_file() and runs.file_digest(Path(entry.file)) != entry.digest
+def _digest(file: Path) -> str | None:
+    return runs.file_digest(file) if file.is_file() else None
+
+
+def _stands(session: Session, entry: Entry) -> bool:
+    if _digest(Path(entry.file)) not in (None, entry.digest):
+        return False
+    return entry.status in WAITING or (entry.status == "verified" and _still_on_its_page(session, entry))
+
+
+def _still_on_its_page(session: Session, entry: Entry) -> bool:
+    """By the page's last readback, and by later writes that may have got through without one."""
+    page = Pages(session.store, entry.brain).get(entry.slug, entry.source)
+    writer = session.entries.get(page.stamped("entry")) if page else None
+    unread = [
+        other
+        for other in session.entries.at(entry.slug)
+        if (other.status, other.brain, other.source) == ("unverified", entry.brain, entry.source)
+    ]
+    return writer is not None and all(other.digest == entry.digest for other in (writer, *unread))

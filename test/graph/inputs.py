@@ -1,4 +1,4 @@
-"""Things to import."""
+"""Things to import or save."""
 
 SKILL = """\
 ---
@@ -28,6 +28,8 @@ steps:
   - {id: 构建, command: make}
   - {id: failed, command: make}
 """
+
+PLAN_WITH_A_SECRET = "# Keys\n\nUse ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8" + " to push.\n"
 
 FILES = {
     "Code Review/SKILL.md": SKILL,

@@ -5,7 +5,9 @@ import pytest
 import yaml
 
 from gstack import catalog
-from test.graph import sample
+from gstack.store.pages import Pages
+from gstack.writeback import verify
+from test.graph import inputs, sample
 from test.graph.sample import snapshot
 
 SKILL = "plan-eng-review"
@@ -22,8 +24,8 @@ def status(gstack):
     return read
 
 
-def save(gstack):
-    return gstack("save", "plan.md", "--skill", SKILL, "--feature", "Rate limits", "--json").json
+def save(gstack, file="plan.md"):
+    return gstack("save", file, "--skill", SKILL, "--feature", "Rate limits", "--json").json
 
 
 def test_the_export_is_a_valid_provider_of_five_bound_skills(gstack):
@@ -81,7 +83,7 @@ def test_a_new_run_clears_the_facts(gstack, status):
 
 
 def test_a_held_save_names_its_entry(gstack):
-    Path("plan.md").write_text("# Keys\n\nUse ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8" + " to push.\n")
+    Path("plan.md").write_text(inputs.PLAN_WITH_A_SECRET)
     saved = save(gstack)
     fact = gstack("graph", "facts", "--skill", SKILL).json["gstack"][SKILL]["save"]
     assert fact == {"status": "held", "reason": "secret", "slug": saved["slug"], "entry": saved["entry"]}
@@ -89,3 +91,37 @@ def test_a_held_save_names_its_entry(gstack):
 
 def test_a_mistyped_skill(gstack):
     assert f"Did you mean '{SKILL}'?" in gstack("graph", "facts", "--skill", "plan-eng").err
+
+
+def test_a_plan_whose_page_was_replaced_is_no_longer_verified(gstack, status):
+    gstack("context", "rate limits", "--skill", SKILL)
+    assert save(gstack)["status"] == save(gstack, "other.md")["status"] == "verified"
+    assert (status("plan.md"), status("other.md")) == (None, "verified")
+    save(gstack)
+    assert (status("plan.md"), status("other.md")) == ("verified", None)
+
+
+def test_a_later_write_that_was_not_read_back_may_have_replaced_the_page(gstack, status, monkeypatch):
+    def read_back(*_):
+        raise verify.Mismatch("The body differs.")
+
+    gstack("context", "rate limits", "--skill", SKILL)
+    save(gstack)
+    monkeypatch.setattr(verify, "read_back", read_back)
+    monkeypatch.setattr(Pages, "put", lambda *_: None)  # As with gbrain, where the copy follows the readback
+    save(gstack, "other.md")
+    assert (status("plan.md"), status("other.md")) == (None, "unverified")
+
+
+def test_a_later_save_that_is_held_has_replaced_nothing(gstack, status):
+    gstack("context", "rate limits", "--skill", SKILL)
+    save(gstack)
+    Path("other.md").write_text(inputs.PLAN_WITH_A_SECRET)
+    save(gstack, "other.md")
+    assert (status("plan.md"), status("other.md")) == ("verified", "held")
+
+
+def test_a_plan_that_does_not_exist_is_named(gstack, status):
+    save(gstack)
+    assert status("paln.md") is None
+    assert "no file paln.md" in gstack("graph", "facts", "paln.md").err
