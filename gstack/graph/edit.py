@@ -15,6 +15,7 @@ from gstack.graph.tree import Tree
 Place = tuple[str | int, ...]
 
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
+_REMARK = re.compile(r"[ \t]*(,?)[ \t]*#[^\r\n]*")
 
 
 class Editor:
@@ -99,7 +100,11 @@ class Editor:
             return
         before = self._line_before((previous.key or previous).start)
         gap = self._newline + before if before.isspace() else " "
-        self._splices.append((previous.end, previous.end, "".join(f",{gap}{entry}" for entry in entries)))
+        at, added = previous.end, "".join(f",{gap}{entry}" for entry in entries)
+        if before.isspace() and (remark := _REMARK.match(self._source.text, at)):  # It stays with its entry
+            self._splices.append((at, at, "" if remark[1] else ","))
+            at, added = remark.end(), added[1:] + remark[1]
+        self._splices.append((at, at, added))
 
     def _line_before(self, offset: int) -> str:
         return self._source.text[self._source.text.rfind("\n", 0, offset) + 1 : offset]

@@ -36,6 +36,8 @@ _ODD = [*range(1, 9), 11, 12, *range(14, 32), *range(0x7F, 0xA0), 0x2028, 0x2029
 _HIDE = {code: 0x100000 + code for code in _ODD}
 _SHOW = {hidden: code for code, hidden in _HIDE.items()}
 
+_TABBED = re.compile(r"^\t[ \t]*(?=(#)|\r?$)", re.M)  # Blank and comment lines, which libyaml refuses
+
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}"]+')
 
 
@@ -95,7 +97,8 @@ def _yaml_events(text: str, line_starts: list[int]) -> Iterator[_Event]:
     def offset(mark: Any) -> int:
         return int(line_starts[mark.line] + mark.column) if mark.line < len(line_starts) else len(text)
 
-    for event in yaml.parse(text.translate(_HIDE), yaml.CBaseLoader):
+    untabbed = _TABBED.sub(lambda indent: (indent[1] or " ") * len(indent[0]), text)
+    for event in yaml.parse(untabbed.translate(_HIDE), yaml.CBaseLoader):
         span = offset(event.start_mark), offset(event.end_mark)
         if isinstance(event, yaml.ScalarEvent):
             value = event.value.translate(_SHOW)
@@ -197,7 +200,7 @@ class _Builder:
             content = line.lstrip(" ")
             in_brackets = node.style == "flow"
             closing = in_brackets and number == node.line + len(rest) and content in ("]", "}")
-            ignored = not content.strip() or (in_brackets and content.startswith("#"))
+            ignored = not content.strip() or (in_brackets and content.lstrip().startswith("#"))
             if not ignored and len(line) - len(content) + closing <= column:
                 message = "This line continues the value above it. Indent it further."
                 raise refusal(self.file, "parse-failed", message, number)

@@ -24,6 +24,13 @@ def detect(provider: Provider) -> str:
     return "0.3" if only_newer and not identifiers else "0.2"
 
 
+def is_behind(provider: Provider, release: str) -> bool:
+    """Whether any part is written for an earlier release, as in a Provider that is half migrated."""
+    uncoded = any(not node["reasonCode"].present for node in provider.nodes(*formats.ROUTED_KINDS))
+    unrenamed = not _identifiers(provider) <= set(formats.DESCRIPTORS_OF[release])
+    return detect(provider) < release or uncoded or unrenamed
+
+
 def describe(provider: Provider) -> dict[str, str]:
     return {"id": provider.id, "manifest": shown(provider.path), "release": detect(provider)}
 

@@ -34,7 +34,8 @@ class Tree:
         if path in self.changes:
             return self.changes[path].new
         if not self.is_file(path):
-            raise refusal(path, "file-missing", "There is no such file. Check the path.")
+            found = "This is a folder, not a file" if os.path.isdir(path) else "There is no such file"  # noqa: PTH112
+            raise refusal(path, "file-missing", f"{found}. Check the path.")
         try:
             with path.open("rb") as stream:
                 return files.read_bytes(stream, path.name)

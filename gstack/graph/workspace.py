@@ -32,7 +32,11 @@ class Workspace:
         manifests = [path] if tree.is_file(path) else self._discover()
         self._loaded = {manifest: load(manifest, tree) for manifest in manifests}
         self.providers = list(self._loaded.values())
-        self._leave_out_nested_providers()
+        # A Provider inside another is often a fixture or a vendored copy, so it has to be named
+        roots = {provider.root for provider in self.providers}
+        self.nested = [manifest for manifest in self._manifests() if manifest.parent not in roots]
+        inner = {manifest.parent for manifest in self.nested}
+        self.files = [file for file in self.files if inner.isdisjoint(file.parents)]
 
     def skills(self) -> list[Path]:
         found = [path for path in self.files if path.name == formats.SKILL_NAME]
@@ -92,11 +96,6 @@ class Workspace:
     def _manifests(self) -> list[Path]:
         named = (path for path in self.files if path.name == formats.MANIFEST_NAME)
         return [path for path in named if self.tree.mentions(path, "agent-graph.")]
-
-    def _leave_out_nested_providers(self) -> None:
-        """A Provider inside another is a fixture or a vendored copy, and not this command's business."""
-        nested = {path.parent for path in self._manifests()} - {provider.root for provider in self.providers}
-        self.files = [path for path in self.files if nested.isdisjoint(path.parents)]
 
 
 def _read_registry(path: Path, tree: Tree) -> dict[str, Path]:

@@ -296,3 +296,64 @@ def test_long_names_still_give_valid_ids(bring):
     steps = [{"id": "s" * 300 + end, "command": "ls"} for end in "ab"]
     sample.write(".", {"flow.yaml": yaml.safe_dump({"id": "g" * 300, "steps": steps})})
     assert len(bring("workflow").json["graph"]) == 160
+
+
+@pytest.mark.parametrize(
+    ("extra", "refused"),
+    [("<<: *late", True), ("<<: [*slow, *late]", True), ("<<: *slow", False), ("required: true", False)],
+)
+def test_only_a_key_that_would_order_the_steps_stops_the_import(bring, extra, refused):
+    shared = "shared: [&late {dependsOn: [a]}, &slow {timeout: 9}]\n"
+    steps = f"steps: [{{id: a, command: ls}}, {{id: b, command: ls, {extra}}}]\n"
+    result = bring("workflow", sample.write(".", {"w.yaml": shared + steps}) / "w.yaml")
+    assert ("order of steps lost" in result.err, result.status) == (refused, int(refused))
+
+
+def test_a_long_expression_is_reported(bring):
+    change(Path("flow.yaml"), "inputs.tag", "x" * 300)
+    bring("workflow")
+    assert "nothing expands `${{` in step `ship`" in report()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "finding"),
+    [
+        ("a.sh", 'cd "$(dirname "$0")/.."\nmake\n', "`a.sh` finds its way from its own folder"),
+        ("a.py", "ROOT = Path(__file__).parents[1]\n", "`a.py` finds its way from its own folder"),
+        ("a.sh", 'cp -r "$(dirname "$0")/lib" out\n', "`a.sh` names `lib/`, which was not copied"),
+        ("a.js", "read(join(__dirname, 'lib'))\n", "`a.js` names `lib/`, which was not copied"),
+        ("a.py", "#!/usr/bin/env -S uv run --script\n", "its `#!` line asks for something else"),
+        ("a.ts", "#!/usr/bin/env deno\n", "its `#!` line asks for something else"),
+        ("a.py", "#!/usr/bin/env python3\nprint('lib')\n", "Nothing was left out"),
+    ],
+)
+def test_the_report_says_where_the_copy_of_a_script_would_behave_otherwise(bring, name, text, finding):
+    bring("scripts", sample.write("tools", {name: text}) / name)
+    assert finding in report()
+
+
+@pytest.mark.parametrize(("kind", "file"), [("skill", "Code Review/SKILL.md"), ("scripts", "tools/check.py")])
+def test_a_source_that_is_a_link_to_another_folder_is_reported(bring, kind, file):
+    link = Path("links", Path(file).name)
+    link.parent.mkdir()
+    link.symlink_to(Path(file).resolve())
+    assert "none of those beside it" in " ".join(bring(kind, link).json["notes"])
+
+
+def test_a_folder_is_no_script(bring):
+    assert "This is a folder" in bring("scripts", "tools").err
+
+
+def test_a_carriage_return_in_a_skills_body_stays(bring):
+    sample.write(".", {"Code Review/SKILL.md": f"{inputs.SKILL}10%\r90%\n".encode()})
+    bring("skill")
+    assert Path("p/skills/code-review/SKILL.md").read_bytes() == f"{BOUND}10%\r90%\n".encode()
+
+
+@pytest.mark.parametrize("comma", [",", ""])
+def test_a_comment_in_brackets_stays_with_its_entry(bring, comma):
+    listed = f"graphs: [\n  graphs/main.yaml{comma}  # ours\n]"
+    change(Path("p/provider.yaml"), "graphs:\n  - graphs/main.yaml", listed)
+    bring("skill")
+    expected = f"  graphs/main.yaml,  # ours\n  graphs/code-review.yaml{comma}\n]"
+    assert expected in Path("p/provider.yaml").read_text()

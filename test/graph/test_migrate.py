@@ -156,3 +156,36 @@ def test_faults_that_migration_cannot_mend_are_reported(old, migrate):
     (old / "actions/look.yaml").unlink()
     result = migrate("0.2")
     assert (result.status, faults(result)) == (1, [("file-missing", f"{TASTE}:5")])
+
+
+def test_a_provider_inside_another_is_named_and_left_alone(old, migrate):
+    before = snapshot(sample.write("examples/inner", ONE_GRAPH))
+    result = migrate("0.2", "--write")
+    assert (result.status, faults(result)) == (0, [("migrate-skipped", "examples/inner/provider.yaml:1")])
+    assert snapshot("examples/inner") == before
+
+
+@pytest.mark.parametrize(
+    ("to", "file", "old", "new"),
+    [
+        ("0.2", MAIN, "    reasonCode: route.bake.sign-off\n", ""),
+        ("0.3", LABEL, "resource.v1", "resource.file.v1"),
+    ],
+)
+def test_a_half_migrated_provider_stops_admitting_the_old_release(bakery, migrate, to, file, old, new):
+    change(bakery / file, old, new)
+    change(bakery / MANIFEST, "^0.2.0", "0.x")
+    assert migrate(to, "--write").status == 0
+    assert yaml.safe_load((bakery / MANIFEST).read_text())["compatibility"]["agentGraph"].startswith(
+        f"^{to}."
+    )
+    assert migrate(to).json["files"] == []
+
+
+@pytest.mark.parametrize("line", ["\t\n", "\t\t# indented by an editor\n", "\t\r\n"])
+def test_a_tab_on_a_blank_or_comment_line_is_yaml_and_is_kept(old, migrate, line):
+    (old / TASTE).write_bytes(ONE_GRAPH[TASTE].replace("nodes:\n", f"{line}nodes:\n{line}").encode())
+    assert migrate("0.2", "--write").status == 0
+    assert (old / TASTE).read_bytes() == sample.FILES[TASTE].replace(
+        "nodes:\n", f"{line}nodes:\n{line}"
+    ).encode()

@@ -1,9 +1,12 @@
 """Against the real `agent-graph` 0.2.6. Its examples come from the checkout in AGENT_GRAPH_CHECKOUT."""
 
 import json
+import os
 import random
+import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -150,8 +153,24 @@ def test_a_claimed_save_is_unverified_and_a_real_one_completed(outcome, gstack):
 
 
 def test_a_held_save_completes_only_once_approved(outcome, gstack):
-    Path("plan.md").write_text("# Keys\n\nUse ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8" + " to push.\n")
+    Path("plan.md").write_text(inputs.PLAN_WITH_A_SECRET)
     entry = gstack("save", "plan.md", "--skill", SKILL, "--feature", "Keys", "--json").json["entry"]
     assert (outcome("completed"), outcome("blocked")) == ("unverified", "held")
     assert gstack("outbox", "approve", entry).status == 0
     assert outcome("blocked") == "completed"
+
+
+def test_the_manuals_evaluate_example_runs_as_typed(real_program):
+    manual = (Path(__file__).parents[2] / "docs/agent-graph.md").read_text()
+    section = manual.partition("## The planning flow")[2].partition("\n## ")[0]
+    *steps, evaluate = re.findall(r"^```(?:sh|shell)\n(.*?)^```", section, re.S | re.M)
+    folders = [Path(sys.executable).parent, Path(real_program("agent-graph")).parent, os.environ["PATH"]]
+    environment = os.environ | {"PATH": os.pathsep.join(map(str, folders))}
+
+    def shell(script):
+        return subprocess.check_output(["bash", "-ec", script], env=environment)
+
+    shell("gstack config set brain builtin\n" + "".join(steps))
+    assert json.loads(shell(evaluate))["outcome"] == "completed"
+    Path("limits.md").write_text("Changed since.\n")
+    assert json.loads(shell(evaluate))["outcome"] == "unverified"

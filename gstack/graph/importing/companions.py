@@ -11,7 +11,11 @@ from gstack.graph.importing.runtimes import is_code
 from gstack.graph.tree import Tree, absolute
 
 _WORD = re.compile(r"[\w.@/-]+")
-_OWN_FOLDER = re.compile(r"dirname|\$\{0%|BASH_SOURCE|__file__|__dir__|import\.meta|require\(|\bfrom ['\"]\.")
+_OWN_LOCATION = re.compile(
+    r"dirname.{0,40}\$\{?0|\$\{0[%:]|BASH_SOURCE|(?i:__file__)|__dir(?:__|name)|import\.meta\.(?:url|dir)"
+)
+_READS_BESIDE = re.compile(rf"{_OWN_LOCATION.pattern}|dirname|require\(|\bfrom ['\"]\.")
+_SUBFOLDER = re.compile(r"""[/,] ?['"]?(\w[\w./-]*)""")  # A name joined to a computed path
 _PYTHON_IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) )?import \(?([\w., ]*)", re.M)
 _MODULE_ENDINGS = (".js", ".mjs", ".cjs", ".ts", ".json", ".rb", "/index.js", "/index.ts")
 
@@ -22,7 +26,9 @@ def find(script: Path, tree: Tree, draft: Draft) -> list[Path]:
     while waiting:
         file = waiting.pop()
         text = tree.read(file).decode(errors="replace")
-        reads_beside = _OWN_FOLDER.search(text)  # Any other script finds its data in the workspace
+        reads_beside = _READS_BESIDE.search(text)  # Any other script finds its data in the workspace
+        if _OWN_LOCATION.search(text):
+            _note_location(file, text, top, draft)
         for path in dict.fromkeys(_named(file, text, top)):
             name = Path(os.path.relpath(path, top))
             if path == file or name in found:
@@ -36,6 +42,13 @@ def find(script: Path, tree: Tree, draft: Draft) -> list[Path]:
             else:
                 draft.note("companion_left", name, file.name)
     return found
+
+
+def _note_location(file: Path, text: str, top: Path, draft: Draft) -> None:
+    """A folder is named but not copied, since it is as often the script's output as its input."""
+    draft.note("own_location", file.name)
+    for folder in filter(os.path.isdir, (absolute(file.parent / name) for name in _SUBFOLDER.findall(text))):
+        draft.note("companion_left", f"{os.path.relpath(folder, top)}/", file.name)
 
 
 def _named(file: Path, text: str, top: Path) -> Iterator[Path]:

@@ -32,6 +32,11 @@ def lies_within(path: Path, folder: Path) -> bool:
     return real.exists() and real.is_relative_to(top) and not is_private(real.relative_to(top))
 
 
+def note_link(file: Path, draft: Draft) -> None:
+    if not file.resolve().is_relative_to(file.parent.resolve()):
+        draft.note("link_elsewhere", file.name)
+
+
 class Copier:
     def __init__(self, tree: Tree, draft: Draft) -> None:
         self._tree, self._draft = tree, draft

@@ -20,6 +20,7 @@ class Runtime(NamedTuple):
     name: str
     program: tuple[str, ...] = ()  # A command line that a shell launcher must start
     guessed: bool = False
+    overrules_shebang: bool = False
 
 
 def is_code(path: Path) -> bool:
@@ -29,13 +30,12 @@ def is_code(path: Path) -> bool:
 def choose(script: Path, text: str) -> Runtime:
     """By extension. Since `shell` always means `sh`, what is left goes by its `#!` line first."""
     extension = script.suffix.lower()
-    if extension in _BY_EXTENSION:
-        return Runtime(_BY_EXTENSION[extension])
     shebang = re.match(r"#![ \t]*(?:\S*/env[ \t]+(?:-S[ \t]*)?)?(\S.*)", text)
     program = shebang[1].split() if shebang else _PROGRAMS.get(extension, "").split()
+    # Options on the line, such as -e, would be lost without a launcher
+    native = _BY_PROGRAM.get(Path(program[0]).name) if len(program) == 1 else None
+    if runtime := _BY_EXTENSION.get(extension):
+        return Runtime(runtime, overrules_shebang=bool(program) and native != runtime)
     if not program:
         return Runtime("shell", guessed=True)
-    # Options on the line, such as -e, would be lost without a launcher
-    if len(program) == 1 and Path(program[0]).name in _BY_PROGRAM:
-        return Runtime(_BY_PROGRAM[Path(program[0]).name])
-    return Runtime("shell", tuple(program))
+    return Runtime(native) if native else Runtime("shell", tuple(program))

@@ -8,7 +8,7 @@ from typing import Any
 from gstack.graph import names, prose
 from gstack.graph.faults import Fault, FaultError
 from gstack.graph.importing import clues, companions, runtimes
-from gstack.graph.importing.copier import Copier
+from gstack.graph.importing.copier import Copier, note_link
 from gstack.graph.importing.draft import Draft, Step
 from gstack.graph.source import Source
 from gstack.graph.tree import Tree, absolute
@@ -22,6 +22,7 @@ def plan(given: Sequence[Path], tree: Tree, root: Path, graph: str | None) -> Dr
     for number, script in enumerate(scripts, 1):
         copy = folder / f"{number:02}-{script.path.name}"
         copier.file(script.path, root / copy)
+        note_link(script.path, draft)
         needed = companions.find(script.path, tree, draft)
         for name in needed:
             copier.file(script.path.parent / name, root / folder / name)
@@ -53,6 +54,8 @@ def _run_fields(
     runtime, entry, name = runtimes.choose(script.path, script.text), copy, script.path.name
     if runtime.guessed:
         draft.note("no_runtime", name)
+    if runtime.overrules_shebang:
+        draft.note("shebang_unused", name, runtime.name)
     in_a_shell = runtime.name == "shell" and (runtime.program or ["sh"])[0].endswith("sh")
     if in_a_shell and ("\r" in script.text or script.encoding.lower().startswith(("utf-8-sig", "utf-16"))):
         draft.note("not_for_shell", name)

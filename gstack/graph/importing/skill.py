@@ -7,7 +7,7 @@ from gstack.graph import formats, names
 from gstack.graph.binding import bind
 from gstack.graph.faults import refusal
 from gstack.graph.importing import clues
-from gstack.graph.importing.copier import Copier
+from gstack.graph.importing.copier import Copier, note_link
 from gstack.graph.importing.draft import Draft, Step
 from gstack.graph.source import Source
 from gstack.graph.tree import Tree, absolute
@@ -20,6 +20,7 @@ def plan(given: Path, tree: Tree, root: Path, graph: str | None) -> Draft:
     original = tree.source(path, markdown=True)
     folder = root / "skills" / graph
     tree.create(folder / path.name, _bound(original, draft).text)
+    note_link(path, draft)
     Copier(tree, draft).folder(path.parent, folder, root, skip=path.name)
     copied = (file for file in tree.changes if file.suffix == ".md" and file != folder / path.name)
     draft.attachments = [str(file.relative_to(root)) for file in copied]
@@ -47,7 +48,7 @@ def _skill_file(given: Path, root: Path) -> Path:
 
 def _tidy_fences(text: str) -> str:
     """Hosts overlook white space around the frontmatter's fences, and Agent Graph does not."""
-    lines = re.sub(r"\r(?!\n)", "\n", text).lstrip()
+    lines = (text if "\n" in text else text.replace("\r", "\n")).lstrip()
     return re.sub(
         r"^---[ \t]*(\r?\n|\Z)", lambda fence: "---" + (fence[1] or "\n"), lines, count=2, flags=re.M
     )

@@ -25,7 +25,7 @@ _STEP = {
 _WORKFLOW = {"id": _WORDS, "steps*": rules.list_of(rules.record(_STEP, closed=False), least=1)}
 _ORDERING = ("dependsOn", "depends", "dependencies", "deps", "needs", "requires", "after")
 _RESERVED = ("start", "done")
-_EXPRESSION = re.compile(r"\$\{\{.{0,200}?\}\}", re.S)
+_EXPRESSION = re.compile(r"\$\{\{(?:.{0,200}?\}\})?", re.S)  # Of a long one, only the opening
 
 
 def plan(given: Path, tree: Tree, _root: Path, graph: str | None) -> Draft:
@@ -51,9 +51,15 @@ def _lost_ordering(steps: list[Node]) -> Iterator[Fault]:
     """Any other unknown key is only reported, but without this one the steps would run out of order."""
     for step in steps:
         for key, child in step.fields.items():
-            if key != "dependsOn" and nearest(key, _ORDERING, cutoff=0.8):
+            if key != "dependsOn" and _orders(key, child):
                 message = f"{quoted(key)} would be ignored, and the order of steps lost. Write 'dependsOn'."
                 yield child.fault("workflow-invalid", message)
+
+
+def _orders(key: str, value: Node) -> bool:
+    if key == "<<":  # A merge to YAML 1.1, and a key like any other to 1.2
+        return any(_orders(*field) for merged in [value, *value.items] for field in merged.fields.items())
+    return not isinstance(value.value, bool) and nearest(key, _ORDERING, cutoff=0.8) is not None
 
 
 def _ids(steps: list[Node]) -> Iterator[Fault]:

@@ -73,9 +73,14 @@ def migrate(scope: Scope, target: str, hosts: Sequence[Path], *, write: bool) ->
         [releases.describe(provider) for provider in workspace.providers],
         dict(sorted(tree.changes.items())),
         write and bool(tree.changes),
-        [*dict.fromkeys(unsettled), *remaining],
+        [*dict.fromkeys(unsettled), *remaining, *map(_skipped, workspace.nested)],
         host_code,
     )
+
+
+def _skipped(manifest: Path) -> Fault:
+    message = "This Provider lies inside another, and was left alone. To migrate it, name its folder."
+    return Fault(manifest, 1, "migrate-skipped", message, "warning")
 
 
 def _migrate_provider(provider: Provider, target: str, tree: Tree, unsettled: list[Fault]) -> None:
@@ -89,14 +94,15 @@ def _migrate_provider(provider: Provider, target: str, tree: Tree, unsettled: li
     to_0_2.fill_catalog(provider, tree, unsettled)
     if origin == "0.1":
         to_0_2.start_catalog(provider, tree, unsettled)
-    _declare(provider, origin, target, tree, unsettled)
+    _declare(provider, target, tree, unsettled)
 
 
-def _declare(provider: Provider, origin: str, target: str, tree: Tree, unsettled: list[Fault]) -> None:
+def _declare(provider: Provider, target: str, tree: Tree, unsettled: list[Fault]) -> None:
     """Sets the range, unless what the manifest says is still true."""
     block, able = provider.manifest["compatibility"], releases.able_span(provider, target)
     declared = block["agentGraph"].text
-    too_wide = origin < target and (not declared or ranges.admits(declared, releases.SPANS[origin]))
+    older = ranges.Span(releases.SPANS["0.1"].low, releases.SPANS[target].low)
+    too_wide = releases.is_behind(provider, target) and (not declared or ranges.admits(declared, older))
     if too_wide or (declared and not ranges.admits(declared, able)):
         field = {"agentGraph": releases.caret(able)}
         with editing(tree, provider.path, unsettled) as editor:
