@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gstack.errors import GstackError
 from gstack.render import records
@@ -20,14 +20,24 @@ class Step(NamedTuple):
 
 def plan(out: Path, rendered: dict[str, dict[str, File]], *, whole: bool) -> list[Step]:
     """What differs. If `rendered` is the `whole` set, other skills from earlier renders are to go."""
-    earlier = sorted(path.parent.name for path in out.glob(f"*/{MANIFEST}")) if whole else []
+    folders = sorted(path.parent for path in out.glob(f"*/{MANIFEST}")) if whole else []
+    earlier = [folder.name for folder in folders if _listed(folder) and not folder.is_symlink()]
     wanted: dict[str, dict[str, File]] = {name: {} for name in earlier} | rendered
     return [step for name, skill in wanted.items() for step in _steps(out / name, skill)]
 
 
+def _listed(folder: Path) -> list[str]:
+    """The files that a render wrote here. A copy under another name is the user's."""
+
+    def parse(record: dict[str, Any]) -> list[str]:
+        return [*map(records.relative, record["files"])] if record.get("name") == folder.name else []
+
+    return records.read(folder / MANIFEST, parse) or []
+
+
 def _steps(folder: Path, skill: dict[str, File]) -> Iterator[Step]:
-    listed = records.read(folder / MANIFEST, lambda record: [*map(records.relative, record["files"])]) or []
-    manifest = File(records.dump({"files": list(skill)})) if skill else None
+    listed = _listed(folder)
+    manifest = File(records.dump({"name": folder.name, "files": list(skill)})) if skill else None
     for name, file in (dict.fromkeys(listed) | skill | {MANIFEST: manifest}).items():
         present = records.contents(folder / name)
         if present != (file.data if file else None):

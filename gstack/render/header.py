@@ -2,6 +2,8 @@
 
 import json
 import re
+import textwrap
+from collections import Counter
 from typing import Any, cast
 
 import yaml
@@ -28,17 +30,30 @@ def rewrite(text: str, *, folder: str, name: str, host: Host, where: str) -> str
     """Sets the name, quotes the description and keeps `triggers` for hosts that use it. Other keys stay."""
     header, body = frontmatter.split(text)
     # People write "Review: the short form" and "issue #4" unquoted, and mean every character.
-    header = _PLAIN_DESCRIPTION.sub(_quoted, header or "")
+    header = _PLAIN_DESCRIPTION.sub(_quoted, textwrap.dedent(header or ""))
     fields = _load(header, where)
     check_name(name, where)
-    if fields.get("name", name) not in (folder, name):
-        raise GstackError(f"{where}: the name '{fields['name']}' is not its folder's. Make it '{folder}'.")
+    if fields.get("name") != name:
+        _check_folder(fields, folder, where)
     ours: dict[str, Any] = {"name": name, "description": _description(fields, where)}
     if host.triggers:
-        ours["triggers"] = fields.get("triggers") or [name.replace("-", " ")]
+        triggers = fields.get("triggers") or name.replace("-", " ")
+        ours["triggers"] = [triggers] if isinstance(triggers, str) else triggers
     dumped = yaml.dump(ours, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=2**30)
     others = _entries(header, fields.keys() - {"name", "description", "triggers"})
     return f"---\n{dumped}{others}---\n{body}"
+
+
+def check(text: str, folder: str, where: str) -> None:
+    """Refuses a skill that the strictest host would not load as it stands."""
+    fields = _load(frontmatter.split(text)[0] or "", where)
+    _check_folder(fields, folder, where)
+    _description(fields, where)
+
+
+def _check_folder(fields: dict[str, Any], folder: str, where: str) -> None:
+    if fields.get("name", folder) != folder:
+        raise GstackError(f"{where}: the name '{fields['name']}' is not its folder's. Make it '{folder}'.")
 
 
 def _quoted(match: re.Match[str]) -> str:
@@ -57,6 +72,10 @@ def _load(header: str, where: str) -> dict[str, Any]:
         raise GstackError(
             f"{where} has no frontmatter. Start it with `description: ...` between `---` lines."
         )
+    mapping = cast(yaml.MappingNode, yaml.compose(header, yaml.CBaseLoader))
+    for key, count in Counter(key.value for key, _ in mapping.value).items():
+        if count > 1:
+            raise GstackError(f"{where}: the frontmatter has '{key}' twice, which hosts refuse. Keep one.")
     return fields
 
 

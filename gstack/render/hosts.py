@@ -8,7 +8,7 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
-from gstack.errors import unknown
+from gstack.errors import GstackError, unknown
 
 AGENTS = "~/.agents/skills"
 CLAUDE = "~/.claude/skills"
@@ -46,7 +46,7 @@ class Host(NamedTuple):
     hook: Hook | None = None
 
     def user_folder(self) -> Path:
-        return locate(self.user) if self.user else (locate(self.home) / "skills").resolve()
+        return locate(self.user) if self.user else real_path(locate(self.home) / "skills")
 
     def folders_read(self) -> list[Path]:
         return [self.user_folder(), *map(locate, self.also_reads)]
@@ -178,7 +178,14 @@ def locate(place: str) -> Path:
     variables = {name: value for name, value in os.environ.items() if value}
     choices = (Template(choice.strip()) for choice in place.split("|"))
     chosen = next(choice for choice in choices if set(choice.get_identifiers()) <= set(variables))
-    return Path(chosen.substitute(variables)).expanduser().resolve()
+    return real_path(Path(chosen.substitute(variables)))
+
+
+def real_path(path: Path) -> Path:
+    try:
+        return path.expanduser().resolve()
+    except RuntimeError as error:
+        raise GstackError(f"Cannot follow the path {path} ({str(error).rstrip('.')}). Mend it.") from error
 
 
 def readers(host: Host) -> list[Host]:

@@ -3,7 +3,7 @@
 import functools
 import re
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -52,13 +52,24 @@ def render_folder(skill: Skill, target: Target) -> dict[str, File]:
     """Every file of the skill, by relative path. SKILL.md comes last, which is the order to write them in."""
     folder = _folder(skill)
     others = {}
-    for path in sorted(folder.rglob("*")):
+    for path in _visible_files(folder):
         name = path.relative_to(folder).as_posix()
-        hidden = any(part.startswith((".", "__pycache__")) for part in name.split("/"))
-        if path.is_file() and not hidden and name not in (catalog.TEMPLATE, "skill.yaml", MAIN):
+        if name not in (catalog.TEMPLATE, "skill.yaml", MAIN):
             with path.open("rb") as stream:
                 others[name] = File(files.read_bytes(stream, str(path)), bool(path.stat().st_mode & 0o100))
     return others | {MAIN: File(render_text(skill, target).encode())}
+
+
+def _visible_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Follows links, by which templates share their references, but never in a circle."""
+    above = (*above, folder.resolve())
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith((".", "__pycache__")):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and path.resolve() not in above:
+            yield from _visible_files(path, above)
 
 
 def render_text(skill: Skill, target: Target) -> str:

@@ -1,8 +1,9 @@
-"""A user's own templates, for tests."""
+"""A user's own templates, and one skill's text, for tests."""
 
 from pathlib import Path
 
-from gstack import config
+from gstack import catalog, config
+from gstack.render import hosts, templates
 
 
 def template(body="Do it.\n", *, name="mine", header="description: Mine.", extra=None):
@@ -15,3 +16,7 @@ def template(body="Do it.\n", *, name="mine", header="description: Mine.", extra
         (folder / path).write_bytes(data)
     (folder / "SKILL.md.j2").write_text(f"---\n{header}\n---\n\n{body}")
     return folder / "SKILL.md.j2"
+
+
+def render_skill(skill, host="generic", *, blocks, program="gstack"):
+    return templates.render_text(catalog.find(skill), templates.Target(hosts.find(host), blocks, program))

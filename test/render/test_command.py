@@ -70,3 +70,21 @@ def test_when_blocks_are_rendered(render, home, brain, host, flag, on):
 def test_unknown_names_suggest_the_nearest(render):
     assert render(host="cluade")[::2] == (2, "Unknown host 'cluade'. Did you mean 'claude'?\n")
     assert "Did you mean 'office-hours'?" in render("--skill", "office", "--blocks", "on").err
+
+
+def test_a_copy_of_a_rendered_skill_or_a_link_to_one_is_the_users(render, home):
+    render()
+    shutil.copytree(home / "out/office-hours", home / "out/my-hours")
+    (home / "out/hours").symlink_to("office-hours")
+    assert render().status == render("--check").status == 0
+    assert (home / "out/my-hours/SKILL.md").exists() and (home / "out/hours/SKILL.md").exists()
+
+
+def test_a_templates_linked_folder_is_copied(render, home):
+    source = template()
+    (home / "rubrics").mkdir()
+    (home / "rubrics/a.md").write_text("Shared.")
+    (home / "rubrics/back").symlink_to(source.parent)
+    (source.parent / "references").symlink_to(home / "rubrics")
+    render()
+    assert [path.read_text() for path in (home / "out/mine/references").iterdir()] == ["Shared."]

@@ -8,8 +8,8 @@ import skills_ref
 import yaml
 
 from gstack import catalog, config, frontmatter
-from gstack.render import render_skill
 from gstack.render.hosts import HOSTS
+from test.render.own import render_skill
 
 WEIGHTS = {
     "office-hours": "0.9",

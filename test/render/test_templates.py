@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from gstack import frontmatter
 from gstack.errors import GstackError
-from gstack.render import header, render_skill
+from gstack.render import header
 from gstack.render.hosts import HOSTS
-from test.render.own import template
+from test.render.own import render_skill, template
 
 
 def fields(text):
@@ -95,6 +95,7 @@ def test_a_template_is_read_however_it_was_saved(save):
         ({"body": "{{ 1 / 0 }}"}, "division by zero"),
         ({"header": "description: " + "x" * 1025}, "1,025 characters, over the limit of 1,024"),
         ({"header": "license: MIT"}, "has no description"),
+        ({"header": "description: x\nlicense: MIT\nlicense: BSD"}, "has 'license' twice"),
         ({"header": ""}, "has no frontmatter"),
         ({"header": 'description: "open'}, "not valid YAML"),
         ({"header": "name: other\ndescription: x"}, "'other' is not its folder's"),
@@ -120,3 +121,14 @@ def test_substitution_is_judged_by_host():
     assert "$5" in render_skill("mine", "kiro", blocks=False)
     with pytest.raises(GstackError, match=r"OpenClaw would substitute \{baseDir\}"):
         render_skill("mine", "openclaw", blocks=False)
+
+
+def test_indented_frontmatter_and_a_lone_trigger_come_out_loadable():
+    template(header="  description: Mine.\n  license: MIT\n  compatibility: any\n  triggers: go")
+    assert fields(render_skill("mine", "gbrain", blocks=False)) == {
+        "name": "mine",
+        "description": "Mine.",
+        "triggers": ["go"],
+        "license": "MIT",
+        "compatibility": "any",
+    }
