@@ -77,7 +77,7 @@ class Local:
         beside = Local(waiting_path(self.path))
         if waiting is None or beside.data is None or digest(beside.text) == waiting.merge:
             return None
-        if digest(self.text) != waiting.fork:
+        if digest(self.text) != waiting.fork and self.text != beside.text:
             raise GstackError(
                 f"Both {self.path} and {beside.path.name} have been edited since the clash. "
                 f"Move {beside.path.name} away to merge afresh."

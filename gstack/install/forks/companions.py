@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gstack.errors import GstackError
 from gstack.install.forks import discover
-from gstack.install.forks.base import Base
+from gstack.install.forks.base import Base, left_behind
 from gstack.install.forks.carry import Carried, Local
 from gstack.install.forks.history import History, Revision, at, during
 from gstack.install.forks.lineage import RELATED, Lineage, closest, folder_of, holds
@@ -30,6 +30,8 @@ class Companions:
         whole = 2 * sum((folder / name).exists() for name in had) >= len(had)
         for name, revisions in sorted(self.revisions.items()):
             path, new = folder / name, at(revisions, self.target)
+            if discover.leads_upstream(path, folder, self.history.repository.folder):
+                continue
             if path.exists():
                 if len(revisions) > 1 or not new or name not in had:
                     yield from self._update(name, Local(path), new)
@@ -65,6 +67,8 @@ class Companions:
         if not (near and local.is_text):
             return at(near, self.base.moment), True
         old = closest(self.history, local.text, near)
+        if not self.base.certain:  # The banner may have been raised without this file
+            old = left_behind(self.history, revisions, local.text, old) or old
         copied = at(near, self.base.moment) or holds(local.text, self.history.text(old)) >= RELATED
         return (old if copied else None), True  # Else the user's own file, whose name upstream took later
 

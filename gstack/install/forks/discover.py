@@ -12,6 +12,7 @@ from gstack.install.forks import record
 from gstack.install.forks.banner import Banner
 from gstack.install.forks.history import History, Revision
 from gstack.install.forks.lineage import RELATED, SKILL, Lineage, holds, likeness
+from gstack.render.hosts import real_path
 
 _NOT_SKILLS = {".git", "node_modules", ".venv"}
 
@@ -19,17 +20,21 @@ _NOT_SKILLS = {".git", "node_modules", ".venv"}
 def skill_files(folder: Path, upstream: Path) -> list[Path]:
     """Follows links, since skills are often linked in, but leaves an upstream checkout alone."""
     found, seen = [], {upstream} - {folder.resolve()}
-    inside = folder.resolve().is_relative_to(upstream)
     for parent, folders, names in os.walk(folder, followlinks=True):
         real = Path(parent).resolve()
         folders[:] = [] if real in seen else sorted(set(folders) - _NOT_SKILLS)
-        if real not in seen and SKILL in names:
-            file = Path(parent, SKILL)
-            if file.resolve() not in seen and (inside or not file.resolve().is_relative_to(upstream)):
+        file = Path(parent, SKILL)
+        if real not in seen and SKILL in names and file.exists():
+            if file.resolve() not in seen and not leads_upstream(file, folder, upstream):
                 found.append(file)
             seen.add(file.resolve())
         seen.add(real)
     return found
+
+
+def leads_upstream(path: Path, folder: Path, upstream: Path) -> bool:
+    """Whether a path in the user's folder is really in the upstream checkout, which git keeps up to date."""
+    return real_path(path).is_relative_to(upstream) and not folder.resolve().is_relative_to(upstream)
 
 
 def origin(
@@ -64,7 +69,7 @@ def shared_paths(history: History, root: str) -> Iterator[str]:
 def shared_files(history: History, local: Path, root: str) -> Iterator[tuple[Path, Lineage]]:
     """The user's copies of files that lie beside upstream's skills, such as conventions."""
     for path in shared_paths(history, root):
-        if (local / path).is_file():
+        if (local / path).is_file() and not leads_upstream(local / path, local, history.repository.folder):
             with contextlib.suppress(GstackError):  # Not text, so not a copy that we can merge
                 text, revisions = files.read_text(local / path), history.files[root + path]
                 if any(holds(text, history.text(revision)) >= RELATED for revision in revisions):

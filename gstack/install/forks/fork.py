@@ -54,6 +54,7 @@ class Fork:
         if self._newer_than_upstream():
             return self._leave("ahead", "Its banner is newer than all of this upstream. Update the checkout.")
         self.outcome.base = start = self._find_base()
+        self._check_reach(start)
         new = at(self.lineage.revisions, self.goal.target)
         if start.moment > self.goal.target:
             return self._leave("ahead")
@@ -81,6 +82,10 @@ class Fork:
             if found := base.at_moment(self.lineage, self.goal.start, "--from"):
                 return found
             self.outcome.notes.append(f"Upstream did not have it at {self.history.label(self.goal.start)}.")
+        if waiting := self._put_in_place():  # Its other files have yet to follow
+            moment = self.history.moments.get(waiting.base)
+            if moment is not None and (found := base.at_moment(self.lineage, moment, "record")):
+                return found
         moment = self.history.moments.get(self.record.commit)
         if (
             moment is not None
@@ -96,10 +101,33 @@ class Fork:
             )
         return base.by_text(self.history, self.lineage, self.text)
 
+    def _put_in_place(self) -> Waiting | None:
+        """The waiting merge, if the user has made it the file itself, as its raised banner shows."""
+        waiting = self.record.waiting.get(self.local.path.name)
+        moment = self.history.moments.get(waiting.commit) if waiting else None
+        if waiting is None or moment is None or moment > self.goal.target:
+            return None
+        return waiting if waiting.label != self._label() == self.history.label(moment) else None
+
+    def _label(self) -> str:
+        """As the file on disk has it."""
+        found = banner.take(self.local.text)[0]
+        return found.label if found else ""
+
+    def _check_reach(self, start: Base) -> None:
+        """With the true base cut off, upstream's later changes would pass for the user's own reversals."""
+        if start.certain or self.text == self._upstream(start.revision):
+            return
+        before = self.banner and start.found_by != "banner" and self.history.begins_after(self.banner.label)
+        if before or (start.moment == 0 and self.history.is_shallow):
+            raise GstackError(
+                f"This copy of upstream begins at {self.history.label(0)}, and the fork may be older. "
+                "Fetch its history (git fetch --unshallow), or name the base with --from."
+            )
+
     def _record_holds(self) -> bool:
         """Not once the user has changed the banner, or put the old text back."""
-        same_banner = self.record.label == (self.banner.label if self.banner else "")
-        return same_banner and digest(self.local.text) != self.record.replaced
+        return self.record.label == self._label() and digest(self.local.text) != self.record.replaced
 
     def _carry(self, start: Base, new: Revision) -> None:
         outcome = self.outcome
@@ -111,7 +139,7 @@ class Fork:
         outcome.carried = [*self._companions(start, merged.text), main]
         if not all(each.clean for each in outcome.carried):
             outcome.status = "conflict"
-            outcome.changes = self._hold()
+            outcome.changes = self._hold(start)
             return
         outcome.missing = self._missing(start, merged.text, theirs)
         leftover = not start.certain and self._leftover(start, merged.text, theirs)
@@ -126,6 +154,8 @@ class Fork:
         """The base and the user's text. Once they have settled a clash, their settlement is their text."""
         waiting = self.record.waiting.get(self.local.path.name)
         settled = self.local.settled(waiting, self.history, self.goal.target)
+        if not settled and (taken := self._put_in_place()):
+            settled = self.local.text, self.history.moments[taken.commit]
         old = settled and at(self.lineage.revisions, settled[1])
         if not (settled and old):
             return start.revision, self.text, False
@@ -143,6 +173,8 @@ class Fork:
         if self.banner is None:
             return banner.new(self.goal.name, label, text).put(text) if self.is_skill else text
         if self.banner.place == "above" and text.startswith("---\n"):
+            if not self.text.startswith("---\n"):  # Upstream brought the frontmatter
+                return banner.Banner(self.banner.raised(label).line, "inside").put(text)
             self.outcome.notes.append(
                 "Its banner hides the frontmatter from hosts. Move it below the first ---."
             )
@@ -187,7 +219,7 @@ class Fork:
         stamp = Record(self.history.commits[self.goal.target], label, replaced)
         return changes + self._store(stamp if settled and (edited or self.is_skill) else Record())
 
-    def _hold(self) -> list[Change]:
+    def _hold(self, start: Base) -> list[Change]:
         """Leaves the whole fork as it is, and puts each marked merge beside its file."""
         folder, waiting, changes = self.local.path.parent, dict(self.record.waiting), []
         for each in self.outcome.carried:
@@ -195,8 +227,8 @@ class Fork:
                 name, beside = each.local.path.relative_to(folder).as_posix(), waiting_path(each.local.path)
                 if name not in waiting and read(beside) not in (None, each.after):
                     raise GstackError(f"{beside} is in the way of a marked merge. Move it away.")
-                commit = self.history.commits[self.goal.target]
-                waiting[name] = Waiting(commit, digest(each.local.text), digest(each.text))
+                new, old = (self.history.commits[moment] for moment in (self.goal.target, start.moment))
+                waiting[name] = Waiting(new, digest(each.local.text), digest(each.text), old, self._label())
                 changes.append(Change(beside, read(beside), each.after))
                 self.outcome.waiting.append(beside)
         return _changed(changes) + self._store(replace(self.record, waiting=waiting))

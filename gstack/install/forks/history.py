@@ -77,6 +77,15 @@ class History:
             else:
                 moment = self.moments[field]
 
+    @cached_property
+    def is_shallow(self) -> bool:
+        return self.repository.run("rev-parse", "--is-shallow-repository").strip() == "true"
+
+    def begins_after(self, name: str) -> bool:
+        """Whether the first commit is already a later release, as when history was cut or squashed."""
+        wanted, first = versions.parse(name), self.version(0)
+        return bool(wanted and first and wanted < first)
+
     def text(self, revision: Revision) -> str | None:
         return self.repository.text(revision.blob)
 

@@ -32,7 +32,7 @@ def write(folder: Path, changes: list[Change]) -> Path | None:
     document = {"format": FORMAT, "folder": str(folder.resolve()), "files": saved}
     files.write_atomic(backup, json.dumps(document, indent=2), 0o600)
     for change in changes:
-        _put(change)
+        _put(change, folder)
     return backup
 
 
@@ -49,7 +49,7 @@ def undo(folder: Path) -> list[Path]:
                 "Move it away and run --undo again."
             )
     for change, _ in reversed(saved):
-        _put(change)
+        _put(change, folder)
     backups[-1].unlink()
     return [change.path for change, _ in saved]
 
@@ -85,12 +85,12 @@ def _load(backup: Path, folder: Path) -> list[tuple[Change, str | None]]:
         ) from None
 
 
-def _put(change: Change) -> None:
+def _put(change: Change, folder: Path) -> None:
     if change.after is not None:
         files.write_atomic(change.path, change.after, 0o777 if change.executable else 0o666)
         return
     change.path.unlink(missing_ok=True)
-    for parent in change.path.parents:  # The fork's own folder is never empty
-        if parent.is_symlink() or not parent.is_dir() or any(parent.iterdir()):
+    for parent in change.path.parents:
+        if parent == folder or parent.is_symlink() or not parent.is_dir() or any(parent.iterdir()):
             break
         parent.rmdir()

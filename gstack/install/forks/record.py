@@ -22,6 +22,8 @@ class Waiting:
     commit: str
     fork: str  # Digests, to tell which of the two the user has edited since
     merge: str
+    base: str = ""  # The commit that the merge started from, and the version in the fork's banner then
+    label: str = ""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from gstack import files, paths
 from gstack.errors import GstackError
+from gstack.render.hosts import real_path
 from gstack.text import digest, one_line
 
 _URL = re.compile(r"(?:https?|ssh|git)://|[\w.-]+@[\w.-]+:|[\w-]+(?:\.[\w-]+)*:(?![:/])")
@@ -99,9 +100,9 @@ class Repository:
 
 @contextlib.contextmanager
 def open_repository(address: str) -> Iterator[Repository]:
-    folder = Path(unquote(urlsplit(address).path) if address.startswith("file://") else address).expanduser()
+    folder = real_path(Path(unquote(urlsplit(address).path) if address.startswith("file://") else address))
     if folder.is_dir():
-        repository = _local(folder.resolve())
+        repository = _local(folder)
     elif _URL.match(address):
         repository = _fetched(address)
     else:

@@ -1,8 +1,11 @@
 """The files beside SKILL.md, and those that skills share."""
 
 import os
+import shutil
 
-from test.install.forks.conftest import BREW, BREW_2, bannered, snapshot, write
+import pytest
+
+from test.install.forks.conftest import BREW, BREW_2, bannered, mine, snapshot, write
 
 TIPS = "# Tips\n\nKeep the leaves in a tin.\n\nBuy little and often.\n\nNever boil the water twice.\n"
 MY_TIPS, NEW_TIPS = TIPS.replace("a tin", "a jar"), TIPS.replace("twice", "again")
@@ -83,3 +86,33 @@ def test_shared_files_are_merged_if_copied_and_named_if_newly_needed(forks, upst
     assert forks.text("rules/tips.md") == MY_TIPS.replace("twice", "again")
     assert forks.text("README.md") == "These are my skills.\n"
     assert forks.run("--check").status == 0
+
+
+@pytest.mark.parametrize("put", [shutil.move, shutil.copy])
+def test_a_settled_merge_put_in_place_by_hand_still_brings_the_other_files(forks, upstream, put):
+    upstream.commit({"skills/brew/notes.md": BREW}, "0.11.0")
+    newer = {
+        "skills/brew/SKILL.md": BREW_2,
+        "skills/brew/notes.md": BREW + "\nMore.\n",
+        "skills/brew/a.md": "A\n",
+    }
+    upstream.commit(newer, "0.12.0")
+    forks.put(bannered(BREW.replace("Stand beside", "Sit beside"), "v0.11.0"))
+    forks.put(mine(BREW), "brew/notes.md")
+    assert forks.one("--write")["status"] == "conflict"
+    settled = bannered(BREW_2.replace("Walk away", "Sit down"), "v0.12.0")
+    forks.put(settled, "brew/SKILL.md.merge")
+    put(forks.path / "brew/SKILL.md.merge", forks.path / "brew/SKILL.md")
+    assert forks.one("--write")["status"] == "upgraded"
+    assert forks.text() == settled and not (forks.path / "brew/SKILL.md.merge").exists()
+    assert (forks.text("brew/notes.md"), forks.text("brew/a.md")) == (mine(BREW) + "\nMore.\n", "A\n")
+    assert forks.one()["status"] == "current"
+
+
+def test_an_edited_file_left_behind_by_a_hand_raised_banner_is_brought_up(forks, upstream):
+    upstream.commit({"skills/brew/notes.md": BREW}, "0.11.0")
+    upstream.commit({"skills/brew/SKILL.md": BREW_2, "skills/brew/notes.md": BREW_2}, "0.12.0")
+    forks.put(bannered(BREW_2, "v0.12.0"))
+    forks.put(mine(BREW), "brew/notes.md")
+    forks.run("--write")
+    assert forks.text("brew/notes.md") == mine(BREW_2)

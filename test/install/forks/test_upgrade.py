@@ -221,3 +221,22 @@ def test_a_settled_merge_is_not_taken_for_an_older_target(forks):
     before = snapshot(forks.path)
     assert "another version" in forks.one("--write", "--to", "0.12.0")["notes"][0]
     assert snapshot(forks.path) == before
+
+
+def test_undo_in_the_skills_own_folder_once_the_edited_file_is_moved_away(forks, gstack, home, monkeypatch):
+    forks.put(FORK)
+    monkeypatch.chdir(forks.path / "brew")
+    gstack("upgrade", ".", "--upstream", forks.upstream.path, "--write")
+    Path("SKILL.md").rename(home / "edited.md")
+    assert gstack("upgrade", ".", "--undo").status == 0
+    assert snapshot(Path()) == {"SKILL.md": FORK.encode()}
+
+
+def test_a_banner_does_not_come_to_hide_frontmatter_that_upstream_brings(forks, upstream):
+    body = "# Dry\n\nHang every towel on the rail by the window.\n"
+    upstream.commit({"skills/dry/SKILL.md": body}, "0.15.0")
+    forks.put(body, "dry/SKILL.md")
+    forks.run("--write")
+    upstream.commit({"skills/dry/SKILL.md": f"---\nname: dry\n---\n{body}"}, "0.16.0")
+    forks.run("--write")
+    assert forks.text("dry/SKILL.md") == bannered(f"---\nname: dry\n---\n{body}", "v0.16.0")

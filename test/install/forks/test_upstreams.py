@@ -131,3 +131,42 @@ def test_what_is_not_a_repository_is_named(forks, gstack, home, address, cause):
 def test_without_git(forks, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert "Install git" in forks.run().err
+
+
+@pytest.mark.parametrize("fork", [bannered(mine(BREW), "v0.10.0"), mine(BREW)], ids=["banner", "none"])
+def test_a_shallow_clone_never_passes_an_old_fork_as_current(forks, upstream, released, home, fork):
+    git("clone", "--depth", "1", f"file://{upstream.path}", home / "shallow/gbrain")
+    upstream.path = home / "shallow/gbrain"
+    forks.put(fork)
+    done = forks.run("--write")
+    assert done.status == 1 and "git fetch --unshallow" in done.out
+    assert snapshot(forks.path) == {"brew": False, "brew/SKILL.md": fork.encode()}
+    git("fetch", "--unshallow", cwd=upstream.path)
+    assert forks.run("--write").status == 0
+    assert forks.text() == bannered(mine(BREW_3), "v0.14.0.1")
+
+
+def test_a_banner_from_before_all_history_needs_a_named_base(forks, released):
+    forks.put(bannered(mine(BREW), "v0.9.0"))
+    assert forks.one()["status"] == "error"
+    assert forks.one("--from", "0.10.0")["status"] == "behind"
+
+
+def test_nothing_is_written_through_a_link_into_the_checkout(forks, upstream):
+    shared = ["skills/conventions/tone.md", "skills/brew/references/leaves.md"]
+    old = upstream.commit(dict.fromkeys(shared, BREW), "0.11.0")
+    upstream.commit(dict.fromkeys([*shared, "skills/brew/SKILL.md"], BREW_2), tag="v0.12.0")
+    git("checkout", old, cwd=upstream.path)
+    forks.put(bannered(mine(BREW), "v0.11.0"))
+    for name in ("conventions", "brew/references"):
+        (forks.path / name).symlink_to(upstream.path / "skills" / name)
+    assert forks.one("--to", "v0.12.0", "--write")["status"] == "upgraded"
+    assert git("status", "--porcelain", cwd=upstream.path) == ""
+
+
+def test_a_path_that_cannot_be_followed_is_no_traceback(forks, released, gstack):
+    forks.put(mine(BREW))
+    (forks.path / "loop").mkdir()
+    (forks.path / "loop/SKILL.md").symlink_to("SKILL.md")
+    assert forks.one()["status"] == "behind"
+    assert "Cannot follow the path ~gbrian" in gstack("upgrade", forks.path, "--upstream", "~gbrian").err
