@@ -55,7 +55,7 @@ def update(skill: str, folder: Path, rendered: dict[str, File]) -> Change:
     for name in sorted(old.keys() - rendered.keys()):
         if waits:  # The text that stays may still name the file
             entries[name] = old[name]
-        elif _is_untouched(folder, name, old[name]):
+        elif is_untouched(folder, name, old[name]):
             writes[name] = None
     status = "waiting" if waits else _status(folder, entries, writes)
     return Change(skill, folder, status, writes, before, Stamp(skill, folder.name, entries))
@@ -65,7 +65,7 @@ def _status(folder: Path, entries: dict[str, Entry], writes: dict[str, File | No
     if not (folder / MAIN).exists():
         return "installed"
     if not writes:
-        return "unchanged" if all(_is_untouched(folder, *item) for item in entries.items()) else "edited"
+        return "unchanged" if all(is_untouched(folder, *item) for item in entries.items()) else "edited"
     merged = any(file and file.data != entries[name].base for name, file in writes.items())
     return "merged" if merged else "updated"
 
@@ -85,8 +85,15 @@ def _update_file(
             writes[name + MARKED] = None
         return Entry(file.data)
     if data != marked:
+        if marked is not None and not (entry and entry.waiting):  # Not one that the stamp knows
+            writes[spare_name(folder, name + MARKED)] = File(marked)
         writes[name + MARKED] = File(data)
     return Entry(base, Waiting(present or b"", file.data, digest(data)))
+
+
+def spare_name(folder: Path, name: str) -> str:
+    spare = f"{name}.mine"
+    return spare_name(folder, spare) if (folder / spare).exists() else spare
 
 
 def combine(base: bytes, ours: bytes, theirs: bytes, path: Path) -> tuple[bytes, bool]:
@@ -108,10 +115,15 @@ def combine(base: bytes, ours: bytes, theirs: bytes, path: Path) -> tuple[bytes,
         if base
         else clash(texts[1].removesuffix("\n") + "\n", texts[2])
     )
-    return merged.text.replace("\n", "\r\n" if b"\r\n" in ours else "\n").encode(), merged.clean
+    return ended_like(merged.text, ours), merged.clean
 
 
-def _is_untouched(folder: Path, name: str, entry: Entry) -> bool:
+def ended_like(text: str, model: bytes) -> bytes:
+    """In UTF-8, the only encoding that hosts read, with the model's line ends."""
+    return text.replace("\n", "\r\n" if b"\r\n" in model else "\n").encode()
+
+
+def is_untouched(folder: Path, name: str, entry: Entry) -> bool:
     """A file that was only saved again, with other line ends or in another encoding, is not edited."""
     if records.through_link(folder, name):
         return False
@@ -127,7 +139,7 @@ def _is_untouched(folder: Path, name: str, entry: Entry) -> bool:
 def remove(folder: Path, found: Stamp) -> Change:
     """An edited skill is kept whole, since it needs its other files. Files that the user added stay."""
     if not all(
-        _is_untouched(folder, name, entry) and not entry.waiting for name, entry in found.files.items()
+        is_untouched(folder, name, entry) and not entry.waiting for name, entry in found.files.items()
     ):
         return Change(found.skill, folder, "kept", before=found, after=found)
     names = sorted(found.files, key=lambda name: name != MAIN)
@@ -140,7 +152,7 @@ def remove(folder: Path, found: Stamp) -> Change:
 def apply(change: Change) -> None:
     """In an order that leaves a whole skill, and a true stamp, wherever it is cut short."""
     folder, after = change.folder, change.after
-    marked = {name: file for name, file in change.writes.items() if file and name.endswith(MARKED)}
+    marked = {name: file for name, file in change.writes.items() if file and MARKED in name}
     for name, file in marked.items():
         records.put(folder, name, file)
     recorded = change.before

@@ -37,7 +37,7 @@ def _site(site: Site, blocks: bool) -> list[Finding]:
 
 
 def _problems(site: Site, blocks: bool) -> Iterator[tuple[str, str]]:
-    where, planned = short(site.folder), installer.plan_refresh(site, blocks)
+    where, planned = short(site.folder), installer.plan_refresh(site.as_pulled(), blocks)
     if not program.runs(site.program):
         yield f"The skills in {where} call {site.program}, which cannot be found.", setup_command(site)
     stale = [change for change in planned if change.writes]
@@ -56,10 +56,10 @@ def _hook(site: HookSite) -> Finding:
     label, where = hosts.find(site.host).label, short(site.file)
     fix = f"gstack setup --host {site.host} --hook" + (" --project" if site.scope == "project" else "")
     try:
-        commands = hooks.commands(site)
+        commands, wrapped = hooks.commands(site), hooks.is_wrapped(site)
     except (GstackError, OSError) as error:
         return Finding(label, False, str(error), fix)
-    if not commands:
+    if not (commands or wrapped):
         return Finding(label, False, f"The hook is gone from {where}.", fix)
     if not all(map(program.runs, commands)):
         return Finding(label, False, f"The hook in {where} calls a gstack that cannot be found.", fix)

@@ -12,7 +12,9 @@ from gstack.install.sites import HookSite, first_missing
 from gstack.render import hosts, records
 from gstack.render.hosts import Hook, Host
 
-_OURS = re.compile(r"(.*[/ ])?gstack'? hook --host [\w-]+")
+_WORD = r"""(?:[\w@%+=:,./-]+|(?:'[^']*'|"'")+)"""  # As shlex.quote writes one
+_CALL = re.compile(r"gstack'? hook --host [\w-]+")
+_ALONE = re.compile(rf"{_WORD}(?: -m gstack)? hook --host [\w-]+")
 
 
 class HookChange(NamedTuple):
@@ -42,7 +44,7 @@ def add(site: HookSite, program: str) -> HookChange:
     settings = _Settings(site)
     command = _command(site, program)
     ours = settings.ours()
-    if [entry["command"] for entry in ours] == [command]:
+    if [entry["command"] for entry in ours] == [command] or (not ours and settings.wrapped()):
         return HookChange(site, "unchanged")
     if len(ours) == 1:
         ours[0]["command"] = command
@@ -63,10 +65,16 @@ def remove(site: HookSite) -> HookChange:
 
 
 def commands(site: HookSite) -> list[str]:
+    return [entry["command"] for entry in _Settings(site).ours()] if _mentioned(site) else []
+
+
+def is_wrapped(site: HookSite) -> bool:
+    return _mentioned(site) and _Settings(site).wrapped()
+
+
+def _mentioned(site: HookSite) -> bool:
     """A file that has no word of our hook is not parsed, so a fault in it stops nothing."""
-    if b" hook --host " not in (records.contents(site.file) or b""):
-        return []
-    return [entry["command"] for entry in _Settings(site).ours()]
+    return b" hook --host " in (records.contents(site.file) or b"")
 
 
 def apply(change: HookChange) -> None:
@@ -111,6 +119,11 @@ class _Settings:
     def ours(self) -> list[dict[str, Any]]:
         return [entry for entries in self._lists() for entry in entries if _is_ours(entry)]
 
+    def wrapped(self) -> bool:
+        """Whether the user has made our command a part of their own, which is not ours to change."""
+        entries = (entry for entries in self._lists() for entry in entries if not _is_ours(entry))
+        return any(_CALL.search(str(entry.get("command"))) for entry in entries)
+
     def append(self, command: str) -> None:
         for key, value in self.hook.required:
             self.document.setdefault(key, value)
@@ -142,7 +155,8 @@ class _Settings:
 
 
 def _is_ours(entry: dict[str, Any]) -> bool:
-    return bool(_OURS.fullmatch(str(entry.get("command"))))
+    command = str(entry.get("command"))
+    return bool(_ALONE.fullmatch(command) and _CALL.search(command))
 
 
 def _only_ours(entries: list[dict[str, Any]]) -> bool:

@@ -1,10 +1,11 @@
 """Setup and refresh. Each works out all of its changes before it makes the first."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from gstack import catalog, paths
 from gstack.catalog import Skill
-from gstack.install import changes, hooks, placement, program, sites, stamp
+from gstack.install import changes, hooks, placement, program, renames, sites, stamp
 from gstack.install.changes import Change
 from gstack.install.placement import Request
 from gstack.install.report import Report, Row, problems
@@ -18,17 +19,10 @@ def setup(request: Request, blocks: bool, *, dry_run: bool = False) -> Report:
     with sites.opened(read_only=dry_run) as installs:
         chosen = {site.folder: site for site in placement.place(request, wanted, installs.sites)}
         everything = list((installs.sites | chosen).values())
-        for_user = any(site.scope == "user" for site in chosen.values())
-        for site in everything:
-            if site.folder in chosen:
-                site, planned = _install(_worded(site, everything), skills, request.prefix, blocks)
-                report.notes += placement.notes(site, everything)
-            elif for_user and site.scope == "user":  # Copies that one host can see must stay alike
-                site = _worded(site, everything)
-                planned = plan_refresh(site, blocks)
-            else:
-                continue
+        for site, planned in _plan_sites(request, skills, chosen, installs.sites, blocks):
             installs.sites[site.folder] = site
+            if site.folder in chosen:
+                report.notes += placement.notes(site, everything)
             if site.folder in chosen or any(change.writes for change in planned):
                 report.sites.append((site, planned))
         _plan_hooks(request, list(chosen.values()), installs, report)
@@ -40,28 +34,52 @@ def setup(request: Request, blocks: bool, *, dry_run: bool = False) -> Report:
     return report
 
 
+def _plan_sites(
+    request: Request, skills: list[Skill], chosen: dict[Path, Site], known: dict[Path, Site], blocks: bool
+) -> Iterator[tuple[Site, list[Change]]]:
+    """The chosen sites, and the user's others, since copies that one host can see must stay alike."""
+    everything, earlier = list((known | chosen).values()), placement.existing(request.project, known)
+    for_user = any(site.scope == "user" for site in chosen.values())
+    renamed = [] if request.prefix is None else placement.seen_with([*chosen.values()], everything)
+    for site in everything:
+        if site.folder in chosen or site in renamed:
+            here = [s for s in skills if site.folder in chosen or s.name in stamp.names(site.folder)]
+            names = _names(site, here, request.prefix, placement.usual_prefix(site, earlier))
+            yield _install(_worded(site, everything), names, blocks)
+        elif for_user and site.scope == "user":
+            worded = _worded(site, everything)
+            yield worded, plan_refresh(worded, blocks)
+
+
 def _worded(site: Site, everything: list[Site]) -> Site:
     command = program.BARE if site.scope == "project" else program.command()
     return site._replace(text_for=placement.text_for(site, everything), program=command)
 
 
-def _install(site: Site, skills: list[Skill], prefix: str | None, blocks: bool) -> tuple[Site, list[Change]]:
+def _names(site: Site, skills: list[Skill], prefix: str | None, usual: str) -> dict[str, str]:
+    """Without --prefix, an installed skill keeps its name, and a new one is named like the others."""
+    names = {skill.name: _prefixed(usual if prefix is None else prefix, skill.name) for skill in skills}
+    return {skill: site.skills.get(skill, name) for skill, name in names.items()} if prefix is None else names
+
+
+def _install(site: Site, wanted: dict[str, str], blocks: bool) -> tuple[Site, list[Change]]:
     names, clashes = dict(site.skills), []
-    for skill in skills:
-        name = names.get(skill.name, skill.name) if prefix is None else _prefixed(prefix, skill.name)
-        if not changes.is_taken(site.folder / name, skill.name):
-            names[skill.name] = name
+    for skill, name in wanted.items():
+        if not changes.is_taken(site.folder / name, skill):
+            names[skill] = name
             continue
-        clashes.append(Change(skill.name, site.folder / name, "clash"))
-        if names.get(skill.name) == name:
-            del names[skill.name]
-    renamed = [
-        changes.remove(site.folder / found.name, found)
-        for found in stamp.owned(site.folder)
-        if found.name == site.skills.get(found.skill) != names.get(found.skill, found.name)
-    ]
+        clashes.append(Change(skill, site.folder / name, "clash"))
+        if names.get(skill) == name:
+            del names[skill]
     site = site._replace(skills=names)
-    return site, plan_refresh(site, blocks, install={skill.name for skill in skills}) + clashes + renamed
+    planned = {change.skill: change for change in plan_refresh(site, blocks, install=set(wanted))}
+    left = []
+    for found in stamp.owned(site.folder):
+        if found.skill in wanted and found.name != names.get(found.skill, found.name):
+            source = site.folder / found.name
+            planned[found.skill], old = renames.carry(source, found, planned[found.skill], names)
+            left.append(old)
+    return site, [*planned.values(), *clashes, *left]
 
 
 def _prefixed(prefix: str, skill: str) -> str:
@@ -117,7 +135,7 @@ def _notes(request: Request, wanted: list[Host], chosen: list[Site]) -> Iterator
 def refresh(blocks: bool) -> list[Row]:
     """Renders everything that is installed again. A row for each folder, then one for each problem."""
     with sites.opened() as installs:
-        present = [site for site in installs.sites.values() if site.folder.is_dir()]
+        present = [site.as_pulled() for site in installs.sites.values() if site.folder.is_dir()]
         report = Report([(site, plan_refresh(site, blocks)) for site in present])
         report.apply()
     return report.rows() + [

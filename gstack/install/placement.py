@@ -26,11 +26,18 @@ class Request(NamedTuple):
 
 
 def repository() -> Path | None:
-    return next((folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / ".git").exists()), None)
+    """A home folder that is kept in git does not count: the skills in it are the user's, not a team's."""
+    found = next((folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / ".git").exists()), None)
+    return None if found == Path.home().resolve() else found
 
 
 def project_root() -> Path:
-    return repository() or Path.cwd()
+    root = repository() or Path.cwd()
+    if root == Path.home().resolve():
+        raise GstackError(
+            f"{root} is your home, not a project. Go to the repository, or leave out --project."
+        )
+    return root
 
 
 def is_installed(host: Host) -> bool:
@@ -48,14 +55,14 @@ def wanted_hosts(request: Request) -> list[Host]:
 
 def folder_of(host: Host, project: bool) -> Path | None:
     if project:
-        return (project_root() / host.project).resolve() if host.project else None
+        return hosts.real_path(project_root() / host.project) if host.project else None
     return host.user_folder()
 
 
 def place(request: Request, wanted: list[Host], known: dict[Path, Site]) -> list[Site]:
     """The sites that the request is about, each with the hosts that it serves."""
     if request.folder:
-        folder, root = request.folder.expanduser().resolve(), repository()
+        folder, root = hosts.real_path(request.folder), repository()
         scope = "project" if root and folder.is_relative_to(root) else "dir"
         return [_site(folder, scope, [host.name for host in wanted], known)]
     scope = "project" if request.project else "user"
@@ -94,13 +101,22 @@ def _site(folder: Path, scope: str, names: list[str], known: dict[Path, Site]) -
         raise GstackError(
             f"{folder} is a file, where skills need a folder. Move it, or choose another --dir."
         )
-    site = known.get(folder) or Site(folder, scope, (), {}, made=first_missing(folder))
+    site = (
+        known[folder].as_pulled()
+        if folder in known
+        else Site(folder, scope, (), {}, made=first_missing(folder))
+    )
     served = tuple(name for name in hosts.HOSTS if name in (*site.hosts, *names)) or ("generic",)
     # Stamps tell of skills that came with a clone, or outlived the state folder.
-    present = {found.skill: found.name for found in stamp.owned(folder)}
-    return site._replace(
-        scope=scope if scope == "user" else site.scope, hosts=served, skills=present | site.skills
-    )
+    skills = stamp.names(folder) | site.skills
+    return site._replace(scope=scope if scope == "user" else site.scope, hosts=served, skills=skills)
+
+
+def usual_prefix(site: Site, others: list[Site]) -> str:
+    """The prefix that all of the site's skills have; for a new site, all of those in the like sites."""
+    like = [site] if site.skills else [other for other in others if other.scope == site.scope]
+    prefixes = {name.removesuffix(skill) for each in like for skill, name in each.skills.items()}
+    return prefixes.pop() if len(prefixes) == 1 else ""
 
 
 def _nowhere(wanted: list[Host]) -> str:
@@ -114,13 +130,22 @@ def text_for(site: Site, everything: list[Site]) -> str:
     """Where a host could meet two copies, or a copy two hosts, the text is the one that suits them all."""
     if site.scope == "project" or len(site.hosts) > 1:
         return "generic"
-    host = hosts.find(site.hosts[0])
-    for other in everything:
-        if other.folder != site.folder and site.scope == other.scope == "user":
-            theirs = [folder for name in other.hosts for folder in hosts.find(name).folders_read()]
-            if site.folder in theirs or other.folder in host.folders_read():
-                return "generic"
-    return host.name
+    return "generic" if any(_meet(site, other) for other in everything) else site.hosts[0]
+
+
+def _meet(site: Site, other: Site) -> bool:
+    """Whether a host of either site reads the other's folder too."""
+    return (site.folder != other.folder and site.scope == other.scope == "user") and any(
+        two.folder in hosts.find(name).folders_read()
+        for one, two in ((site, other), (other, site))
+        for name in one.hosts
+    )
+
+
+def seen_with(chosen: list[Site], everything: list[Site]) -> list[Site]:
+    """These sites, and all whose copies must be like theirs."""
+    more = [site for site in everything if site not in chosen and any(_meet(site, one) for one in chosen)]
+    return seen_with(chosen + more, everything) if more else chosen
 
 
 def notes(site: Site, everything: list[Site]) -> Iterator[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gstack import files, paths
+from gstack.install import stamp
 from gstack.render import hosts, records
 from gstack.render.templates import File, Target
 
@@ -24,6 +25,14 @@ class Site(NamedTuple):
 
     def label(self) -> str:
         return ", ".join(hosts.find(name).label for name in self.hosts)
+
+    def as_pulled(self) -> "Site":
+        """In a repository, a teammate may have changed the prefix since our record was made."""
+        if self.scope != "project":
+            return self
+        gone = {skill for skill, name in self.skills.items() if not stamp.read(self.folder / name)}
+        renamed = {skill: name for skill, name in stamp.names(self.folder).items() if skill in gone}
+        return self._replace(skills=self.skills | renamed)
 
     def target(self, blocks: bool) -> Target:
         served = [hosts.find(name) for name in self.hosts]

@@ -4,6 +4,7 @@ It lives in the skill's folder so that ownership ends when the folder is replace
 folder is committed.
 """
 
+from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,6 +47,13 @@ def owned(parent: Path) -> list[Stamp]:
     """The skills of ours that are in a folder."""
     stamps = (read(path.parent) for path in sorted(parent.glob(f"*/{NAME}")))
     return [stamp for stamp in stamps if stamp and stamp.files]
+
+
+def names(parent: Path) -> dict[str, str]:
+    """Each skill's name in a folder. Of two copies, the one that is named like the other skills."""
+    found = [(stamp.name.removesuffix(stamp.skill), stamp) for stamp in owned(parent)]
+    uses = Counter(prefix for prefix, _ in found)
+    return {stamp.skill: stamp.name for _, stamp in sorted(found, key=lambda pair: uses[pair[0]])}
 
 
 def dump(stamp: Stamp) -> bytes:

@@ -22,6 +22,10 @@ def uninstall(request: Request, *, dry_run: bool = False) -> Report:
         for hook in _hooks(request, installs):
             installs.hooks.pop(hook.file, None)
             report.hooks.append(hooks.remove(hook))
+            if hooks.is_wrapped(hook):
+                report.notes.append(
+                    f"A command of yours in {short(hook.file)} runs `gstack hook`, and stays."
+                )
         if not dry_run:
             report.apply()
             for site, _ in report.sites:

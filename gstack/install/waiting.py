@@ -8,8 +8,9 @@ from gstack.install import changes, sites, stamp
 from gstack.install.changes import MARKED, Change
 from gstack.install.merge import has_markers
 from gstack.install.stamp import Entry, Stamp, Waiting
-from gstack.render import header, hosts, records
+from gstack.render import header, records
 from gstack.render.templates import MAIN, File
+from gstack.text import digest
 
 
 def everywhere() -> list[Path]:
@@ -30,7 +31,7 @@ def finish(path: Path, take: str | None) -> Path:
         present = records.contents(path) or b""
         writes: dict[str, File | None] = {}
         if take == "new":
-            writes = {_spare_name(folder, name): File(present), name: File(waiting.theirs)}
+            writes = {changes.spare_name(folder, name): File(present), name: File(waiting.theirs)}
         elif take is None:
             writes = {name: File(_resolved(path, present, waiting))}
         after = found._replace(files=found.files | {name: Entry(waiting.theirs)})
@@ -48,25 +49,21 @@ def _find(path: Path) -> tuple[Path, Stamp, str, Waiting]:
     raise GstackError(f"No merge is waiting for {path}. `gstack merge` lists those that are.")
 
 
-def _spare_name(folder: Path, name: str) -> str:
-    spare = f"{name}.mine"
-    return _spare_name(folder, spare) if (folder / spare).exists() else spare
-
-
 def _resolved(path: Path, present: bytes, waiting: Waiting) -> bytes:
     marked = path.with_name(path.name + MARKED)
     if not marked.exists():
         raise GstackError(f"{marked} is gone. Run `gstack setup` to write it again, or pass --take.")
+    if marked.read_bytes() == waiting.theirs and digest(waiting.theirs) == waiting.marked:
+        raise GstackError(f"{path} is not text that can be merged. Pass --take mine or --take new.")
     text = files.read_text(marked)
     if has_markers(text):
         raise GstackError(
             f"{marked} still has conflict markers. Edit each clash to the text that you want, or pass --take."
         )
     if path.name == MAIN:
-        name = path.parent.name
-        header.rewrite(text, folder=name, name=name, host=hosts.HOSTS["generic"], where=str(marked))
+        header.check(text, path.parent.name, str(marked))
     # The user may have gone on editing the file itself while the merge waited.
-    data, clean = changes.combine(waiting.ours, present, text.encode(), path)
+    data, clean = changes.combine(waiting.ours, present, changes.ended_like(text, present), path)
     if not clean:
         raise GstackError(
             f"{path} was edited after {marked.name} was made, and the two clash. "

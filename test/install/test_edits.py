@@ -222,3 +222,35 @@ def test_each_problem_comes_with_a_command_that_mends_it(gstack, source, home, m
     gstack(*shlex.split(problem.fix)[1:])
     assert [finding for finding in health.check(False) if not finding.ok] == []
     assert len(names(skills)) >= 5
+
+
+def test_a_resolution_is_judged_as_it_stands_and_keeps_the_files_line_ends(gstack, source, skill, marked):
+    skill.write_text(skill.read_text(), newline="\r\n")
+    gstack("setup")
+    resolve(marked, source)
+    edit(marked, "Mine.", "Mine: the short form")
+    assert "not valid YAML" in gstack("merge", marked).err
+    resolve(marked, source)
+    assert gstack("merge", marked).status == 0
+    assert b"Ask four questions.\r\n" in skill.read_bytes()
+
+
+def test_a_file_that_is_not_text_is_replaced_only_by_choice(gstack, setup, source, skill):
+    own = skill.parent / "references/old.md"
+    own.write_bytes(b"\x00\x01\x81\x00\x00\xff\x00")
+    edit(source.parent / "references/old.md", "Old", "New")
+    assert setup() == "waiting"
+    assert "--take mine" in gstack("merge", own).err
+    assert own.read_bytes().startswith(b"\x00\x01")
+
+
+def test_work_on_a_merge_outlives_the_stamp_that_recorded_it(setup, source, skill):
+    stamp = skill.with_name(".gstack.json")
+    committed = stamp.read_bytes()
+    edit(skill, "three", "five")
+    edit(source, "three", "two")
+    setup()
+    write(skill.with_name("SKILL.md.gstack-merge"), "Half settled.")
+    stamp.write_bytes(committed)  # As `git stash` does, leaving the untracked merge
+    assert setup() == "waiting"
+    assert skill.with_name("SKILL.md.gstack-merge.mine").read_text() == "Half settled."

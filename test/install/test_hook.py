@@ -1,9 +1,11 @@
 """The end-of-turn hook: its entry in the host's settings, and what it says."""
 
 import json
+import shlex
 
 import pytest
 
+from gstack.install import health, program
 from test.conftest import git
 from test.install.helpers import edit, fake_program, script, write
 
@@ -147,3 +149,24 @@ def test_it_is_silent_once_the_plan_is_saved(gstack, unsaved):
 def test_it_never_stands_in_the_way(gstack, unsaved, event):
     assert gstack("hook", stdin=event)[:2] == (0, "")
     assert "reason" in gstack("hook", stdin="").json
+
+
+@pytest.mark.parametrize("before", ["make lint && ", "GSTACK_HOME=/srv/state ", "make;/opt/bin/ x "])
+def test_a_command_that_the_user_built_around_ours_is_theirs(gstack, home, before):
+    gstack("setup", "--host", "claude", "--hook")
+    file = home / ".claude/settings.json"
+    edit(file, '"gstack hook', f'"{before}gstack hook')
+    theirs = file.read_text()
+    gstack("setup")
+    gstack("setup", "--hook")
+    assert all(finding.ok for finding in health.check(False))
+    assert "A command of yours" in gstack("uninstall").out
+    assert file.read_text() == theirs
+
+
+@pytest.mark.parametrize("words", [["/o'pt/my env/gstack"], ["/opt/café/python", "-m", "gstack"]])
+def test_our_command_is_known_however_it_is_quoted(gstack, home, monkeypatch, words):
+    monkeypatch.setattr(program, "command", lambda: shlex.join(words))
+    gstack("setup", "--host", "claude", "--hook")
+    gstack("uninstall")
+    assert not (home / ".claude").exists()

@@ -334,3 +334,21 @@ def test_a_newer_or_damaged_record_is_refused_untouched(gstack, home, record, ol
         assert done.status == 1 and reason in done.err
     assert tree(home, skip=()) == before
     assert reason in health.check(False)[0].detail
+
+
+def test_the_home_folder_is_never_the_project(gstack, home, monkeypatch):
+    git("init", home)
+    gstack("setup", "--host", "claude", "--hook")
+    before = tree(home / ".claude")
+    gstack("setup", "--project", "--host", "claude")
+    assert names(home / "project/.claude/skills") == SKILLS
+    monkeypatch.chdir(home)
+    assert "is your home" in gstack("uninstall", "--project").err
+    assert tree(home / ".claude") == before
+
+
+def test_a_path_that_cannot_be_followed_is_named(gstack, home):
+    (home / ".claude").mkdir()
+    (home / ".claude/skills").symlink_to("skills")
+    for arguments in (["--host", "claude"], ["--dir", "~no-such-user/skills"]):
+        assert "Cannot follow the path" in gstack("setup", *arguments).err
