@@ -45,9 +45,8 @@ def find(brain: Brain, entry: Entry, versions: list[Entry], copies: Pages) -> Pl
     unique = f"{beside}-{digest(entry.project + identity(entry.feature), 6)}"
     for slug in dict.fromkeys([*known[:1], entry.wanted, beside, unique]):
         last = copies.get(slug, entry.source)
-        seen = (
-            last.fingerprint if last and not sections.tables(last.text) else ""
-        )  # A quick read cuts tables out
+        # A quick read cuts tables out.
+        seen = last.fingerprint if last and not sections.tables(last.text) else ""
         place = Place(slug, brain.look(slug, seen))
         if any(copy.hidden for copy in place.copies):
             if slug in written:

@@ -12,7 +12,7 @@ from gstack.brain.address import Address
 from gstack.brain.errors import Conflict, FileChanged, Locked, Rejected, Throttled, Unavailable, Unsupported
 from gstack.brain.gbrain import shapes
 from gstack.brain.gbrain.replies import NotFound, Pending
-from gstack.brain.gbrain.transport import Transport
+from gstack.brain.gbrain.transport import Transport, has_revisions
 from gstack.brain.protocol import Hit, Take
 from gstack.clock import Deadline
 from gstack.page import Page
@@ -99,7 +99,7 @@ class Gbrain:
         """Whether a page that reads as missing is there: MCP hides a private page, and an old put replaces it."""
         if not self._route.resident:
             return False
-        if "expected_revision" in self._route.put_parameters():
+        if has_revisions(self._route):
             return slug in self._refused
         loop = {"from": slug, "to": slug, "link_type": "gstack_probe"}
         try:
@@ -130,9 +130,8 @@ class Gbrain:
             arguments["expected_revision"] = over.revision
         if "request_id" in accepted:
             arguments["request_id"] = str(uuid.uuid4())
-        if (
-            over and "drop_timeline" in accepted
-        ):  # Others' rows are carried over, so only the old plan's can go
+        # Others' rows are carried over, so only the old plan's can go.
+        if over and "drop_timeline" in accepted:
             arguments["drop_timeline"] = True
         try:
             # MCP may not change a takes table.

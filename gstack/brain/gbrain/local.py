@@ -29,6 +29,7 @@ class Local:
         self._cwd = folder
         self._program = Program(address, store, folder, deadline)
         self._server: Server | None = None
+        self._served_parameters: set[str] = set()  # Kept past the server, since asking the CLI costs a start
         self._folders: dict[str, str] = {}
         # On Postgres our server would delete the hook socket of the user's own.
         self._may_serve = address.engine == "pglite"
@@ -45,9 +46,11 @@ class Local:
                 raise
             except BrainError:  # The CLI may still get through, and if not it says why
                 self._may_serve = False
-        if self._server and not transport.put_parameters(self._server.tools):  # Narrowed, or status only
-            self._stop_server()
-            self._may_serve = False
+            else:
+                self._served_parameters = transport.put_parameters(self._server.tools)
+                if not self._served_parameters:  # Narrowed, or status only
+                    self._stop_server()
+                    self._may_serve = False
         return self._server
 
     def _stop_server(self, *, idle: bool = True) -> None:
@@ -87,7 +90,7 @@ class Local:
             raise
 
     def put_parameters(self) -> set[str]:
-        return transport.put_parameters(self._server.tools) if self._server else self._cli_put_parameters
+        return self._served_parameters or self._cli_put_parameters
 
     @cached_property
     def _cli_put_parameters(self) -> set[str]:
@@ -115,15 +118,13 @@ class Local:
                 self._choose_source(self._folders)
         except Locked:
             # A newer gbrain forwards writes to its live server, which applies these rules itself.
-            if "expected_revision" not in self.put_parameters():
+            if not transport.has_revisions(self):
                 raise
 
     def folder(self) -> Path | None:
         if self._folders.get(self.source):
             return Path(self._folders[self.source])
-        if "expected_revision" in self.put_parameters() or (
-            self.resident and transport.has_repo(self) is False
-        ):
+        if transport.has_revisions(self) or (self.resident and transport.has_repo(self) is False):
             return None
         repo = self._repo_path()
         return Path(repo, *(() if self.source == "default" else (".sources", self.source))) if repo else None

@@ -106,7 +106,7 @@ class Remote:
         self.source = written
 
     def folder(self) -> Path | None:
-        if not is_loopback(checked(self._address.url)) or "expected_revision" in self.put_parameters():
+        if not is_loopback(checked(self._address.url)) or transport.has_revisions(self):
             return None
         if own := self._folders().get(self.source):
             return Path(own)

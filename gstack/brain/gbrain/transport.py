@@ -42,6 +42,11 @@ def put_parameters(tools: Any) -> set[str]:
     return set()
 
 
+def has_revisions(route: Transport) -> bool:
+    """The newer generation: its puts are create-only, and it guards a source's files itself."""
+    return "expected_revision" in route.put_parameters()
+
+
 def has_repo(route: Transport) -> bool | None:
     """Takes need `sync.repo_path`, so a server's refusal tells whether that is set. None if it cannot be asked."""
     try:
