@@ -43,21 +43,20 @@ def gather(paths: list[Path], prefix: str | None) -> list[Item]:
         if not path.exists():
             raise GstackError(f"{path} does not exist. Check the path.")
         below = [file.relative_to(path) for file in sorted(path.rglob("*")) if _is_markdown(file, path)]
-        for file, name in (
-            [(path / name, name) for name in below] if path.is_dir() else [(path, Path(path.name))]
-        ):
-            folders = [*filter(None, (prefix or _private_folder(file, name)).split("/")), *name.parent.parts]
-            folders = folders or [DEFAULT_PREFIX]
+        root, names = (path, below) if path.is_dir() else (path.parent, [Path(path.name)])
+        above = [*filter(None, (prefix or _private_folder(root)).split("/"))]
+        for name in names:
+            file, folders = root / name, [*above, *name.parent.parts] or [DEFAULT_PREFIX]
             found.setdefault(file.resolve(), Item(file, "/".join(map(_segment, [*folders, name.stem]))))
     if not found:
         raise UsageError(f"No Markdown file is in {paths[0].absolute()}. Name files, or a folder of them.")
     return list(found.values())
 
 
-def _private_folder(file: Path, name: Path) -> str:
+def _private_folder(root: Path) -> str:
     """A folder such as `journal` keeps its name, which is what keeps its pages out of searches."""
-    folder = file.absolute().parents[len(name.parts) - 1].name
-    return folder if privacy.by_slug(f"{folder}/") else ""
+    name = root.absolute().name
+    return name if privacy.by_slug(f"{name}/") else ""
 
 
 def _is_markdown(file: Path, root: Path) -> bool:
@@ -141,8 +140,9 @@ def _read(
     session: Session, address: Address, item: Item, brain: _Unchanged
 ) -> tuple[Item, plan.Source | None]:
     try:
-        same = runs.file_digest(item.file)
-        for entry in reversed(session.entries.wanting(item.slug, address.key)):
+        earlier = session.entries.wanting(item.slug, address.key)
+        same = runs.file_digest(item.file) if earlier else ""
+        for entry in reversed(earlier):
             if entry.digest == same and entry.status == "verified" and session.source in ("", entry.source):
                 page = brain.page(entry.slug) or _private_copy(session, entry)
                 if page and page.stamped("entry") == entry.id:
