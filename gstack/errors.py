@@ -11,11 +11,15 @@ class UsageError(GstackError):
     exit_status = 2
 
 
-def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:
-    """The error for a mistyped name, which suggests the nearest known one."""
+def nearest(name: str, known: Iterable[str], cutoff: float) -> str | None:
     import difflib
 
+    return next(iter(difflib.get_close_matches(name, list(known), n=1, cutoff=cutoff)), None)
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:
+    """The error for a mistyped name, which suggests the nearest known one."""
     names = sorted(known)
-    nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.5)
-    hint = f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(names)}."
+    close = nearest(name.lower(), names, 0.5)
+    hint = f"Did you mean '{close}'?" if close else f"Choose from: {', '.join(names)}."
     return UsageError(f"Unknown {what} '{name}'. {hint}")

@@ -1,6 +1,5 @@
 import os
 import shutil
-import sys
 
 import click
 
@@ -10,16 +9,9 @@ from gstack.errors import GstackError, unknown
 
 @click.command("eval")
 @click.option("--brain", type=click.Choice(["builtin", "gbrain"]), help="Default: gbrain if it is on PATH.")
-@click.option(
-    "--skill",
-    "names",
-    multiple=True,
-    metavar="SKILL",
-    shell_complete=options.skill_names,
-    help="May be repeated. Default: all five.",
-)
+@options.skills(help="May be repeated. Default: all five.")
 @options.as_json
-def command(brain: str | None, names: tuple[str, ...], as_json: bool) -> int:
+def command(brain: str | None, skills: tuple[str, ...], as_json: bool) -> int:
     """Check the whole loop for each skill, in a throw-away brain.
 
     Runs the commands in each rendered SKILL.md, then asks the brain itself what it holds. Your own brain and
@@ -33,18 +25,14 @@ def command(brain: str | None, names: tuple[str, ...], as_json: bool) -> int:
     from gstack.evals import roundtrip, sandbox
 
     known = catalog.shipped()
-    for name in set(names) - known.keys():
+    for name in set(skills) - known.keys():
         raise unknown("skill", name, known)
-    skills = [skill for name, skill in known.items() if name in names or not names]
+    chosen = [skill for name, skill in known.items() if name in skills or not skills]
     brain = brain or ("gbrain" if shutil.which("gbrain") else "builtin")
     if brain == "gbrain" and not shutil.which("gbrain"):
         raise GstackError("gbrain is not on PATH. Install it, or give --brain builtin.")
     search = "embeddings" if brain == "gbrain" and os.environ.get(sandbox.KEY) else "keyword"
-    work = roundtrip.run(brain, skills)
-    with click.progressbar(
-        work, len(skills), "Skills", file=sys.stderr, hidden=not sys.stderr.isatty()
-    ) as bar:
-        rows = list(bar)
+    rows = output.with_progress(roundtrip.run(brain, chosen), len(chosen), "Skills")
     marks = {True: click.style("ok", fg="green"), False: click.style("FAIL", fg="red")}
     grid = [
         ("skill", *roundtrip.CHECKS),

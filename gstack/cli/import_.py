@@ -1,4 +1,3 @@
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -36,11 +35,7 @@ def command(
                 as_json, {"status": "skipped", "notes": [now.policy.why]}, f"skipped: {now.policy.why}"
             )
             return 0
-        work = importing.take_in(now, now.address, items)
-        with click.progressbar(
-            work, len(items), "Importing", file=sys.stderr, hidden=not sys.stderr.isatty()
-        ) as bar:
-            results = list(bar)
+        results = output.with_progress(importing.take_in(now, now.address, items), len(items), "Importing")
         brain, used = now.address.name, now.brain.source or now.source
     counts = Counter(item.status for item in results)
     left = [item for item in results if item.status not in ("verified", "unchanged")]

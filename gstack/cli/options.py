@@ -1,5 +1,7 @@
 """Options that many commands take."""
 
+import functools
+
 import click
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
@@ -24,3 +26,12 @@ def host_names(ctx: click.Context, param: click.Parameter, typed: str) -> list[s
     from gstack.render import hosts
 
     return [name for name in hosts.HOSTS if name.startswith(typed)]
+
+
+# Each command gives these its own `help`.
+hosts = functools.partial(
+    click.option, "--host", "hosts", multiple=True, metavar="HOST", shell_complete=host_names
+)
+skills = functools.partial(
+    click.option, "--skill", "skills", multiple=True, metavar="SKILL", shell_complete=skill_names
+)

@@ -4,9 +4,11 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import click
+
+T = TypeVar("T")
 
 _document_owed = False
 
@@ -50,6 +52,12 @@ def table(rows: Iterable[Sequence[str]]) -> list[str]:
         ).rstrip()
         for row in cells
     ]
+
+
+def with_progress(work: Iterable[T], length: int, label: str) -> list[T]:
+    """Runs the work, with a bar only on a terminal."""
+    with click.progressbar(work, length, label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        return list(bar)
 
 
 def interactive() -> bool:

@@ -21,14 +21,7 @@ from gstack.cli import options, output
     default="auto",
     help="The two brain blocks. Default: auto, which is on where there is a brain.",
 )
-@click.option(
-    "--skill",
-    "skills",
-    multiple=True,
-    metavar="SKILL",
-    shell_complete=options.skill_names,
-    help="Only this skill. May be repeated.",
-)
+@options.skills(help="Only this skill. May be repeated.")
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if DIR is stale.")
 @options.as_json
 def command(

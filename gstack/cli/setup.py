@@ -11,22 +11,8 @@ if TYPE_CHECKING:
 
 
 @click.command("setup")
-@click.option(
-    "--host",
-    "hosts",
-    multiple=True,
-    metavar="HOST",
-    shell_complete=options.host_names,
-    help="May be repeated. Default: those found.",
-)
-@click.option(
-    "--skill",
-    "skills",
-    multiple=True,
-    metavar="SKILL",
-    shell_complete=options.skill_names,
-    help="May be repeated. Default: all.",
-)
+@options.hosts(help="May be repeated. Default: those found.")
+@options.skills(help="May be repeated. Default: all.")
 @click.option("--project", is_flag=True, help="Install into this repository, to be committed.")
 @click.option("--dir", "folder", type=click.Path(path_type=Path), metavar="DIR", help="Install into DIR.")
 @click.option(

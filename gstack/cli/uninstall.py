@@ -6,22 +6,8 @@ from gstack.cli import options, output
 
 
 @click.command("uninstall")
-@click.option(
-    "--host",
-    "hosts",
-    multiple=True,
-    metavar="HOST",
-    shell_complete=options.host_names,
-    help="Only this host's. May be repeated.",
-)
-@click.option(
-    "--skill",
-    "skills",
-    multiple=True,
-    metavar="SKILL",
-    shell_complete=options.skill_names,
-    help="Only this skill. May be repeated.",
-)
+@options.hosts(help="Only this host's. May be repeated.")
+@options.skills(help="Only this skill. May be repeated.")
 @click.option("--project", is_flag=True, help="Only those in this repository.")
 @click.option("--dir", "folder", type=click.Path(path_type=Path), metavar="DIR", help="Only those in DIR.")
 @click.option("--dry-run", is_flag=True, help="Say what would go, and remove nothing.")

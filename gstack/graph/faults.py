@@ -1,12 +1,12 @@
 """A fault in a Provider, and the errors that carry faults."""
 
-import difflib
 import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gstack.errors import GstackError
+from gstack.errors import nearest as closest
 from gstack.text import one_line
 
 
@@ -61,8 +61,8 @@ def listed(names: Iterable[str]) -> str:
 
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     by_lower_case = {candidate.lower(): candidate for candidate in known}
-    matches = difflib.get_close_matches(name.lower()[:200], by_lower_case, n=1, cutoff=cutoff)
-    return by_lower_case[matches[0]] if matches else None
+    match = closest(name.lower()[:200], by_lower_case, cutoff)
+    return None if match is None else by_lower_case[match]
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

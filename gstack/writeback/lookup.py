@@ -1,7 +1,7 @@
 """Looking by hand at what was saved, and forgetting it."""
 
 from gstack import clock
-from gstack.errors import GstackError
+from gstack.errors import GstackError, nearest
 from gstack.page import Page
 from gstack.store.entries import WAITING, Entry
 from gstack.text import identity
@@ -31,18 +31,16 @@ def get(session: Session, slug: str) -> Page:
         step = (
             f"It waits in the outbox: `gstack outbox show {waiting[-1]}`."
             if waiting
-            else _nearest(session, slug)
+            else _suggestion(session, slug)
         )
         raise GstackError(f"The brain has no page {slug}. {step}")
     return page
 
 
-def _nearest(session: Session, slug: str) -> str:
-    import difflib
-
+def _suggestion(session: Session, slug: str) -> str:
     known = [entry.slug for entry in plans(session) if session.is_current(entry) and entry.slug != slug]
-    close = difflib.get_close_matches(slug, known, n=1, cutoff=0.7)
-    return f"Did you mean {close[0]}?" if close else "See `gstack list`."
+    close = nearest(slug, known, 0.7)
+    return f"Did you mean {close}?" if close else "See `gstack list`."
 
 
 def features(session: Session) -> dict[str, dict[str, str]]:
