@@ -43,7 +43,7 @@ _SYNONYMS = {"on": "true", "yes": "true", "1": "true", "off": "false", "no": "fa
 
 
 def path() -> Path:
-    return paths.home() / "config.yaml"
+    return paths.settings() / "config.yaml"
 
 
 def _lines() -> list[str]:
@@ -113,7 +113,7 @@ def put(key: str, value: str) -> None:
     value = _choice(key, value, setting) if setting else value
     plain = re.fullmatch(r"[\w/~.][^#'\"]*", value) and not re.search(r": |[: ]$", value)
     entry = f"{key}: {value if plain else json.dumps(value, ensure_ascii=False)}"
-    with files.locked(paths.make_home(), 10):
+    with files.locked(paths.make_settings(), 10):
         text = "".join(_replaced(_lines(), key, entry))
         files.write_atomic(path(), text.encode("utf-8", "surrogateescape"), 0o600)
 

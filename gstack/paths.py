@@ -4,13 +4,30 @@ import os
 from pathlib import Path
 
 
-def home() -> Path:
-    """The state folder, which may not exist yet."""
+def settings() -> Path:
+    """Return the folder of the settings that the TypeScript gstack shares. It may not exist yet."""
     return Path(os.environ.get("GSTACK_HOME") or "~/.gstack").expanduser().absolute()
 
 
-def make_home() -> Path:
-    folder = home()
+def data() -> Path:
+    """Return the folder of our own data: the store, install records and locks. It may not exist yet."""
+    return settings()
+
+
+def cache() -> Path:
+    """Return the folder of what can be built again, such as the index of records. It may not exist yet."""
+    return settings() / "cache"
+
+
+def make_settings() -> Path:
+    return _make_private(settings())
+
+
+def make_data() -> Path:
+    return _make_private(data())
+
+
+def _make_private(folder: Path) -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if folder.stat().st_mode & 0o077:  # The TypeScript gstack makes it readable by all
         folder.chmod(folder.stat().st_mode & 0o700)

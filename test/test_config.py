@@ -6,7 +6,7 @@ from gstack import config, paths
 
 
 def write(data):
-    (paths.make_home() / "config.yaml").write_bytes(data)
+    (paths.make_settings() / "config.yaml").write_bytes(data)
 
 
 def test_set_keeps_comments_unknown_keys_and_line_ends():

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from gstack.brain.errors import Rejected, Unsupported
-from gstack.brain.protocol import Hit, Take
+from gstack.brain.protocol import Hit, Receipt, Take
 from gstack.page import Page
 from gstack.store import index
 from gstack.store.db import Store
@@ -45,9 +45,9 @@ class Builtin:
         page = self.get(slug)
         return [page] if page else []
 
-    def put(self, page: Page, over: Page | None) -> list[str]:
+    def put(self, page: Page, over: Page | None) -> Receipt:
         self._pages.put(replace(page, source=SOURCE))
-        return []
+        return Receipt()
 
     def search(self, query: str, limit: int) -> list[Hit]:
         hits = []

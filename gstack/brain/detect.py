@@ -18,7 +18,7 @@ PATIENCE = 10
 
 
 def _file() -> Path:
-    return paths.home() / "gbrain-detection.json"
+    return paths.settings() / "gbrain-detection.json"
 
 
 def probe(timeout: float = PATIENCE) -> str:
@@ -59,7 +59,7 @@ def refresh(timeout: float = PATIENCE) -> str:
     """Probes and records. The TypeScript gstack's keys in the file stay."""
     state = probe(timeout)
     found = {KEY: state, "gbrain_on_path": bool(shutil.which("gbrain")), "checked_at": clock.iso(time.time())}
-    paths.make_home()
+    paths.make_settings()
     files.write_atomic(_file(), json.dumps(_recorded() | found, indent=2) + "\n", 0o600)
     return state
 

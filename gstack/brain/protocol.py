@@ -23,6 +23,13 @@ class Take(NamedTuple):
     outcome: str
 
 
+class Receipt(NamedTuple):
+    """What a brain says of a put. Only a readback proves that the page is there."""
+
+    notes: Sequence[str] = ()
+    displaced: Sequence[Page] = ()  # Edits made between our look and our put, which the put replaced
+
+
 class Brain(Protocol):
     indexed: bool  # Whether the store's index covers every page, so that searching the index is enough
 
@@ -48,8 +55,8 @@ class Brain(Protocol):
         `seen` is the fingerprint of our last readback, which may spare a second read.
         """
 
-    def put(self, page: Page, over: Page | None) -> list[str]:
-        """Writes over the page that `look` gave, or creates. Returns notes; only a readback is proof."""
+    def put(self, page: Page, over: Page | None) -> Receipt:
+        """Write over the page that `look` gave, or create one. Tags that `over` has and `page` lacks go."""
 
     def search(self, query: str, limit: int) -> list[Hit]:
         """Best first."""

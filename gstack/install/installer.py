@@ -125,7 +125,7 @@ def _notes(request: Request, wanted: list[Host], chosen: list[Site]) -> Iterator
         if request.project and not host.project:
             yield f"{host.label} cannot load skills from a repository. Use `gstack setup --host {host.name}`."
         elif host.sandboxed:
-            yield f"{host.label} sandboxes commands: when it asks, let gstack write to {paths.home()}."
+            yield f"{host.label} sandboxes commands: when it asks, let gstack write to {paths.data()}."
     if program.is_fleeting():
         yield "This gstack is in a cache that may be cleaned. Install it for good, and run setup again."
     elif any(site.scope == "project" for site in chosen) and not program.on_path():

@@ -58,13 +58,13 @@ class Installs(NamedTuple):
 
 
 def load() -> Installs:
-    return records.read(paths.home() / NAME, _parse) or Installs({}, {})
+    return records.read(paths.data() / NAME, _parse) or Installs({}, {})
 
 
 @contextlib.contextmanager
 def opened(*, read_only: bool = False) -> Iterator[Installs]:
     """Keeps other gstack commands from changing installed skills meanwhile."""
-    with contextlib.nullcontext() if read_only else files.locked(paths.make_home(), LOCK_SECONDS):
+    with contextlib.nullcontext() if read_only else files.locked(paths.make_data(), LOCK_SECONDS):
         yield load()
 
 
@@ -84,7 +84,7 @@ def _plain(row: Site | HookSite) -> dict[str, Any]:
 
 
 def save(installs: Installs) -> None:
-    path = paths.home() / NAME
+    path = paths.data() / NAME
     installs = installs._replace(
         sites={folder: site for folder, site in installs.sites.items() if site.skills}
     )

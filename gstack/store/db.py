@@ -24,7 +24,7 @@ class StoreError(GstackError):
 
 
 def path() -> Path:
-    return paths.home() / "store.sqlite"
+    return paths.data() / "store.sqlite"
 
 
 def if_writable() -> contextlib.AbstractContextManager[None]:
@@ -109,7 +109,7 @@ def _connect(target: str, patience: float) -> sqlite3.Connection:
 
 
 def _for_writing(patience: float) -> Store:
-    paths.make_home()
+    paths.make_data()
     os.close(os.open(path(), os.O_RDWR | os.O_CREAT, 0o600))
     return _migrated(_connect(path().as_uri(), patience))
 

@@ -124,7 +124,7 @@ class Delivery:
         before, self._maybe_written = self._maybe_written, True
         self._record("unverified", "unavailable", "The write was begun and not read back.")
         try:
-            self.outcome.notes += brain.put(page, place.page)
+            self.outcome.notes += brain.put(page, place.page).notes
         except Garbled:
             with contextlib.suppress(verify.Mismatch, BrainError):
                 verify.read_back(brain, page)  # Only the reply was lost

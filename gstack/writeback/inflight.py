@@ -18,7 +18,7 @@ class InFlight:
 
     def _lock(self, entry: Entry, how: int) -> None:
         if self._descriptor is None:
-            self._descriptor = os.open(paths.home() / "saving.lock", os.O_RDWR | os.O_CREAT, 0o600)
+            self._descriptor = os.open(paths.data() / "saving.lock", os.O_RDWR | os.O_CREAT, 0o600)
         fcntl.lockf(self._descriptor, how, 1, int(entry.id, 16))
 
     def claim(self, entry: Entry) -> None:

@@ -16,7 +16,7 @@ class Policy(NamedTuple):
 
 def for_project(aliases: frozenset[str]) -> Policy:
     """The strictest tier among the project's names. What cannot be understood allows nothing."""
-    file = paths.home() / "gbrain-repo-policy.json"
+    file = paths.settings() / "gbrain-repo-policy.json"
     try:
         tiers = {
             str(tier): key for key, tier in json.loads(file.read_bytes()).items() if _name(key) in aliases

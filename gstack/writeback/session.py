@@ -94,7 +94,7 @@ class Session:
         if self._turn == address.key:
             return
         self.disconnect()  # The turn comes before gbrain's lock, always, or two commands could wait for each other
-        lock = paths.home() / f"writing-{digest(address.key, 8)}.lock"
+        lock = paths.data() / f"writing-{digest(address.key, 8)}.lock"
         lock.touch(0o600)
         try:
             self._held.enter_context(files.locked(lock, self.deadline.left))

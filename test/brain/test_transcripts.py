@@ -77,7 +77,7 @@ def test_search_rows(replay):
 @pytest.mark.parametrize("name", ["cli-put", "cli-put-unchanged"])
 def test_a_put_goes_to_the_settled_source(replay, name):
     brain = replay(*SETTLING, name)
-    assert brain.put(Page("plans/widget", "Widget plan", body="x"), None) == []
+    assert brain.put(Page("plans/widget", "Widget plan", body="x"), None).notes == []
     assert brain.source == "default"
 
 

@@ -185,7 +185,7 @@ def test_the_repository_policy_is_obeyed(fake, save, gstack, project, tmp_path, 
     brain.fault("*", 1, http=503)
     save("Waiting.", feature="earlier")
     brain.set(calls=[])
-    (paths.home() / "gbrain-repo-policy.json").write_text(content)
+    (paths.settings() / "gbrain-repo-policy.json").write_text(content)
     (tmp_path / "a.md").write_text("A note.")
     result = save()
     assert (state_of(result), "policy" in result["notes"][0]) == ((0, "skipped", "policy"), True)
@@ -199,7 +199,7 @@ def test_the_repository_policy_is_obeyed(fake, save, gstack, project, tmp_path, 
 
 def test_read_write_and_off(save, project):
     project("shop")
-    (paths.make_home() / "gbrain-repo-policy.json").write_text(
+    (paths.make_settings() / "gbrain-repo-policy.json").write_text(
         '{"example.com/acme/shop": "read-write", "a/b/c": "deny"}'
     )
     assert state_of(save()) == VERIFIED
@@ -208,7 +208,7 @@ def test_read_write_and_off(save, project):
 
 
 def test_state_is_the_users_alone(save):
-    paths.home().mkdir(mode=0o755)
+    paths.data().mkdir(mode=0o755)
     config.put("brain", "builtin")
     save()
-    assert {path.stat().st_mode & 0o077 for path in [paths.home(), *paths.home().iterdir()]} == {0}
+    assert {path.stat().st_mode & 0o077 for path in [paths.data(), *paths.data().iterdir()]} == {0}

@@ -17,7 +17,7 @@ def test_overlapping_saves_land_in_the_order_in_which_they_were_made(save, gstac
     save("First.")
     command = ["gstack", "save", "-", "--skill", "plan-eng-review", "--feature", "Rate limits", "--json"]
     savers = []
-    with next(paths.home().glob("writing-*")).open() as busy:
+    with next(paths.data().glob("writing-*")).open() as busy:
         fcntl.flock(busy, fcntl.LOCK_EX)
         for number in range(3):
             Path("a.md").write_text(f"Version {number}.")

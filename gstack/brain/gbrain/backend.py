@@ -13,7 +13,7 @@ from gstack.brain.errors import Conflict, FileChanged, Locked, Rejected, Throttl
 from gstack.brain.gbrain import shapes
 from gstack.brain.gbrain.replies import NotFound, Pending
 from gstack.brain.gbrain.transport import Transport, has_revisions
-from gstack.brain.protocol import Hit, Take
+from gstack.brain.protocol import Hit, Receipt, Take
 from gstack.clock import Deadline
 from gstack.page import Page
 from gstack.store.db import Store
@@ -121,7 +121,7 @@ class Gbrain:
             raise
         return False
 
-    def put(self, page: Page, over: Page | None) -> list[str]:
+    def put(self, page: Page, over: Page | None) -> Receipt:
         self.settle()
         self._refuse_harm(page, over)
         accepted = self._route.put_parameters()
@@ -141,7 +141,7 @@ class Gbrain:
         except Conflict:
             self._refused.add(page.slug)
             raise
-        return self._notes(page, receipt)
+        return Receipt(self._notes(page, receipt))
 
     def _refuse_harm(self, page: Page, over: Page | None) -> None:
         if self._route.can_trust:

@@ -14,7 +14,7 @@ FORMAT = 1
 
 def _entries(folder: Path) -> tuple[Path, list[Path]]:
     """Where this folder's backups are kept, and those backups, oldest first."""
-    shelf = paths.home() / "upgrades" / digest(bytes(folder.resolve()))
+    shelf = paths.data() / "upgrades" / digest(bytes(folder.resolve()))
     return shelf, sorted(shelf.glob("[0-9]*.json"))
 
 
@@ -25,7 +25,7 @@ def write(folder: Path, changes: list[Change]) -> Path | None:
     for change in changes:
         if read(change.path) != change.before:
             raise GstackError(f"{change.path} changed during the upgrade. Nothing was written; run it again.")
-    paths.make_home()
+    paths.make_data()
     shelf, earlier = _entries(folder)
     backup = shelf / f"{int(earlier[-1].stem) + 1 if earlier else 1:06}.json"
     saved = [_save(change, folder) for change in changes]

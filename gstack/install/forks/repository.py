@@ -126,7 +126,7 @@ def _local(folder: Path) -> Repository:
 
 def _fetched(url: str) -> Repository:
     """The URL is passed on each fetch, never stored, since it may hold a token."""
-    folder = paths.make_home() / "upstreams" / digest(without_credentials(url))
+    folder = paths.make_data() / "upstreams" / digest(without_credentials(url))
     folder.mkdir(parents=True, exist_ok=True)
     repository = Repository(folder, url, _FETCHED_HEAD)
     refs = (f"+HEAD:{_FETCHED_HEAD}", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")

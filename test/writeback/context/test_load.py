@@ -172,7 +172,7 @@ def newer():
 
 
 def denied():
-    (paths.home() / "gbrain-repo-policy.json").write_text(json.dumps({SHOP: "deny"}))
+    (paths.settings() / "gbrain-repo-policy.json").write_text(json.dumps({SHOP: "deny"}))
 
 
 @pytest.mark.parametrize(
