@@ -102,7 +102,7 @@ def _matches(text: str) -> Iterator[tuple[int, int, str]]:
             for match in re.finditer(pattern, text):
                 start = match.start(1)
                 inside_word = start == match.start() and re.search(
-                    r"(?<![\\%])[A-Za-z]$", text[max(0, start - 2) : start]
+                    r"(?<![\\%])[A-Za-z]\Z", text[max(0, start - 2) : start]
                 )
                 if not inside_word and _is_real(kind, match[1]):
                     yield start, match.end(1), kind

@@ -80,3 +80,8 @@ def test_credentials_are_found_and_masked(key, wrap):
 )
 def test_placeholders_and_code_raise_no_alarm(text):
     assert secrets.scan(text) == []
+
+
+@pytest.mark.parametrize("key", KEYS)
+def test_a_credential_is_found_under_a_line_that_ends_in_a_letter(key):
+    assert [finding.line for finding in secrets.scan(f"```text\n{key}\n```")] == [2]
