@@ -1,16 +1,16 @@
-"""Settings: flat `key: value` lines in config.yaml, which the TypeScript gstack shares.
+"""Settings: `key: value` lines in config.yaml, which the TypeScript gstack shares.
 
 The file is edited by line, so comments and unknown keys stay. The last line for a key wins.
 """
 
-import json
+import functools
 import os
 import re
 from pathlib import Path
 from typing import NamedTuple
 
-from gstack import files, paths
-from gstack.errors import GstackError, UsageError, unknown
+from gstack import config_file, files, paths
+from gstack.errors import GstackError, UsageError, nearest, unknown
 
 
 class Setting(NamedTuple):
@@ -31,14 +31,49 @@ SETTINGS = {
     ),
     "plans_dir": Setting("docs/plans", "Where the skills write plans, from the repository's root."),
     "private_prefixes": Setting(
-        "personal/, family/, therapy/, journal/, health/", "Slug prefixes that context and search leave out."
+        "personal/, family/, therapy/, journal/, health/",
+        "Folders or globs of slugs that context and search leave out.",
+    ),
+    "shared_projects": Setting(
+        "", "Patterns such as `github.com/acme/*`. Projects that match the same one see each other's pages."
     ),
     "skill_dirs": Setting("", "Folders of your own skill templates, separated by commas."),
 }
 
-_LINE = re.compile(
-    r"""[ \t]*([\w@.-]+)[ \t]*:(?:[ \t]*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|.*?))??([ \t]+#.*)?\s*"""
-)
+# The TypeScript gstack's keys with its defaults. Its skills run whichever `gstack-config` is first on PATH.
+THEIR_DEFAULTS = {
+    "artifacts_sync_mode": "off",
+    "artifacts_sync_mode_prompted": "false",
+    "auto_upgrade": "false",
+    "brain_trust_policy": "unset",
+    "checkpoint_mode": "explicit",
+    "checkpoint_push": "false",
+    "codex_reviews": "enabled",
+    "cross_project_learnings": "",
+    "explain_level": "default",
+    "founder_resources": "true",
+    "gstack_contributor": "false",
+    "pair_agent": "off",
+    "plan_tune_hooks": "prompt",
+    "proactive": "true",
+    "question_tuning": "false",
+    "redact_prepush_hook": "false",
+    "redact_repo_visibility": "",
+    "repo_mode": "",
+    "routing_declined": "false",
+    "salience_allowlist": "",
+    "skill_prefix": "false",
+    "skip_eng_review": "false",
+    "team_mode": "false",
+    "telemetry": "off",
+    "transcript_ingest_mode": "off",
+    "update_check": "true",
+    "user_slug_at_<hash>": "",
+    "workspace_root": "~/conductor/workspaces",
+}
+
+# To pass over a mistyped one of these would save or show what the user meant to keep back.
+_GUARDS = ("brain", "private_prefixes", f"{TRUST}@<hash>")
 _SYNONYMS = {"on": "true", "yes": "true", "1": "true", "off": "false", "no": "false", "0": "false"}
 
 
@@ -56,20 +91,55 @@ def _lines() -> list[str]:
     return text.splitlines(keepends=True)
 
 
-def _unquote(value: str) -> str:
-    if re.fullmatch(r"'.*'|\".*\"", value):
-        return value[1:-1].replace("''", "'") if value[0] == "'" else re.sub(r'\\(["\\])', r"\1", value[1:-1])
-    return value
+@functools.lru_cache(maxsize=1)
+def _assignments(lines: tuple[str, ...]) -> list[config_file.Assignment]:
+    """Return the file's assignments, with our keys in their usual spelling."""
+    return [found._replace(key=_usual_spelling(found.key)) for found in config_file.assignments(list(lines))]
+
+
+def _usual_spelling(key: str) -> str:
+    """Return `private_prefixes` for `Private-Prefixes` or `privatePrefixes`, and a key that is not ours as it is."""
+    name, at, endpoint = key.lower().partition("@")
+    for known in SETTINGS:
+        known_name, known_at, _ = known.partition("@")
+        if re.sub(r"[-_. ]", "", name) == known_name.replace("_", "") and at == known_at:
+            return known_name + at + endpoint
+    return key
+
+
+def _general(key: str) -> str:
+    return re.sub(r"(@|^user_slug_at_)[a-z0-9]+$", r"\1<hash>", key)
 
 
 def stored() -> dict[str, str]:
-    """Every key in the file, the TypeScript gstack's too."""
-    matches = (_LINE.fullmatch(line) for line in _lines())
-    return {match[1]: _unquote(match[2] or "") for match in matches if match}
+    """Return every key in the file, the TypeScript gstack's too."""
+    return {found.key: found.value for found in _assignments(tuple(_lines()))}
 
 
 def setting_for(key: str) -> Setting | None:
-    return SETTINGS.get(re.sub(r"@[a-z0-9]+$", "@<hash>", key))
+    return SETTINGS.get(_general(key))
+
+
+def is_known(key: str) -> bool:
+    """Return whether the key is ours or the TypeScript gstack's."""
+    return _general(key) in SETTINGS or _general(key) in THEIR_DEFAULTS
+
+
+@functools.cache
+def _mistyped(key: str) -> str | None:
+    """Return the setting of ours that an unknown key was probably meant to be."""
+    if is_known(key):
+        return None
+    if key.lower().startswith("privat"):
+        return "private_prefixes"
+    return nearest(_general(key.lower()), SETTINGS, 0.8)
+
+
+def _echoed(word: str) -> str:
+    """Return a word for an error message. Anything else may be an address or a token, given by mistake."""
+    if re.fullmatch(r"[A-Za-z_ -]{0,32}(@[a-z0-9]{1,16})?", word):
+        return word
+    return "…"
 
 
 def _choice(key: str, value: str, setting: Setting) -> str:
@@ -78,50 +148,72 @@ def _choice(key: str, value: str, setting: Setting) -> str:
     for spelling in (value.lower(), _SYNONYMS.get(value.lower())):
         if spelling in setting.choices:
             return spelling
-    raise unknown(f"value for {key}", value, setting.choices)
+    raise unknown(f"value for {key}", _echoed(value), setting.choices)
+
+
+def _unknown_setting(key: str) -> UsageError:
+    if meant := _mistyped(key):
+        return UsageError(f"Unknown setting '{_echoed(key)}'. Did you mean '{meant}'?")
+    if nearest(key, THEIR_DEFAULTS, 0.8):
+        return unknown("setting", _echoed(key), THEIR_DEFAULTS)
+    return unknown("setting", _echoed(key), SETTINGS)
+
+
+def _refuse_mistyped(key: str) -> None:
+    for found in _assignments(tuple(_lines())):
+        if _mistyped(found.key) == key:
+            raise GstackError(
+                f"{path()}, line {found.lines[0] + 1}: '{found.key}' is no setting. "
+                f"Change it to '{key}', or remove it."
+            )
 
 
 def get(key: str) -> str:
+    """Return a setting's value, or its default."""
     values, setting = stored(), setting_for(key)
     if setting is None:
-        if key not in values:
-            raise unknown("setting", key, [*SETTINGS, *values])
-        return values[key]
+        return _get_theirs(key, values)
+    if _general(key) in _GUARDS:
+        _refuse_mistyped(_general(key))
+    if not values.get(key):
+        return setting.default
     try:
-        return _choice(key, values[key], setting) if values.get(key) else setting.default
+        return _choice(key, values[key], setting)
     except UsageError as error:
         raise GstackError(f"{path()}: {error} Mend it with `gstack config set {key} VALUE`.") from error
 
 
+def _get_theirs(key: str, values: dict[str, str]) -> str:
+    if key not in values and not is_known(key):
+        raise _unknown_setting(key)
+    default = THEIR_DEFAULTS.get(_general(key), "")
+    return values.get(key) or default.replace("~", str(Path.home()))
+
+
 def get_list(key: str) -> list[str]:
-    items = (_unquote(item.strip()) for item in get(key).removeprefix("[").removesuffix("]").split(","))
-    return [item for item in items if item]
+    """Return a setting's items, whether it is written as `a, b`, as `[a, b]` or with one item a line."""
+    return config_file.items(get(key))
 
 
 def is_on(key: str) -> bool:
-    """A switch, which the environment variable of the same name overrides."""
-    override = os.environ.get(key.upper())
-    return (_choice(key.upper(), override, SETTINGS[key]) if override else get(key)) == "true"
+    """Return a switch, which the environment variable of the same name overrides."""
+    if override := os.environ.get(key.upper()):
+        return _choice(key.upper(), override, SETTINGS[key]) == "true"
+    return get(key) == "true"
 
 
-def put(key: str, value: str) -> None:
-    setting = setting_for(key)
-    if setting is None and key not in stored():
-        raise unknown("setting", key, [*SETTINGS, *stored()])
+def put(key: str, value: str, *, admit_new_key: bool = False) -> None:
+    """Store a setting. `admit_new_key` lets through a key that a later TypeScript gstack may have."""
+    if not is_known(key) and key not in stored():
+        could_be_theirs = re.fullmatch(r"[a-z0-9_]+(@[a-z0-9]+)?", key) and not _mistyped(key)
+        if not (admit_new_key and could_be_theirs):
+            raise _unknown_setting(key)
     if not value.isprintable():
         raise UsageError(f"The value for {key} has a line break or a control character. Give one plain line.")
-    value = _choice(key, value, setting) if setting else value
-    plain = re.fullmatch(r"[\w/~.][^#'\"]*", value) and not re.search(r": |[: ]$", value)
-    entry = f"{key}: {value if plain else json.dumps(value, ensure_ascii=False)}"
+    if setting := setting_for(key):  # The TypeScript gstack would take quotes for a part of its value
+        value = config_file.quoted(_choice(key, value, setting))
     with files.locked(paths.make_settings(), 10):
-        text = "".join(_replaced(_lines(), key, entry))
+        lines = _lines()
+        last = {found.key: found for found in _assignments(tuple(lines))}
+        text = "".join(config_file.with_line(lines, f"{key}: {value}", last.get(key)))
         files.write_atomic(path(), text.encode("utf-8", "surrogateescape"), 0o600)
-
-
-def _replaced(lines: list[str], key: str, entry: str) -> list[str]:
-    end = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
-    for index in reversed(range(len(lines))):
-        match = _LINE.fullmatch(lines[index])
-        if match and match[1] == key:
-            return [*lines[:index], entry + (match[3] or "").rstrip() + end, *lines[index + 1 :]]
-    return [*(line.rstrip("\r\n") + end for line in lines), entry + end]

@@ -1,8 +1,11 @@
+import re
+import sys
 from pathlib import Path
 
 import click
 
 from gstack.cli import options, output
+from gstack.errors import UsageError
 
 
 @click.group("config")
@@ -14,6 +17,21 @@ def command() -> None:
       gstack config list
       gstack config set brain builtin
     """
+
+
+def _shown(key: str, value: str) -> str:
+    """Return a value without any password or token that it holds."""
+    from gstack import secrets
+
+    if value and re.search(r"(?i)(token|secret|password|passwd|api_?key)$", key):
+        return "(hidden)"
+    if key == "brain_url" or "://" in value:
+        if re.search(r"[?#].*@", value):  # Either side of the @ may be the secret
+            return "(an address with credentials)"
+        value = re.sub(r"^(.*?://)?.*@", r"\1", value)
+        value = re.sub(r"[?#].*", "", value)
+        value = re.sub(r"(?<=[^/]/)(?=[\w-]*\d)[\w-]{24,}", "(hidden)", value)  # A token in the path
+    return secrets.mask(value)
 
 
 @command.command()
@@ -28,13 +46,30 @@ def get(key: str, as_json: bool) -> None:
     """
     from gstack import config
 
-    value = config.get(key)
+    value = _shown(key, config.get(key))
     if key.startswith(f"{config.TRUST}@") and not value:
         value = "personal" if key.endswith("@local") else "unset"
     output.emit(as_json, {"key": key, "value": value}, value)
 
 
-@command.command("set")
+@command.command()
+@click.argument("key")
+@options.as_json
+def has(key: str, as_json: bool) -> int:
+    """Exit 0 if the file sets a key, and 1 if it does not.
+
+    \b
+    Example:
+      gstack config has plans_dir
+    """
+    from gstack import config
+
+    found = key in config.stored()
+    output.emit(as_json, {"set": found}, [])
+    return 0 if found else 1
+
+
+@command.command("set", context_settings={"allow_extra_args": True})
 @click.argument("key")
 @click.argument("value")
 @options.as_json
@@ -46,11 +81,14 @@ def set_value(key: str, value: str, as_json: bool) -> None:
       gstack config set plans_dir docs/plans
     """
     from gstack import config
-    from gstack.brain.address import without_credentials
 
-    config.put(key, value)
-    shown = without_credentials(value) if key == "brain_url" else config.get(key)
+    if click.get_current_context().args:  # Click's own message would repeat them, and one may be a secret
+        raise UsageError("Give one key and one value. Put a value that has spaces in quotes.")
+    config.put(key, value, admit_new_key=Path(sys.argv[0]).name == "gstack-config")
+    shown = _shown(key, config.stored()[key])
     output.emit(as_json, {"key": key, "value": shown}, f"{key}: {shown}")
+    if not config.is_known(key):
+        output.note(f"This gstack does not use {key}. It is kept for the TypeScript gstack.")
     if key in ("brain", "brain_url", "plans_dir", "skill_dirs"):
         output.note("`gstack config gbrain-refresh` brings installed skills up to date.")
 
@@ -65,12 +103,12 @@ def list_values(as_json: bool) -> None:
       gstack config list
     """
     from gstack import config
-    from gstack.brain.address import without_credentials
 
+    defaults = {key: setting.default for key, setting in config.SETTINGS.items() if "@" not in key}
     values = {
-        key: setting.default for key, setting in config.SETTINGS.items() if "@" not in key
-    } | config.stored()
-    values["brain_url"] = without_credentials(values["brain_url"])
+        key: _shown(key, value or defaults.get(key, ""))
+        for key, value in (defaults | config.stored()).items()
+    }
     output.emit(as_json, values, [f"{key}: {value}".rstrip() for key, value in values.items()])
 
 
