@@ -44,7 +44,7 @@ def command(
     Examples:
       gstack setup
       gstack setup --host claude --host codex --brain builtin --hook
-      gstack setup --project --prefix gstack --dry-run
+      gstack setup --project --prefix planning --dry-run
     """
     from gstack import config
     from gstack.brain import detect
@@ -62,7 +62,7 @@ def command(
     blocks = setting == "builtin" or state in detect.DETECTED
     report = installer.setup(request, blocks, dry_run=dry_run)
     if brain and not dry_run:
-        config.put("brain", brain)
+        report.other_failures += _store_brain(brain)
     about_brain = list(_about_brain(setting, state, blocks, asks))
     report.notes += about_brain[1:] if as_json else []
     diff = report.diff() if dry_run else []
@@ -70,9 +70,29 @@ def command(
     ending = "Dry run: nothing was written." if dry_run else _what_to_try(report)
     parts = (diff, output.table(report.rows()), report.advice(), about_brain, [ending] if ending else [])
     output.emit(as_json, report.document() | facts, "\n\n".join("\n".join(part) for part in parts if part))
-    if not any(site.skills for site, _ in report.sites):
-        return output.fail("Nothing was installed, since every name is taken. Add --prefix gstack.", 1)
+    if report.failures():
+        return output.fail(" ".join(report.failures()), 1)
+    if not any(site.skills or site.declined for site, _ in report.sites):
+        return output.fail("Nothing was installed, since every name is taken. Add --prefix planning.", 1)
     return 0
+
+
+def _store_brain(brain: str) -> list[str]:
+    """Store the setting. Return the failure, if the file cannot take it."""
+    from gstack import config
+    from gstack.install import writable
+    from gstack.install.report import left_alone
+
+    if config.stored().get("brain") == brain:
+        return []
+    cause = "it is read-only"
+    if not writable.is_read_only(config.path()):
+        try:
+            config.put("brain", brain)
+            return []
+        except OSError as error:
+            cause = writable.cause_of(error)
+    return [f"{left_alone(config.path(), cause)} Add the line `brain: {brain}` by hand."]
 
 
 def _wants_builtin() -> bool:

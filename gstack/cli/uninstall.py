@@ -10,6 +10,7 @@ from gstack.cli import options, output
 @options.skills(help="Only this skill. May be repeated.")
 @click.option("--project", is_flag=True, help="Only those in this repository.")
 @click.option("--dir", "folder", type=click.Path(path_type=Path), metavar="DIR", help="Only those in DIR.")
+@click.option("--hook", is_flag=True, help="Only the hook; the skills stay.")
 @click.option("--dry-run", is_flag=True, help="Say what would go, and remove nothing.")
 @options.as_json
 def command(
@@ -17,12 +18,14 @@ def command(
     skills: tuple[str, ...],
     project: bool,
     folder: Path | None,
+    hook: bool,
     dry_run: bool,
     as_json: bool,
-) -> None:
+) -> int:
     """Remove the skills and hooks that setup installed.
 
-    A skill that you edited stays. So do your plans, bets and settings.
+    A skill that you edited stays. So do your plans, bets and settings. Setup does not bring back
+    a skill or a host that you named here until you name it there.
 
     \b
     Examples:
@@ -34,8 +37,11 @@ def command(
 
     if project and folder:
         raise click.UsageError("Give --project or --dir, not both.")
-    report = uninstaller.uninstall(Request(hosts, skills, project, folder), dry_run=dry_run)
+    report = uninstaller.uninstall(Request(hosts, skills, project, folder, hook=hook), dry_run=dry_run)
     ending = "Dry run: nothing was removed." if dry_run else "Your plans and settings are untouched."
     lines = [*output.table(report.rows()), *report.advice()]
     document = report.document() | {"dry_run": dry_run}
     output.emit(as_json, document, [*lines, "", ending] if lines else "There is nothing to remove.")
+    if report.failures():
+        return output.fail(" ".join(report.failures()), 1)
+    return 0

@@ -1,11 +1,14 @@
 """What installing, updating or removing one skill would do to its folder, and doing it."""
 
+import shutil
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from gstack import files
 from gstack.errors import GstackError
-from gstack.install import stamp
+from gstack.install import stamp, typescript
 from gstack.install.stamp import Entry, Stamp, Waiting
 from gstack.render import records
 from gstack.render.templates import MAIN, File
@@ -14,15 +17,38 @@ from gstack.text import digest
 MARKED = ".gstack-merge"
 
 
+class Status(StrEnum):
+    INSTALLED = "installed"
+    UPDATED = "updated"
+    MERGED = "merged"  # Updated, with the user's edits in it
+    UNCHANGED = "unchanged"
+    EDITED = "edited"  # By the user, and there is no new text
+    WAITING = "waiting"  # For the user to finish a merge
+    CLASH = "clash"  # Something that is not ours has the name
+    MISSING = "missing"  # Deleted by hand
+    REMOVED = "removed"
+    KEPT = "kept"  # Not removed, because it is edited
+    RESCUED = "rescued"  # Moved out of the TypeScript gstack's reach, because it is edited
+    FAILED = "failed"
+
+
+class Rescue(NamedTuple):
+    """Files to copy to a safe folder before they are removed."""
+
+    folder: Path
+    files: dict[str, Path]
+
+
 @dataclass
 class Change:
     skill: str
     folder: Path
-    # installed, updated, merged, unchanged, edited, waiting, clash, missing, removed or kept
-    status: str
+    status: Status
     writes: dict[str, File | None] = field(default_factory=dict)  # None removes the file
     before: Stamp | None = None
     after: Stamp | None = None
+    rescue: Rescue | None = None
+    cause: str = ""  # Why it failed
 
     def waiting(self) -> list[Path]:
         entries = self.after.files if self.after else {}
@@ -36,10 +62,15 @@ def is_taken(folder: Path, skill: str) -> bool:
         replaced = records.through_link(folder, MAIN) or (
             MAIN not in found.files and (folder / MAIN).exists()
         )
-        return replaced or found.skill != skill
+        return replaced or found.skill != skill or is_displaced(folder, found)
     if folder.is_symlink() or folder.is_file():
         return True
     return any(not path.match(".gstack-*.tmp") for path in folder.glob("*"))
+
+
+def is_displaced(folder: Path, found: Stamp) -> bool:
+    """Tell whether the TypeScript gstack has put its SKILL.md in place of ours."""
+    return MAIN in found.files and typescript.took_over(folder, found.files[MAIN].base)
 
 
 def update(skill: str, folder: Path, rendered: dict[str, File]) -> Change:
@@ -57,17 +88,21 @@ def update(skill: str, folder: Path, rendered: dict[str, File]) -> Change:
             entries[name] = old[name]
         elif is_untouched(folder, name, old[name]):
             writes[name] = None
-    status = "waiting" if waits else _status(folder, entries, writes)
+    status = Status.WAITING if waits else _status(folder, entries, writes)
     return Change(skill, folder, status, writes, before, Stamp(skill, folder.name, entries))
 
 
-def _status(folder: Path, entries: dict[str, Entry], writes: dict[str, File | None]) -> str:
+def _status(folder: Path, entries: dict[str, Entry], writes: dict[str, File | None]) -> Status:
     if not (folder / MAIN).exists():
-        return "installed"
+        return Status.INSTALLED
     if not writes:
-        return "unchanged" if all(is_untouched(folder, *item) for item in entries.items()) else "edited"
+        return (
+            Status.UNCHANGED
+            if all(is_untouched(folder, *item) for item in entries.items())
+            else Status.EDITED
+        )
     merged = any(file and file.data != entries[name].base for name, file in writes.items())
-    return "merged" if merged else "updated"
+    return Status.MERGED if merged else Status.UPDATED
 
 
 def _update_file(
@@ -141,16 +176,18 @@ def remove(folder: Path, found: Stamp) -> Change:
     if not all(
         is_untouched(folder, name, entry) and not entry.waiting for name, entry in found.files.items()
     ):
-        return Change(found.skill, folder, "kept", before=found, after=found)
+        return Change(found.skill, folder, Status.KEPT, before=found, after=found)
     names = sorted(found.files, key=lambda name: name != MAIN)
     ours = {folder / name for name in (*names, stamp.NAME)}
     added = any(path not in ours and (path.is_symlink() or not path.is_dir()) for path in folder.rglob("*"))
     after = found._replace(files={}) if added else None  # Lets a later setup use the folder again
-    return Change(found.skill, folder, "removed", dict.fromkeys(names), found, after)
+    return Change(found.skill, folder, Status.REMOVED, dict.fromkeys(names), found, after)
 
 
 def apply(change: Change) -> None:
     """In an order that leaves a whole skill, and a true stamp, wherever it is cut short."""
+    if change.rescue:
+        _copy_to_safety(change.rescue)
     folder, after = change.folder, change.after
     marked = {name: file for name, file in change.writes.items() if file and MARKED in name}
     for name, file in marked.items():
@@ -164,6 +201,13 @@ def apply(change: Change) -> None:
             records.put(folder, name, write)
     if after != recorded:
         records.put(folder, stamp.NAME, File(stamp.dump(after)) if after else None)
+
+
+def _copy_to_safety(rescue: Rescue) -> None:
+    for name, path in rescue.files.items():
+        copy = rescue.folder / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(path, copy, follow_symlinks=False)
 
 
 def _journal(change: Change, after: Stamp) -> Stamp:

@@ -6,61 +6,101 @@ from collections.abc import Iterator
 from gstack import catalog
 from gstack.errors import GstackError
 from gstack.finding import Finding
-from gstack.install import hooks, installer, program, sites
-from gstack.install.report import argument, problems, setup_command, short
-from gstack.install.sites import HookSite, Site
+from gstack.install import hooks, placement, planner, program, report, sites, writable
+from gstack.install.changes import Change
+from gstack.install.report import Problem, argument, setup_command, short
+from gstack.install.sites import HookSite, Installs, Scope, Site
 from gstack.render import hosts
 from gstack.text import plural
 
 
 def check(blocks: bool) -> list[Finding]:
-    """One finding for each healthy folder or hook, and one for each problem."""
+    """Return one finding for each healthy folder or hook, and one for each problem."""
     try:
         installs = sites.load()
     except GstackError as error:
         return [Finding("Skills", False, str(error), "gstack setup")]
-    # A repository that has been moved or deleted is no fault.
-    present = [site for site in installs.sites.values() if site.scope == "user" or site.folder.is_dir()]
-    findings = [finding for site in present for finding in _site(site, blocks)]
-    findings = findings or [Finding("Skills", True, "No skills are installed.", "gstack setup")]
-    return findings + [_hook(h) for h in installs.hooks.values() if h.scope == "user" or h.file.exists()]
+    findings = []
+    for site in installs.sites.values():
+        if site.scope is Scope.USER or site.folder.is_dir():  # A repository that has gone is no fault
+            findings += _check_site(site, blocks, "gstack config gbrain-refresh")
+    findings += _check_committed(installs, blocks)
+    if not findings:
+        findings.append(Finding("Skills", True, "No skills are installed.", "gstack setup"))
+    hook_sites = dict(installs.hooks)
+    if placement.is_in_project():
+        hook_sites |= {site.file: site for site in hooks.in_project(installs.hooks)}
+    return findings + [
+        _check_hook(site) for site in hook_sites.values() if site.scope is Scope.USER or site.file.exists()
+    ]
 
 
-def _site(site: Site, blocks: bool) -> list[Finding]:
+def _check_committed(installs: Installs, blocks: bool) -> list[Finding]:
+    """Check the skills that came with this clone. Their brain blocks are the team's choice, on or off."""
+    findings = []
     try:
-        found = [Finding(site.label(), False, detail, fix) for detail, fix in _problems(site, blocks)]
+        for site in placement.unrecorded(installs.sites):
+            if len(_stale(planner.refresh(site, not blocks))) < len(_stale(planner.refresh(site, blocks))):
+                blocks = not blocks
+            findings += _check_site(site, blocks, setup_command(site))
     except (GstackError, OSError) as error:
-        return [Finding(site.label(), False, str(error), setup_command(site))]
+        findings.append(Finding("Skills", False, str(error), "gstack setup --project"))
+    return findings
+
+
+def _stale(planned: list[Change]) -> list[Change]:
+    return [change for change in planned if change.writes]
+
+
+def _check_site(site: Site, blocks: bool, refresh_command: str) -> list[Finding]:
+    try:
+        site = site.as_pulled()
+        problems = list(_problems(site, blocks, refresh_command))
+    except (GstackError, OSError) as error:
+        problems = [Problem(str(error), setup_command(site))]
+    if problems:
+        return [Finding(site.label(), False, problem.what, problem.command) for problem in problems]
     state = "on" if site.target(blocks).blocks else "off"
     detail = f"{plural(len(site.skills), 'skill')} in {short(site.folder)}, brain blocks {state}."
-    return found or [Finding(site.label(), True, detail)]
+    return [Finding(site.label(), True, detail)]
 
 
-def _problems(site: Site, blocks: bool) -> Iterator[tuple[str, str]]:
-    where, planned = short(site.folder), installer.plan_refresh(site.as_pulled(), blocks)
+def _problems(site: Site, blocks: bool, refresh_command: str) -> Iterator[Problem]:
+    if danger := report.danger(site):
+        yield danger  # Its command renders everything again, so the other problems may go with it
+        return
+    where = short(site.folder)
     if not program.runs(site.program):
-        yield f"The skills in {where} call {site.program}, which cannot be found.", setup_command(site)
-    stale = [change for change in planned if change.writes]
+        yield Problem(
+            f"The skills in {where} call {site.program}, which cannot be found.", setup_command(site)
+        )
+    planned = planner.refresh(site, blocks)
+    stale = _stale(planned)
     if stale:
-        yield f"{where} has {plural(len(stale), 'skill')} out of date.", "gstack config gbrain-refresh"
+        yield Problem(f"{where} has {plural(len(stale), 'skill')} out of date.", refresh_command)
     for change in planned:
         if not change.writes:
-            yield from problems(site, change)
-    # In a repository, the template may be a teammate's.
-    for name in [] if site.scope == "project" else sorted(site.skills.keys() - catalog.templates().keys()):
-        fix = f"gstack uninstall --dir {argument(site.folder)} --skill {shlex.quote(name)}"
-        yield f"{name} in {where} no longer has a template.", fix
+            yield from report.problems(site, change)
+    if site.scope is Scope.PROJECT:  # There, the template may be a teammate's
+        return
+    for name in sorted(site.skills.keys() - catalog.templates().keys()):
+        command = f"gstack uninstall --dir {argument(site.folder)} --skill {shlex.quote(name)}"
+        yield Problem(f"{name} in {where} no longer has a template.", command)
 
 
-def _hook(site: HookSite) -> Finding:
+def _check_hook(site: HookSite) -> Finding:
     label, where = hosts.find(site.host).label, short(site.file)
-    fix = f"gstack setup --host {site.host} --hook" + (" --project" if site.scope == "project" else "")
+    arguments = f"--host {site.host} --hook"
+    if site.scope is Scope.PROJECT:
+        arguments += " --project"
+    fix = f"gstack setup {arguments}"
     try:
-        commands, wrapped = hooks.commands(site), hooks.is_wrapped(site)
+        commands = hooks.commands(site)
     except (GstackError, OSError) as error:
-        return Finding(label, False, str(error), fix)
-    if not (commands or wrapped):
-        return Finding(label, False, f"The hook is gone from {where}.", fix)
-    if not all(map(program.runs, commands)):
+        return Finding(label, False, f"{where} cannot be read: {writable.cause_of(error)}.", fix)
+    if not commands:
+        detail = f"The hook is gone from {where}. If you meant that, run `gstack uninstall {arguments}`."
+        return Finding(label, False, detail, fix)
+    if not all(program.runs(command.line) for command in commands if command.is_ours()):
         return Finding(label, False, f"The hook in {where} calls a gstack that cannot be found.", fix)
     return Finding(label, True, f"Hook in {where}.")

@@ -1,163 +1,124 @@
-"""Our one entry in a host's settings file. Everything else in the file stays."""
+"""What adding, repointing or removing our hook would do to a host's settings file, and doing it."""
 
-import json
-import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from gstack import files
 from gstack.errors import GstackError
-from gstack.install import placement
-from gstack.install.sites import HookSite, first_missing
+from gstack.install import placement, writable
+from gstack.install.hookfile import Command, HookFile
+from gstack.install.sites import HookSite, Scope, first_missing
 from gstack.render import hosts, records
 from gstack.render.hosts import Hook, Host
 
-_WORD = r"""(?:[\w@%+=:,./-]+|(?:'[^']*'|"'")+)"""  # As shlex.quote writes one
-_CALL = re.compile(r"gstack'? hook --host [\w-]+")
-_ALONE = re.compile(rf"{_WORD}(?: -m gstack)? hook --host [\w-]+")
+
+class HookStatus(StrEnum):
+    ADDED = "added"
+    REMOVED = "removed"
+    UNCHANGED = "unchanged"
+    FAILED = "failed"
 
 
-class HookChange(NamedTuple):
+@dataclass
+class HookChange:
     site: HookSite
-    status: str  # added, removed or unchanged
-    command: str = ""
-    text: str | None = None  # The new file. None leaves it, or removes one that held only the hook
+    status: HookStatus
+    command: str = ""  # The command line that is to be added. Empty for a removal
+    data: bytes | None = None  # The new file. None leaves it, or removes one that held only the hook
+    cause: str = ""  # Why it failed
 
 
-def site_for(host: Host, hook: Hook, project: bool, known: dict[Path, HookSite]) -> HookSite:
-    folder = placement.project_root() / f".{host.name}" if project else hosts.locate(host.home)
-    overridden = hook.overridden_by and (folder / hook.overridden_by).exists()
-    file = folder / (hook.overridden_by if overridden else hook.file)
-    return known.get(file) or HookSite(file, host.name, "project" if project else "user", first_missing(file))
+def site_for(host: Host, hook: Hook, scope: Scope, known: dict[Path, HookSite]) -> HookSite:
+    """Return the settings file that the host reads hooks from."""
+    folder = hosts.locate(host.home)
+    if scope is Scope.PROJECT:
+        folder = placement.project_root() / f".{host.name}"
+    file = folder / hook.file
+    if hook.overridden_by and (folder / hook.overridden_by).exists():
+        file = folder / hook.overridden_by
+    return known.get(file) or HookSite(file, host.name, scope, first_missing(file))
 
 
-def _command(site: HookSite, program: str) -> str:
-    return f"{program} hook --host {site.host}"
+def in_project(known: dict[Path, HookSite]) -> list[HookSite]:
+    """Return this repository's hooks, which a clone has without our record of them."""
+    possible = [site_for(host, host.hook, Scope.PROJECT, known) for host in hosts.HOSTS.values() if host.hook]
+    return [site for site in possible if site.file in known or _is_mentioned(site)]
 
 
-def is_outdated(site: HookSite, program: str) -> bool:
-    current = json.dumps(_command(site, program), ensure_ascii=False).encode()
-    return current not in (records.contents(site.file) or b"") and bool(commands(site))
+def commands(site: HookSite) -> list[Command]:
+    """Return the commands in the file that run our hook, alone or as a part of the user's own."""
+    if not _is_mentioned(site):
+        return []
+    return [command for command in HookFile(site).commands() if command.is_ours() or command.wraps_ours()]
 
 
 def add(site: HookSite, program: str) -> HookChange:
-    settings = _Settings(site)
-    command = _command(site, program)
-    ours = settings.ours()
-    if [entry["command"] for entry in ours] == [command] or (not ours and settings.wrapped()):
-        return HookChange(site, "unchanged")
-    if len(ours) == 1:
-        ours[0]["command"] = command
-    else:
-        settings.drop_ours()
-        settings.append(command)
-    return HookChange(site, "added", command, settings.dump())
+    """Plan to have the hook run at each of the host's events."""
+    line = _command_line(site, program)
+
+    def edit(file: HookFile) -> None:
+        file.repoint(line)
+        for event in file.hook.events:
+            file.add(event, line)
+
+    return _plan(site, edit, HookStatus.ADDED, line)
+
+
+def repoint(site: HookSite, program: str) -> HookChange:
+    """Plan to point the entries that are there at this gstack. No event is added: the user has not asked."""
+    line = _command_line(site, program)
+    if not _is_mentioned(site) or _has_text(site, f'"{line}"'):
+        return HookChange(site, HookStatus.UNCHANGED)
+    return _plan(site, lambda file: file.repoint(line), HookStatus.ADDED, line)
 
 
 def remove(site: HookSite) -> HookChange:
-    present = commands(site)
-    if not present:
-        return HookChange(site, "unchanged")
-    settings = _Settings(site)
-    settings.drop_ours()
-    bare = site.made and settings.document == dict(settings.hook.required)
-    return HookChange(site, "removed", present[0], None if bare else settings.dump())
-
-
-def commands(site: HookSite) -> list[str]:
-    return [entry["command"] for entry in _Settings(site).ours()] if _mentioned(site) else []
-
-
-def is_wrapped(site: HookSite) -> bool:
-    return _mentioned(site) and _Settings(site).wrapped()
-
-
-def _mentioned(site: HookSite) -> bool:
-    """A file that has no word of our hook is not parsed, so a fault in it stops nothing."""
-    return b" hook --host " in (records.contents(site.file) or b"")
+    """Plan to take the hook out of every event."""
+    if not _is_mentioned(site):
+        return HookChange(site, HookStatus.UNCHANGED)
+    return _plan(site, HookFile.remove_ours, HookStatus.REMOVED)
 
 
 def apply(change: HookChange) -> None:
     file, made = change.site.file, change.site.made
-    if change.text is not None:
-        files.write_atomic(file, change.text)
-    elif change.status == "removed" and made:
+    if change.data is not None:
+        files.write_atomic(file, change.data)
+    elif change.status is HookStatus.REMOVED and made:
         file.unlink()
         records.prune(file.parent, made)
 
 
-class _Settings:
-    def __init__(self, site: HookSite) -> None:
-        hook = hosts.find(site.host).hook
-        if hook is None:
-            raise GstackError(f"{site.host} has no hook that gstack can use. Run setup without --hook.")
-        self.hook = hook
-        self.nested = site.file.name != hook.overridden_by
-        self.data = records.contents(site.file) or b"{}\n"
-        try:
-            self.document: dict[str, Any] = json.loads(self.data if self.data.strip() else "{}")
-            self.ours()
-        except (ValueError, AttributeError, TypeError) as error:
-            cause = (
-                f"is not plain JSON ({error})" if isinstance(error, ValueError) else "has an unknown shape"
-            )
-            raise GstackError(
-                f"{site.file} {cause}, so nothing was changed. Mend it, or edit its {hook.event} hook by hand: "
-                f"ours runs `gstack hook --host {site.host}`."
-            ) from error
-
-    def _events(self) -> dict[str, Any]:
-        events: dict[str, Any] = self.document.get("hooks", {}) if self.nested else self.document
-        return events
-
-    def _lists(self) -> list[list[dict[str, Any]]]:
-        items = self._events().get(self.hook.event, [])
-        if not isinstance(items, list):
-            raise TypeError(self.hook.event)
-        return [group.get("hooks", []) for group in items] if self.hook.grouped else [items]
-
-    def ours(self) -> list[dict[str, Any]]:
-        return [entry for entries in self._lists() for entry in entries if _is_ours(entry)]
-
-    def wrapped(self) -> bool:
-        """Whether the user has made our command a part of their own, which is not ours to change."""
-        entries = (entry for entries in self._lists() for entry in entries if not _is_ours(entry))
-        return any(_CALL.search(str(entry.get("command"))) for entry in entries)
-
-    def append(self, command: str) -> None:
-        for key, value in self.hook.required:
-            self.document.setdefault(key, value)
-        events = self.document.setdefault("hooks", {}) if self.nested else self.document
-        group = {"hooks": [{"type": "command", "command": command}]}
-        events.setdefault(self.hook.event, []).append(group if self.hook.grouped else {"command": command})
-
-    def drop_ours(self) -> None:
-        """Takes along the containers that held nothing else."""
-        if not self.ours():
-            return
-        events, event = self._events(), self.hook.event
-        if self.hook.grouped:
-            events[event] = [group for group in events[event] if not _only_ours(group.get("hooks", []))]
-        for entries in self._lists():
-            if any(map(_is_ours, entries)):
-                entries[:] = [entry for entry in entries if not _is_ours(entry)]
-        if not events[event]:
-            del events[event]
-        if self.nested and not events:
-            del self.document["hooks"]
-
-    def dump(self) -> str:
-        """With the file's own indentation and line ends."""
-        indent = re.search(rb'(?m)^[ \t]+(?=")', self.data)
-        text = json.dumps(self.document, indent=indent[0].decode() if indent else 2, ensure_ascii=False)
-        text += "\n" if self.data.endswith(b"\n") else ""
-        return text.replace("\n", "\r\n") if b"\r\n" in self.data else text
+def _plan(site: HookSite, edit: Callable[[HookFile], None], status: HookStatus, line: str = "") -> HookChange:
+    """Make an edit in memory. A file that cannot take it gives a failed change, so that the rest goes on."""
+    try:
+        file = HookFile(site)
+        before = file.json.text
+        edit(file)
+    except (GstackError, OSError) as error:
+        return HookChange(site, HookStatus.FAILED, line, cause=writable.cause_of(error))
+    if file.json.text == before:
+        return HookChange(site, HookStatus.UNCHANGED)
+    if writable.is_read_only(site.file):
+        return HookChange(site, HookStatus.FAILED, line, cause="it is read-only")
+    if site.made and file.holds_nothing() and not site.file.is_symlink():
+        return HookChange(site, status)
+    return HookChange(file.site(), status, line, file.json.to_bytes())
 
 
-def _is_ours(entry: dict[str, Any]) -> bool:
-    command = str(entry.get("command"))
-    return bool(_ALONE.fullmatch(command) and _CALL.search(command))
+def _command_line(site: HookSite, program: str) -> str:
+    return f"{program} hook --host {site.host}"
 
 
-def _only_ours(entries: list[dict[str, Any]]) -> bool:
-    return bool(entries) and all(map(_is_ours, entries))
+def _is_mentioned(site: HookSite) -> bool:
+    """Tell whether the file has any word of our hook. If not, a fault in it is none of our business."""
+    return _has_text(site, " hook --host ")
+
+
+def _has_text(site: HookSite, text: str) -> bool:
+    try:
+        data = records.contents(site.file) or b""
+    except OSError:  # The host cannot read it either
+        return False
+    return text.encode() in data.replace(b"\0", b"")  # Without its zero bytes, UTF-16 reads as ASCII

@@ -4,120 +4,157 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gstack import catalog, paths
-from gstack.catalog import Skill
-from gstack.install import changes, hooks, placement, program, renames, sites, stamp
-from gstack.install.changes import Change
+from gstack.errors import GstackError
+from gstack.install import hooks, naming, placement, planner, program, sites, stamp, typescript, writable
+from gstack.install.changes import Change, Status
+from gstack.install.hooks import HookStatus
 from gstack.install.placement import Request
-from gstack.install.report import Report, Row, problems
-from gstack.install.sites import Installs, Site
-from gstack.render import header, hosts, templates
+from gstack.install.report import Report, Row, setup_command, short
+from gstack.install.sites import Installs, Scope, Site
+from gstack.render import hosts, templates
 from gstack.render.hosts import Host
 
 
 def setup(request: Request, blocks: bool, *, dry_run: bool = False) -> Report:
-    skills, wanted, report = templates.choose(request.skills), placement.wanted_hosts(request), Report()
+    """Install or update the skills and hooks. What cannot be written is reported, and the rest is done."""
+    skills = [skill.name for skill in templates.choose(request.skills)]
     with sites.opened(read_only=dry_run) as installs:
-        chosen = {site.folder: site for site in placement.place(request, wanted, installs.sites)}
-        everything = list((installs.sites | chosen).values())
-        for site, planned in _plan_sites(request, skills, chosen, installs.sites, blocks):
-            installs.sites[site.folder] = site
-            if site.folder in chosen:
-                report.notes += placement.notes(site, everything)
-            if site.folder in chosen or any(change.writes for change in planned):
-                report.sites.append((site, planned))
-        _plan_hooks(request, list(chosen.values()), installs, report)
-        report.notes += _notes(request, wanted, [installs.sites[folder] for folder in chosen])
+        wanted = placement.wanted_hosts(request, installs)
+        chosen = placement.place(request, wanted, installs.sites)
+        report = Report()
+        _plan_sites(request, skills, chosen, installs, blocks, report)
+        chosen = [installs.sites[site.folder] for site in chosen]
+        _plan_hooks(request, chosen, installs, report)
+        report.notes += _notes(request, wanted, chosen)
         if not dry_run:
-            # First, so that uninstall finds whatever an interrupted setup has written.
-            sites.save(installs)
-            report.apply()
+            _apply(report, installs)
     return report
 
 
+def refresh(blocks: bool) -> list[Row]:
+    """Render everything that is installed again. Return a row for each folder, then one for each problem."""
+    report = Report()
+    with sites.opened() as installs:
+        for site in installs.sites.values():
+            if site.folder.is_dir():
+                report.sites.append(_plan_refresh(site, blocks))
+        report.apply()
+    return report.rows() + report.problem_rows()
+
+
+def _plan_refresh(site: Site, blocks: bool) -> tuple[Site, list[Change]]:
+    try:
+        site = site.as_pulled()
+    except (GstackError, OSError) as error:  # One repository's damage is not the other folders'
+        return site, [Change("", site.folder, Status.FAILED, cause=writable.cause_of(error))]
+    return site, planner.refresh(site, blocks)
+
+
+def _apply(report: Report, installs: Installs) -> None:
+    recorded_before = sites.load().hooks
+    sites.save(installs)  # First, so that uninstall finds whatever an interrupted setup has written
+    report.apply()
+    report.share_choices([site for site, _ in report.sites])
+    for hook in report.hooks:
+        if hook.status is HookStatus.FAILED and hook.site.file not in recorded_before:
+            installs.hooks.pop(hook.site.file, None)
+    sites.save(installs)
+
+
 def _plan_sites(
-    request: Request, skills: list[Skill], chosen: dict[Path, Site], known: dict[Path, Site], blocks: bool
-) -> Iterator[tuple[Site, list[Change]]]:
-    """The chosen sites, and the user's others, since copies that one host can see must stay alike."""
-    everything, earlier = list((known | chosen).values()), placement.existing(request.project, known)
-    for_user = any(site.scope == "user" for site in chosen.values())
-    renamed = [] if request.prefix is None else placement.seen_with([*chosen.values()], everything)
-    for site in everything:
-        if site.folder in chosen or site in renamed:
-            here = [s for s in skills if site.folder in chosen or s.name in stamp.names(site.folder)]
-            names = _names(site, here, request.prefix, placement.usual_prefix(site, earlier))
-            yield _install(_worded(site, everything), names, blocks)
-        elif for_user and site.scope == "user":
-            worded = _worded(site, everything)
-            yield worded, plan_refresh(worded, blocks)
+    request: Request, skills: list[str], chosen: list[Site], installs: Installs, blocks: bool, report: Report
+) -> None:
+    """Plan the chosen sites, and the user's others too, since copies that one host can see must stay alike."""
+    earlier = placement.existing(request.project, installs.sites)
+    by_folder: dict[Path, Site] = installs.sites | {site.folder: site for site in chosen}
+    everything = list(by_folder.values())
+    for_user = any(site.scope is Scope.USER for site in chosen)
+    updated = [site for site in everything if site in chosen or (for_user and site.scope is Scope.USER)]
+    if request.prefix is None:
+        renamed = naming.sites_to_keep_clear(updated, everything, earlier)
+    else:
+        renamed = placement.seen_with(chosen, everything)
+
+    for site in updated:
+        is_chosen, is_renamed = site in chosen, site in renamed
+        before = site.skills
+        site = _worded(site, everything)
+        if is_chosen:
+            site = site._replace(declined=tuple(name for name in site.declined if name not in request.skills))
+        if is_chosen or is_renamed:
+            here = _skills_for(site, skills, request, is_chosen=is_chosen, is_renamed=is_renamed)
+            if request.prefix is None:
+                names = naming.as_usual(site, here, earlier)
+                if is_renamed:
+                    names = naming.clear_of_typescript(names)
+            else:
+                names = naming.with_prefix(request.prefix, here)
+                site = site._replace(keeps_names=typescript.threatens(site._replace(skills=names)))
+            site, planned = planner.install(site, names, blocks)
+        else:
+            planned = planner.refresh(site, blocks)
+
+        installs.sites[site.folder] = site
+        if is_chosen:
+            report.notes += placement.notes(site, everything)
+        if is_renamed and site.skills != before:
+            report.notes += _notes_on_names(site, request)
+        if is_chosen or any(change.writes or change.status is Status.FAILED for change in planned):
+            report.sites.append((site, planned))
+
+
+def _skills_for(
+    site: Site, requested: list[str], request: Request, *, is_chosen: bool, is_renamed: bool
+) -> list[str]:
+    """Return the skills to install, or to rename, in a site."""
+    installed = stamp.names(site.folder)
+    skills = [skill for skill in requested if is_chosen or skill in installed]
+    if is_renamed and request.prefix is None:  # Every skill gets out of the TypeScript gstack's way
+        skills += [skill for skill in catalog.templates() if skill in site.skills and skill not in skills]
+    return [skill for skill in skills if skill not in site.declined]
 
 
 def _worded(site: Site, everything: list[Site]) -> Site:
-    command = program.BARE if site.scope == "project" else program.command()
-    return site._replace(text_for=placement.text_for(site, everything), program=command)
+    """Return the site with the wording, and the command for gstack, that its skills are to have."""
+    return site._replace(text_for=placement.text_for(site, everything), program=_program(site.scope))
 
 
-def _names(site: Site, skills: list[Skill], prefix: str | None, usual: str) -> dict[str, str]:
-    """Without --prefix, an installed skill keeps its name, and a new one is named like the others."""
-    names = {skill.name: _prefixed(usual if prefix is None else prefix, skill.name) for skill in skills}
-    return {skill: site.skills.get(skill, name) for skill, name in names.items()} if prefix is None else names
-
-
-def _install(site: Site, wanted: dict[str, str], blocks: bool) -> tuple[Site, list[Change]]:
-    names, clashes = dict(site.skills), []
-    for skill, name in wanted.items():
-        if not changes.is_taken(site.folder / name, skill):
-            names[skill] = name
-            continue
-        clashes.append(Change(skill, site.folder / name, "clash"))
-        if names.get(skill) == name:
-            del names[skill]
-    site = site._replace(skills=names)
-    planned = {change.skill: change for change in plan_refresh(site, blocks, install=set(wanted))}
-    left = []
-    for found in stamp.owned(site.folder):
-        if found.skill in wanted and found.name != names.get(found.skill, found.name):
-            source = site.folder / found.name
-            planned[found.skill], old = renames.carry(source, found, planned[found.skill], names)
-            left.append(old)
-    return site, [*planned.values(), *clashes, *left]
-
-
-def _prefixed(prefix: str, skill: str) -> str:
-    name = f"{prefix.removesuffix('-')}-{skill}" if prefix else skill
-    header.check_name(name, "--prefix" if prefix else "skill_dirs")
-    return name
-
-
-def plan_refresh(site: Site, blocks: bool, install: set[str] | None = None) -> list[Change]:
-    """Renders the site's skills again. One that the user deleted stays so, unless it is in `install`."""
-    target, planned = site.target(blocks), []
-    for skill in catalog.templates().values():
-        if skill.name not in site.skills:
-            continue
-        folder = site.folder / site.skills[skill.name]
-        if changes.is_taken(folder, skill.name):
-            planned.append(Change(skill.name, folder, "clash"))
-        elif (folder / templates.MAIN).exists() or skill.name in (install or ()):
-            planned.append(changes.update(skill.name, folder, templates.render_folder(skill, target)))
-        else:
-            planned.append(Change(skill.name, folder, "missing"))
-    return planned
+def _program(scope: Scope) -> str:
+    return program.BARE if scope is Scope.PROJECT else program.command()
 
 
 def _plan_hooks(request: Request, chosen: list[Site], installs: Installs, report: Report) -> None:
-    """Adds the hook where asked, and points one that is there already at this gstack."""
-    command = program.BARE if request.project else program.command()
-    for host in map(hosts.find, dict.fromkeys(name for site in chosen for name in site.hosts)):
+    """Plan to add the hook where asked, and to point one that is there already at this gstack."""
+    scope = Scope.PROJECT if request.project else Scope.USER
+    for name in dict.fromkeys(name for site in chosen for name in site.hosts):
+        host = hosts.find(name)
         if host.hook is None:
             if request.hook:
                 report.notes.append(f"{host.label} has no end-of-turn hook that gstack can set.")
             continue
-        site = hooks.site_for(host, host.hook, request.project, installs.hooks)
-        if request.hook or (site.file in installs.hooks and hooks.is_outdated(site, command)):
-            installs.hooks[site.file] = site
-            report.hooks.append(hooks.add(site, command))
-            if report.hooks[-1].text and host.hook.advice:
-                report.notes.append(host.hook.advice)
+        site = hooks.site_for(host, host.hook, scope, installs.hooks)
+        if request.hook:
+            change = hooks.add(site, _program(scope))
+        elif site.file in installs.hooks:
+            change = hooks.repoint(site, _program(scope))
+        else:
+            continue
+        if request.hook or change.status is not HookStatus.UNCHANGED:
+            installs.hooks[site.file] = change.site
+            report.hooks.append(change)
+        if change.status is HookStatus.ADDED and host.hook.advice:
+            report.notes.append(host.hook.advice)
+
+
+def _notes_on_names(site: Site, request: Request) -> Iterator[str]:
+    prefix = typescript.SAFE_PREFIX
+    if site.keeps_names:
+        yield (
+            f"The TypeScript gstack may replace or remove skills with these names in {short(site.folder)}, "
+            f"and your edits with them. To keep clear of it: {setup_command(site)} --prefix {prefix}"
+        )
+    elif request.prefix is None and any(name.startswith(f"{prefix}-") for name in site.skills.values()):
+        yield f"The TypeScript gstack is installed and has the same skill names, so ours start with {prefix}-."
 
 
 def _notes(request: Request, wanted: list[Host], chosen: list[Site]) -> Iterator[str]:
@@ -126,21 +163,11 @@ def _notes(request: Request, wanted: list[Host], chosen: list[Site]) -> Iterator
             yield f"{host.label} cannot load skills from a repository. Use `gstack setup --host {host.name}`."
         elif host.sandboxed:
             yield f"{host.label} sandboxes commands: when it asks, let gstack write to {paths.data()}."
+    if not request.skills:
+        declined = {skill for site in chosen for skill in site.declined}
+        for skill in sorted(declined & catalog.templates().keys()):
+            yield f"{skill} stays uninstalled. Add --skill {skill} to have it back."
     if program.is_fleeting():
         yield "This gstack is in a cache that may be cleaned. Install it for good, and run setup again."
-    elif any(site.scope == "project" for site in chosen) and not program.on_path():
+    elif any(site.scope is Scope.PROJECT for site in chosen) and not program.on_path():
         yield "Skills in a repository call plain `gstack`. Put it on the PATH that your agent has."
-
-
-def refresh(blocks: bool) -> list[Row]:
-    """Renders everything that is installed again. A row for each folder, then one for each problem."""
-    with sites.opened() as installs:
-        present = [site.as_pulled() for site in installs.sites.values() if site.folder.is_dir()]
-        report = Report([(site, plan_refresh(site, blocks)) for site in present])
-        report.apply()
-    return report.rows() + [
-        Row(site.label(), change.folder.name, f"{what}: {mend}")
-        for site, planned in report.sites
-        for change in planned
-        for what, mend in problems(site, change)
-    ]

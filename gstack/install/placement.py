@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from gstack import git
 from gstack.errors import GstackError
 from gstack.install import stamp
-from gstack.install.sites import Site, first_missing
+from gstack.install.sites import Installs, Scope, Site, first_missing
 from gstack.render import hosts
 from gstack.render.hosts import Host
 from gstack.render.templates import MAIN
@@ -22,22 +23,30 @@ class Request(NamedTuple):
     project: bool = False
     folder: Path | None = None
     prefix: str | None = None  # None keeps the names that are installed
-    hook: bool = False
+    hook: bool = False  # For setup, the hook too. For uninstall, the hook alone
 
 
 def repository() -> Path | None:
-    """A home folder that is kept in git does not count: the skills in it are the user's, not a team's."""
-    found = next((folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / ".git").exists()), None)
-    return None if found == Path.home().resolve() else found
+    """Return this repository's root. A home that is kept in git is none: its skills are not a team's."""
+    root = git.repository_root(Path.cwd())
+    return None if root == Path.home().resolve() else root
+
+
+def is_in_project() -> bool:
+    return (repository() or Path.cwd()) != Path.home().resolve()
 
 
 def project_root() -> Path:
-    root = repository() or Path.cwd()
-    if root == Path.home().resolve():
+    if not is_in_project():
         raise GstackError(
-            f"{root} is your home, not a project. Go to the repository, or leave out --project."
+            f"{Path.cwd()} is your home, not a project. Go to the repository, or leave out --project."
         )
-    return root
+    return repository() or Path.cwd()
+
+
+def declined_key(project: bool) -> str:
+    """Return the key under which `Installs.declined_hosts` has the hosts of this project, or the user's."""
+    return str(project_root()) if project else Scope.USER
 
 
 def is_installed(host: Host) -> bool:
@@ -47,10 +56,20 @@ def is_installed(host: Host) -> bool:
     return bool(host.programs) and (used or any(map(shutil.which, host.programs)))
 
 
-def wanted_hosts(request: Request) -> list[Host]:
+def wanted_hosts(request: Request, installs: Installs) -> list[Host]:
+    """Return the hosts that are named, which are then no longer declined; else those found and not declined."""
+    declined = installs.declined_hosts.get(declined_key(request.project), set())
     if request.hosts or request.folder:
+        if not request.folder:
+            declined.difference_update(request.hosts)
         return [hosts.find(name) for name in dict.fromkeys(request.hosts)]
-    return [host for host in hosts.HOSTS.values() if is_installed(host)]
+    found = [host for host in hosts.HOSTS.values() if is_installed(host)]
+    wanted = [host for host in found if host.name not in declined]
+    if found and not wanted and not existing(request.project, installs.sites):
+        raise GstackError(
+            f"You uninstalled the skills from {found[0].label}. Add --host {found[0].name} to have them back."
+        )
+    return wanted
 
 
 def folder_of(host: Host, project: bool) -> Path | None:
@@ -60,35 +79,64 @@ def folder_of(host: Host, project: bool) -> Path | None:
 
 
 def place(request: Request, wanted: list[Host], known: dict[Path, Site]) -> list[Site]:
-    """The sites that the request is about, each with the hosts that it serves."""
+    """Return the sites that the request is about, each with the hosts that it serves."""
     if request.folder:
-        folder, root = hosts.real_path(request.folder), repository()
-        scope = "project" if root and folder.is_relative_to(root) else "dir"
-        return [_site(folder, scope, [host.name for host in wanted], known)]
-    scope = "project" if request.project else "user"
-    served = (
-        {} if request.hosts else {site.folder: [*site.hosts] for site in existing(request.project, known)}
-    )
-    own = {host: path for host in wanted if (path := folder_of(host, request.project))}
-    for host, folder in own.items():
+        return [_named_site(hosts.real_path(request.folder), wanted, known)]
+    earlier = existing(request.project, known)
+    served: dict[Path, list[str]] = {}
+    if not request.hosts:
+        served = {site.folder: list(site.hosts) for site in earlier}
+    own_folders = {host: path for host in wanted if (path := folder_of(host, request.project))}
+    for host, folder in own_folders.items():
         first = _read_first(host, request.project)
-        shares = first and folder not in known and first in {*known, *own.values()}
-        served.setdefault(first if first and shares else folder, []).append(host.name)
+        if first and folder not in known and first in {*known, *own_folders.values()}:
+            folder = first  # A copy of its own would only make the host warn
+        served.setdefault(folder, []).append(host.name)
     if not served:
         raise GstackError(_nowhere(wanted))
-    return [_site(folder, scope, names, known) for folder, names in served.items()]
+    scope = Scope.PROJECT if request.project else Scope.USER
+    return [_like_earlier(_site(folder, scope, names, known), earlier) for folder, names in served.items()]
+
+
+def _named_site(folder: Path, wanted: list[Host], known: dict[Path, Site]) -> Site:
+    names = [host.name for host in wanted]
+    root = repository()
+    if not (root and folder.is_relative_to(root)):
+        return _site(folder, Scope.DIR, names, known)
+    committed = {site.folder: site for site in unrecorded(known)}
+    return _site(folder, Scope.PROJECT, names, known | committed)
+
+
+def _like_earlier(site: Site, earlier: list[Site]) -> Site:
+    """Give a new site the choices that all the earlier ones share."""
+    if not earlier or any(other.folder == site.folder for other in earlier):
+        return site
+    declined = set.intersection(*(set(other.declined) for other in earlier)) - site.skills.keys()
+    keeps_names = all(other.keeps_names for other in earlier)
+    return site._replace(declined=tuple(sorted(declined)), keeps_names=keeps_names)
 
 
 def existing(project: bool, known: dict[Path, Site]) -> list[Site]:
-    """The user's sites, or this repository's, which a clone has without our record of them."""
+    """Return the user's sites, or this repository's, which a clone has without our record of them."""
     if not project:
-        return [site for site in known.values() if site.scope == "user"]
+        return [site for site in known.values() if site.scope is Scope.USER]
     found: dict[Path, Site] = {}
     for host in hosts.HOSTS.values():
         folder = folder_of(host, project)
-        if folder and folder not in found and (folder in known or stamp.owned(folder)):
-            found[folder] = _site(folder, "project", [] if folder in known else [host.name], known)
+        if folder is None or folder in found:
+            continue
+        if folder in known:
+            found[folder] = _site(folder, Scope.PROJECT, [], known)
+        elif stamp.owned(folder) or stamp.unreadable(folder):
+            found[folder] = _site(folder, Scope.PROJECT, [host.name], known)
     return list(found.values())
+
+
+def unrecorded(known: dict[Path, Site]) -> list[Site]:
+    """Return this repository's sites that came with the clone, and that no setup here has recorded."""
+    if not is_in_project():
+        return []
+    return [site for site in existing(True, known) if site.folder not in known]
 
 
 def _read_first(host: Host, project: bool) -> Path | None:
@@ -96,27 +144,20 @@ def _read_first(host: Host, project: bool) -> Path | None:
     return folder if project or folder in host.folders_read() else None
 
 
-def _site(folder: Path, scope: str, names: list[str], known: dict[Path, Site]) -> Site:
+def _site(folder: Path, scope: Scope, names: list[str], known: dict[Path, Site]) -> Site:
+    """Return the site in a folder, recorded or new, serving these hosts besides its own."""
     if folder.exists() and not folder.is_dir():
         raise GstackError(
             f"{folder} is a file, where skills need a folder. Move it, or choose another --dir."
         )
-    site = (
-        known[folder].as_pulled()
-        if folder in known
-        else Site(folder, scope, (), {}, made=first_missing(folder))
-    )
+    site = known.get(folder) or Site(folder, scope, (), {}, made=first_missing(folder))
+    if scope is Scope.USER:
+        site = site._replace(scope=scope)
+    site = site.as_pulled()
     served = tuple(name for name in hosts.HOSTS if name in (*site.hosts, *names)) or ("generic",)
-    # Stamps tell of skills that came with a clone, or outlived the state folder.
+    # Stamps tell of skills that came with a clone, or outlived the data folder.
     skills = stamp.names(folder) | site.skills
-    return site._replace(scope=scope if scope == "user" else site.scope, hosts=served, skills=skills)
-
-
-def usual_prefix(site: Site, others: list[Site]) -> str:
-    """The prefix that all of the site's skills have; for a new site, all of those in the like sites."""
-    like = [site] if site.skills else [other for other in others if other.scope == site.scope]
-    prefixes = {name.removesuffix(skill) for each in like for skill, name in each.skills.items()}
-    return prefixes.pop() if len(prefixes) == 1 else ""
+    return site._replace(hosts=served, skills=skills).without_declined()
 
 
 def _nowhere(wanted: list[Host]) -> str:
@@ -128,14 +169,14 @@ def _nowhere(wanted: list[Host]) -> str:
 
 def text_for(site: Site, everything: list[Site]) -> str:
     """Where a host could meet two copies, or a copy two hosts, the text is the one that suits them all."""
-    if site.scope == "project" or len(site.hosts) > 1:
+    if site.scope is Scope.PROJECT or len(site.hosts) > 1:
         return "generic"
     return "generic" if any(_meet(site, other) for other in everything) else site.hosts[0]
 
 
 def _meet(site: Site, other: Site) -> bool:
     """Whether a host of either site reads the other's folder too."""
-    return (site.folder != other.folder and site.scope == other.scope == "user") and any(
+    return (site.folder != other.folder and site.scope == other.scope == Scope.USER) and any(
         two.folder in hosts.find(name).folders_read()
         for one, two in ((site, other), (other, site))
         for name in one.hosts
@@ -155,12 +196,12 @@ def notes(site: Site, everything: list[Site]) -> Iterator[str]:
             for path, name in _strangers(folder, set(site.skills.values())):
                 yield (
                     f"{host.label} also loads {path}, another skill named {name}, and may prefer it. "
-                    "`gstack setup --prefix gstack` gives ours other names."
+                    "`gstack setup --prefix planning` gives ours other names."
                 )
     for other in everything:
         for host in map(hosts.find, other.hosts):
-            if other.folder != site.folder == _read_first(host, other.scope == "project"):
-                where = " --project" if other.scope == "project" else ""
+            if other.folder != site.folder == _read_first(host, other.scope is Scope.PROJECT):
+                where = " --project" if other.scope is Scope.PROJECT else ""
                 yield (
                     f"{host.label} now loads these skills from {site.folder}, and warns of its own copies. "
                     f"`gstack uninstall --host {host.name}{where}` removes them."

@@ -7,19 +7,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gstack.install import changes, hooks
-from gstack.install.changes import Change
-from gstack.install.hooks import HookChange
-from gstack.install.sites import Site
+from gstack.install import changes, hooks, sites, spares, typescript, writable
+from gstack.install.changes import Change, Status
+from gstack.install.hooks import HookChange, HookStatus
+from gstack.install.sites import Scope, Site
 from gstack.render import hosts, records
+from gstack.render.templates import MAIN
 
 _WORDS = {
-    "merged": "merged with your edits",
-    "edited": "left as you edited",
-    "waiting": "waiting for a merge",
-    "clash": "skipped (name taken)",
-    "missing": "missing",
-    "kept": "kept (edited)",
+    Status.MERGED: "merged with your edits",
+    Status.EDITED: "left as you edited",
+    Status.WAITING: "waiting for a merge",
+    Status.CLASH: "skipped (name taken)",
+    Status.KEPT: "kept (edited)",
+    Status.RESCUED: "moved to safety",
 }
 
 
@@ -29,43 +30,87 @@ class Row(NamedTuple):
     result: str
 
 
+class Problem(NamedTuple):
+    """Something that needs the user."""
+
+    what: str
+    command: str  # The one that deals with it
+
+    def __str__(self) -> str:
+        return f"{self.what}: {self.command}"
+
+
 @dataclass
 class Report:
     sites: list[tuple[Site, list[Change]]] = field(default_factory=list)
     hooks: list[HookChange] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    other_failures: list[str] = field(default_factory=list)
 
     def apply(self) -> None:
-        for _, change in self._changes():
-            changes.apply(change)
+        """Make the changes. One that cannot be written becomes a failure, and the others go on."""
+        for site, planned in self.sites:
+            _apply_site(site, planned)
         for hook in self.hooks:
-            hooks.apply(hook)
+            try:
+                hooks.apply(hook)
+            except OSError as error:
+                hook.status, hook.cause = HookStatus.FAILED, writable.cause_of(error)
 
-    def _changes(self) -> list[tuple[Site, Change]]:
-        return [(site, change) for site, planned in self.sites for change in planned]
+    def share_choices(self, changed: list[Site]) -> None:
+        for site in changed:
+            try:
+                sites.share_choices(site)
+            except OSError as error:
+                self.other_failures.append(left_alone(site.folder / sites.CHOICES, writable.cause_of(error)))
+
+    def failures(self) -> list[str]:
+        """Return a sentence for each thing that was left undone."""
+        failed = [change for _, change in self._changes() if change.status is Status.FAILED]
+        return [
+            *(left_alone(change.folder, change.cause) for change in failed),
+            *(_hook_failure(hook) for hook in self.hooks if hook.status is HookStatus.FAILED),
+            *self.other_failures,
+        ]
 
     def rows(self) -> list[Row]:
-        return [Row(site.label(), short(site.folder), tally(planned)) for site, planned in self.sites] + [
-            Row(hosts.find(hook.site.host).label, short(hook.site.file), f"hook {hook.status}")
-            for hook in self.hooks
+        rows = [Row(site.label(), short(site.folder), _tally(planned)) for site, planned in self.sites]
+        for hook in self.hooks:
+            rows.append(Row(hosts.find(hook.site.host).label, short(hook.site.file), f"hook {hook.status}"))
+        return rows
+
+    def problem_rows(self) -> list[Row]:
+        rows = [
+            Row(site.label(), change.folder.name, str(problem))
+            for site, change in self._changes()
+            for problem in problems(site, change)
         ]
+        for site, _ in self.sites:
+            if problem := danger(site):
+                rows.append(Row(site.label(), short(site.folder), str(problem)))
+        return rows
 
     def advice(self) -> list[str]:
-        found = [problem for site, change in self._changes() for problem in problems(site, change)]
-        return [f"{what}: {mend}" for what, mend in found] + list(dict.fromkeys(self.notes))
+        """Return what needs the user, apart from the failures, and then the notes."""
+        found = [
+            str(problem)
+            for site, change in self._changes()
+            if change.status is not Status.FAILED
+            for problem in problems(site, change)
+        ]
+        return found + list(dict.fromkeys(self.notes))
 
     def diff(self) -> list[str]:
-        """Only meaningful before the changes are applied."""
-        lines = [
-            line
-            for _, change in self._changes()
-            for name, file in change.writes.items()
-            for line in _diff(change.folder / name, file.data if file else None)
-        ]
+        """Return the lines of a unified diff. Only meaningful before the changes are applied."""
+        lines: list[str] = []
+        for _, change in self._changes():
+            for name, file in change.writes.items():
+                lines += _diff(change.folder / name, file.data if file else None)
         # A settings file may hold tokens, so none of its own lines is shown.
-        return lines + [
-            f"{hook.site.file}: a hook that runs `{hook.command}`" for hook in self.hooks if hook.text
-        ]
+        for hook in self.hooks:
+            if hook.status is HookStatus.ADDED:
+                lines.append(f"{hook.site.file}: a hook that runs `{hook.command}`")
+        return lines
 
     def document(self) -> dict[str, Any]:
         skills = [
@@ -75,59 +120,130 @@ class Report:
                 "path": str(change.folder),
                 "hosts": site.hosts,
                 "status": change.status,
-                "waiting": [*map(str, change.waiting())],
+                "waiting": [str(path) for path in change.waiting()],
             }
             for site, change in self._changes()
         ]
         hooked = [
-            {"host": site.host, "path": str(site.file), "status": status} for site, status, *_ in self.hooks
+            {"host": hook.site.host, "path": str(hook.site.file), "status": hook.status}
+            for hook in self.hooks
         ]
-        return {"skills": skills, "hooks": hooked, "notes": self.advice()}
+        return {"skills": skills, "hooks": hooked, "notes": self.advice(), "failures": self.failures()}
+
+    def _changes(self) -> list[tuple[Site, Change]]:
+        return [(site, change) for site, planned in self.sites for change in planned]
 
 
-def short(path: Path) -> str:
-    return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
+def _apply_site(site: Site, planned: list[Change]) -> None:
+    failed = set()
+    for change in planned:
+        if change.skill in failed:  # An old copy stays until the new one is there
+            change.status, change.cause = Status.FAILED, "its new folder could not be written"
+            continue
+        try:
+            changes.apply(change)
+            _update_spare(site, change)
+        except OSError as error:
+            change.status, change.cause = Status.FAILED, writable.cause_of(error)
+            failed.add(change.skill)
 
 
-def argument(path: Path) -> str:
-    """The path as it can be pasted into a shell."""
-    return short(path) if shlex.quote(str(path)) == str(path) else shlex.quote(str(path))
+def _update_spare(site: Site, change: Change) -> None:
+    """Keep a spare of each skill in the one folder where the TypeScript gstack unlinks what it finds."""
+    if site.scope is not Scope.USER or "claude" not in site.hosts:
+        return
+    if change.status in (Status.REMOVED, Status.RESCUED):
+        spares.drop(change.folder)
+    elif change.after and MAIN in change.after.files and typescript.claims(change.skill, change.folder.name):
+        main = change.folder / MAIN
+        if main.is_file() and not main.is_symlink():
+            spares.keep(change.folder, change.after.files[MAIN].base)
 
 
-def tally(planned: list[Change]) -> str:
-    counts = Counter(change.status for change in planned)
-    return (
-        ", ".join(f"{count} {_WORDS.get(status, status)}" for status, count in counts.items()) or "no skills"
-    )
+def problems(site: Site, change: Change) -> Iterator[Problem]:
+    """Yield what needs the user after a change."""
+    where, setup = short(change.folder), setup_command(site)
+    if change.status is Status.CLASH:
+        what = f"{where} is not ours and was left alone. To install beside it"
+        yield Problem(what, f"{setup} --prefix {other_prefix(change.folder.name)}")
+    elif change.status is Status.MISSING:
+        yield Problem(f"{where} is missing. To install it again", f"{setup} --skill {change.skill}")
+    elif change.status is Status.KEPT:
+        yield Problem(
+            f"{where} has your edits and was kept. To delete it", f"rm -r {argument(change.folder)}"
+        )
+    elif change.status is Status.FAILED:
+        yield Problem(f"{left_alone(change.folder, change.cause)} Then run", setup)
+    elif change.rescue:
+        what = f"The edits that you had in {where} are kept in another folder. To see them"
+        yield Problem(what, f"ls {argument(change.rescue.folder)}")
+    elif change.status is Status.WAITING:
+        for marked in change.waiting():
+            what = (
+                f"Your edits to {change.folder.name} clash with the new text, so it stays as you had it. "
+                f"Settle the markers in {marked.name}, then run"
+            )
+            yield Problem(what, f"gstack merge {argument(marked)}")
+
+
+def danger(site: Site) -> Problem | None:
+    """Return the problem of a site whose skills the TypeScript gstack could destroy."""
+    if site.keeps_names or not typescript.threatens(site):
+        return None
+    what = f"The TypeScript gstack claims the names in {short(site.folder)}. To rename ours, with your edits"
+    return Problem(what, setup_command(site))
+
+
+def other_prefix(name: str) -> str:
+    """Return the prefix to advise for a skill whose name is taken."""
+    return "my" if name.startswith(f"{typescript.SAFE_PREFIX}-") else typescript.SAFE_PREFIX
+
+
+def left_alone(path: Path, cause: str) -> str:
+    return f"{path} was left as it is: {cause}."
 
 
 def setup_command(site: Site) -> str:
-    """Names the folder, which is right whatever the host's variables and the working folder are."""
+    """Return a setup that names the folder, and so is right whatever the variables and working folder are."""
     return f"gstack setup --dir {argument(site.folder)}"
 
 
-def problems(site: Site, change: Change) -> Iterator[tuple[str, str]]:
-    """What needs the user, each with the command that mends it."""
-    if change.status not in ("clash", "missing", "kept", "waiting"):
-        return
-    where, setup = short(change.folder), setup_command(site)
-    if change.status == "clash":
-        prefix = "gstack" if change.folder.name == change.skill else "planning"
-        yield f"{where} is not ours and was left alone. To install beside it", f"{setup} --prefix {prefix}"
-    elif change.status == "missing":
-        yield f"{where} is missing. To install it again", f"{setup} --skill {change.skill}"
-    elif change.status == "kept":
-        yield f"{where} has your edits and was kept. To delete it", f"rm -r {argument(change.folder)}"
-    else:
-        for marked in change.waiting():
-            what = f"Your edits to {change.folder.name} clash with the new text, so it stays as you had it"
-            yield f"{what}. Settle the markers in {marked.name}, then run", f"gstack merge {argument(marked)}"
+def short(path: Path) -> str:
+    """Return the path with `~` for the home."""
+    if path.is_relative_to(Path.home()):
+        return f"~/{path.relative_to(Path.home())}"
+    return str(path)
 
 
-def _diff(path: Path, data: bytes | None) -> Iterator[str]:
+def argument(path: Path) -> str:
+    """Return the path as it can be pasted into a shell."""
+    quoted = shlex.quote(str(path))
+    return short(path) if quoted == str(path) else quoted
+
+
+def _hook_failure(change: HookChange) -> str:
+    sentence = left_alone(change.site.file, change.cause)
+    hook = hosts.find(change.site.host).hook
+    if not change.command or hook is None:
+        return f"{sentence} Remove the hook that runs `gstack hook` by hand."
+    events = ", ".join(map(str, hook.events))
+    return f"{sentence} Add a hook by hand that runs `{change.command}` on {events}."
+
+
+def _tally(planned: list[Change]) -> str:
+    counts = Counter(change.status for change in planned)
+    parts = [f"{count} {_WORDS.get(status, status)}" for status, count in counts.items()]
+    return ", ".join(parts) or "no skills"
+
+
+def _diff(path: Path, new: bytes | None) -> Iterator[str]:
     import difflib
 
-    sides = (records.contents(path), data)
-    old, new = ((side or b"").decode(errors="replace").splitlines() for side in sides)
-    before, after = ("/dev/null" if side is None else str(path) for side in sides)
-    return difflib.unified_diff(old, new, before, after, lineterm="")
+    old = records.contents(path)
+    return difflib.unified_diff(
+        (old or b"").decode(errors="replace").splitlines(),
+        (new or b"").decode(errors="replace").splitlines(),
+        "/dev/null" if old is None else str(path),
+        "/dev/null" if new is None else str(path),
+        lineterm="",
+    )

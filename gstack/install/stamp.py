@@ -8,10 +8,12 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gstack.errors import GstackError
 from gstack.render import records
 from gstack.text import digest
 
 NAME = ".gstack.json"
+_REMEDY = "Restore it, or move the skill's folder away to have a new one installed."
 
 
 class Waiting(NamedTuple):
@@ -39,14 +41,28 @@ def read(folder: Path) -> Stamp | None:
     """None unless the folder is ours. A link to it, or a copy under another name, is the user's."""
     if records.through_link(folder, NAME):
         return None
-    stamp = records.read(folder / NAME, lambda document: _parse(document, folder))
+    stamp = records.read(folder / NAME, lambda document: _parse(document, folder), remedy=_REMEDY)
     return stamp if stamp and stamp.name == folder.name else None
 
 
 def owned(parent: Path) -> list[Stamp]:
-    """The skills of ours that are in a folder."""
-    stamps = (read(path.parent) for path in sorted(parent.glob(f"*/{NAME}")))
-    return [stamp for stamp in stamps if stamp and stamp.files]
+    """Return the stamps of our skills in a folder, apart from those that cannot be read."""
+    return [found for found in _read_all(parent).values() if isinstance(found, Stamp) and found.files]
+
+
+def unreadable(parent: Path) -> dict[Path, GstackError | OSError]:
+    """Return the skill folders whose stamp is damaged or too new, each with its error."""
+    return {folder: found for folder, found in _read_all(parent).items() if isinstance(found, Exception)}
+
+
+def _read_all(parent: Path) -> dict[Path, Stamp | GstackError | OSError | None]:
+    results: dict[Path, Stamp | GstackError | OSError | None] = {}
+    for path in sorted(parent.glob(f"*/{NAME}")):
+        try:
+            results[path.parent] = read(path.parent)
+        except (GstackError, OSError) as error:
+            results[path.parent] = error
+    return results
 
 
 def names(parent: Path) -> dict[str, str]:

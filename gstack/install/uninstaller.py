@@ -1,62 +1,124 @@
-"""The inverse of setup: takes out what it owns and the user has not edited."""
+"""The inverse of setup: take out what it owns and the user has not edited, and remember the choice."""
 
 from gstack import catalog
-from gstack.errors import unknown
-from gstack.install import changes, hooks, placement, sites, stamp
+from gstack.errors import GstackError, unknown
+from gstack.install import changes, hooks, placement, planner, renames, sites, stamp
+from gstack.install.changes import Change, Status
+from gstack.install.hooks import HookStatus
 from gstack.install.placement import Request
 from gstack.install.report import Report, short
-from gstack.install.sites import HookSite, Installs, Site
+from gstack.install.sites import HookSite, Installs, Scope, Site
+from gstack.install.stamp import Stamp
 from gstack.render import hosts, records
 
 
 def uninstall(request: Request, *, dry_run: bool = False) -> Report:
-    leaving, report = {hosts.find(name).name for name in request.hosts}, Report()
+    """Remove skills and hooks. What cannot be removed is reported, and stays on record for another try."""
+    for name in request.hosts:
+        hosts.find(name)
+    report = Report()
     with sites.opened(read_only=dry_run) as installs:
-        chosen = _sites(request, installs)
-        known = {*catalog.shipped(), *(name for site in chosen for name in site.skills)}
-        if mistyped := set(request.skills) - known:
-            raise unknown("skill", min(mistyped), known)
+        chosen = _chosen_sites(request, installs)
+        _check_skill_names(request, chosen)
         for site in chosen:
-            if not leaving or leaving & set(site.hosts):
-                installs.sites[site.folder] = _leave(site, leaving, request.skills, report)
-        for hook in _hooks(request, installs):
-            installs.hooks.pop(hook.file, None)
-            report.hooks.append(hooks.remove(hook))
-            if hooks.is_wrapped(hook):
-                report.notes.append(
-                    f"A command of yours in {short(hook.file)} runs `gstack hook`, and stays."
-                )
+            installs.sites[site.folder] = _plan_site(site, request, report)
+        for hook in _chosen_hooks(request, installs):
+            _plan_hook(hook, report)
+        _remember_hosts(request, chosen, installs)
         if not dry_run:
-            report.apply()
-            for site, _ in report.sites:
-                if site.made:
-                    records.prune(site.folder, site.made)
-            sites.save(installs)
+            _apply(report, installs)
     return report
 
 
-def _sites(request: Request, installs: Installs) -> list[Site]:
-    if request.folder:
-        return [site for site in placement.place(request, [], installs.sites) if site.skills]
-    return placement.existing(True, installs.sites) if request.project else list(installs.sites.values())
+def _apply(report: Report, installs: Installs) -> None:
+    report.apply()
+    report.share_choices([installs.sites[site.folder] for site, _ in report.sites])
+    for site, planned in report.sites:
+        failed = {change.skill: change.folder.name for change in planned if change.status is Status.FAILED}
+        after = installs.sites[site.folder]
+        installs.sites[site.folder] = after._replace(skills=after.skills | failed)
+        if site.made:
+            records.prune(site.folder, site.made)
+    for hook in report.hooks:
+        if hook.status is not HookStatus.FAILED:
+            installs.hooks.pop(hook.site.file, None)
+    sites.save(installs)
 
 
-def _leave(site: Site, leaving: set[str], skills: tuple[str, ...], report: Report) -> Site:
-    staying = site._replace(hosts=tuple(name for name in site.hosts if leaving and name not in leaving))
-    if staying.hosts:
-        report.notes.append(f"The skills in {short(site.folder)} stay, for {staying.label()}.")
-        return site if skills else staying
-    going = [found for found in stamp.owned(site.folder) if not skills or found.skill in skills]
-    report.sites.append((site, [changes.remove(site.folder / found.name, found) for found in going]))
-    left = {skill: name for skill, name in site.skills.items() if skills and skill not in skills}
-    return site._replace(skills=left)
-
-
-def _hooks(request: Request, installs: Installs) -> list[HookSite]:
-    if request.skills or request.folder:
+def _chosen_sites(request: Request, installs: Installs) -> list[Site]:
+    if request.hook and not request.skills:
         return []
-    found = list(installs.hooks.values())
-    if request.project:
-        possible = (hooks.site_for(h, h.hook, True, installs.hooks) for h in hosts.HOSTS.values() if h.hook)
-        found = [site for site in possible if site in found or hooks.commands(site)]
+    if request.folder:
+        found = [
+            site for site in placement.place(request, [], installs.sites) if site.skills or site.declined
+        ]
+    elif request.project:
+        found = placement.existing(True, installs.sites)
+    else:
+        found = list(installs.sites.values())
+    return [site for site in found if not request.hosts or set(request.hosts) & set(site.hosts)]
+
+
+def _check_skill_names(request: Request, chosen: list[Site]) -> None:
+    known = set(catalog.shipped())
+    for site in chosen:
+        known.update(site.skills, site.declined)
+    for name in request.skills:
+        if name not in known:
+            raise unknown("skill", name, known)
+
+
+def _plan_site(site: Site, request: Request, report: Report) -> Site:
+    """Plan the removals from one folder, and return the site as it will be."""
+    staying = site._replace(hosts=tuple(name for name in site.hosts if name not in request.hosts))
+    if request.hosts and staying.hosts:
+        report.notes.append(f"The skills in {short(site.folder)} stay, for {staying.label()}.")
+        return site if request.skills else staying
+    planned = [_removal(site, found) for found in stamp.owned(site.folder)] + planner.damaged(site)
+    if not request.skills:
+        report.sites.append((site, planned))
+        return site._replace(skills={}, declined=(), keeps_names=False)
+    report.sites.append((site, [change for change in planned if change.skill in request.skills]))
+    if not site.folder.is_dir():  # A repository that has gone is not made again to hold the choice
+        return site
+    site = site.as_pulled()
+    return site._replace(declined=tuple(sorted({*site.declined, *request.skills}))).without_declined()
+
+
+def _removal(site: Site, found: Stamp) -> Change:
+    folder = site.folder / found.name
+    if changes.is_displaced(folder, found):
+        return renames.withdraw(renames.old_copy(folder, found))
+    return changes.remove(folder, found)
+
+
+def _chosen_hooks(request: Request, installs: Installs) -> list[HookSite]:
+    if request.folder or (request.skills and not request.hook):
+        return []
+    found = hooks.in_project(installs.hooks) if request.project else installs.hooks.values()
     return [site for site in found if not request.hosts or site.host in request.hosts]
+
+
+def _plan_hook(site: HookSite, report: Report) -> None:
+    report.hooks.append(hooks.remove(site))
+    try:
+        is_wrapped = any(command.wraps_ours() for command in hooks.commands(site))
+    except GstackError:  # The failed removal says why
+        return
+    if is_wrapped:
+        report.notes.append(f"A command of yours in {short(site.file)} runs `gstack hook`, and stays.")
+
+
+def _remember_hosts(request: Request, chosen: list[Site], installs: Installs) -> None:
+    """Keep the named hosts out of later setups. Uninstalling everything starts afresh instead."""
+    if request.skills or request.hook or request.folder:
+        return
+    if request.hosts:
+        places = {placement.declined_key(request.project)}
+        places.update(str(site.project_root()) for site in chosen if site.scope is Scope.PROJECT)
+        for place in places:
+            installs.declined_hosts.setdefault(place, set()).update(request.hosts)
+    elif request.project:
+        installs.declined_hosts.pop(placement.declined_key(True), None)
+    else:
+        installs.declined_hosts.clear()

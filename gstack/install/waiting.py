@@ -4,8 +4,8 @@ from pathlib import Path
 
 from gstack import files
 from gstack.errors import GstackError
-from gstack.install import changes, sites, stamp
-from gstack.install.changes import MARKED, Change
+from gstack.install import changes, placement, sites, stamp
+from gstack.install.changes import MARKED, Change, Status
 from gstack.install.merge import has_markers
 from gstack.install.stamp import Entry, Stamp, Waiting
 from gstack.render import header, records
@@ -14,9 +14,10 @@ from gstack.text import digest
 
 
 def everywhere() -> list[Path]:
+    recorded = sites.load().sites
     return [
         site.folder / found.name / (name + MARKED)
-        for site in sites.load().sites.values()
+        for site in [*recorded.values(), *placement.unrecorded(recorded)]
         for found in stamp.owned(site.folder)
         for name, entry in found.files.items()
         if entry.waiting
@@ -35,7 +36,9 @@ def finish(path: Path, take: str | None) -> Path:
         elif take is None:
             writes = {name: File(_resolved(path, present, waiting))}
         after = found._replace(files=found.files | {name: Entry(waiting.theirs)})
-        changes.apply(Change(found.skill, folder, "merged", writes | {name + MARKED: None}, found, after))
+        changes.apply(
+            Change(found.skill, folder, Status.MERGED, writes | {name + MARKED: None}, found, after)
+        )
     return path
 
 

@@ -15,11 +15,21 @@ CLAUDE = "~/.claude/skills"
 _ARGUMENTS = r"\$ARGUMENTS|!`[^`\n]+`"
 
 
+class Event(NamedTuple):
+    """A moment at which a host runs hooks."""
+
+    name: str
+    matcher: str = ""  # A pattern for the tools that it is about, in the host's own syntax
+
+    def __str__(self) -> str:
+        return f"{self.name} (matcher {self.matcher})" if self.matcher else self.name
+
+
 class Hook(NamedTuple):
     """How a host runs a command at the end of a turn, and how that command makes the agent go on."""
 
     file: str  # In the host's home, or beside its project folder
-    event: str = "Stop"
+    events: tuple[Event, ...] = (Event("Stop"),)
     reply: tuple[tuple[str, str], ...] = (("decision", "block"),)
     message_key: str = "reason"
     grouped: bool = True  # Whether commands sit in groups, each with a `hooks` list
@@ -46,10 +56,16 @@ class Host(NamedTuple):
     hook: Hook | None = None
 
     def user_folder(self) -> Path:
-        return locate(self.user) if self.user else real_path(locate(self.home) / "skills")
+        return locate(self.user_place())
+
+    def user_place(self) -> str:
+        return self.user or " | ".join(f"{choice.strip()}/skills" for choice in self.home.split("|"))
+
+    def places_read(self) -> list[str]:
+        return [self.user_place(), *self.also_reads]
 
     def folders_read(self) -> list[Path]:
-        return [self.user_folder(), *map(locate, self.also_reads)]
+        return [locate(place) for place in self.places_read()]
 
 
 _ROWS = (
@@ -96,7 +112,7 @@ _ROWS = (
         also_reads=(f"$GEMINI_CLI_HOME/.agents/skills | {AGENTS}",),
         hidden_by="generic",
         ask_tool="ask_user",
-        hook=Hook("settings.json", "AfterAgent", (("decision", "deny"),)),
+        hook=Hook("settings.json", events=(Event("AfterAgent"),), reply=(("decision", "deny"),)),
     ),
     Host(
         "cursor",
@@ -106,7 +122,14 @@ _ROWS = (
         ".cursor/skills",
         also_reads=(AGENTS, CLAUDE, "~/.codex/skills"),
         sandboxed=True,
-        hook=Hook("hooks.json", "stop", (), "followup_message", grouped=False, required=(("version", 1),)),
+        hook=Hook(
+            "hooks.json",
+            events=(Event("stop"),),
+            reply=(),
+            message_key="followup_message",
+            grouped=False,
+            required=(("version", 1),),
+        ),
     ),
     Host(
         "copilot",
@@ -175,10 +198,15 @@ def find(name: str) -> Host:
 
 def locate(place: str) -> Path:
     """The real path, so that two hosts whose folders are linked are seen to share one."""
+    return real_path(expand(place))
+
+
+def expand(place: str) -> Path:
+    """Return the path that a place stands for, with its links left as they are."""
     variables = {name: value for name, value in os.environ.items() if value}
     choices = (Template(choice.strip()) for choice in place.split("|"))
     chosen = next(choice for choice in choices if set(choice.get_identifiers()) <= set(variables))
-    return real_path(Path(chosen.substitute(variables)))
+    return Path(os.path.expanduser(chosen.substitute(variables)))  # noqa: PTH111 (it never raises)
 
 
 def real_path(path: Path) -> Path:
@@ -190,5 +218,5 @@ def real_path(path: Path) -> Path:
 
 def readers(host: Host) -> list[Host]:
     """The host, then the others that load skills from its default folder."""
-    default = (host.user or f"{host.home}/skills").split("|")[-1].strip()
+    default = host.user_place().split("|")[-1].strip()
     return [host, *(other for other in _ROWS if default in other.also_reads and other.name != host.name)]

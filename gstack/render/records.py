@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import stat
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,24 +11,30 @@ from gstack import files
 from gstack.errors import GstackError
 from gstack.render.templates import File
 
-FORMAT = 1
 T = TypeVar("T")
 
 
-def read(path: Path, parse: Callable[[dict[str, Any]], T]) -> T | None:
+def read(
+    path: Path,
+    parse: Callable[[dict[str, Any]], T],
+    *,
+    newest: int = 1,
+    remedy: str = "Restore it, or delete it.",
+) -> T | None:
+    """Return what `parse` makes of a record, or None if there is none. Refuse a format after `newest`."""
     try:
         document = json.loads(path.read_bytes())
-        if document["format"] > FORMAT:
-            raise GstackError(f"{path} was written by a newer gstack. Upgrade gstack; nothing was changed.")
+        if document["format"] > newest:
+            raise GstackError(f"{path} was written by a newer gstack. Upgrade gstack.")
         return parse(document)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise GstackError(f"{path} is damaged ({error}). Restore it, or delete it.") from error
+        raise GstackError(f"{path} is damaged ({error}). {remedy}") from error
 
 
-def dump(document: dict[str, Any]) -> bytes:
-    return (json.dumps({"format": FORMAT} | document, indent=1) + "\n").encode()
+def dump(document: dict[str, Any], version: int = 1) -> bytes:
+    return (json.dumps({"format": version} | document, indent=1) + "\n").encode()
 
 
 def relative(name: str) -> str:
@@ -48,6 +55,10 @@ def contents(path: Path) -> bytes | None:
         return path.read_bytes()
     except FileNotFoundError:
         return None
+
+
+def is_executable(path: Path) -> bool:
+    return bool(path.stat().st_mode & stat.S_IXUSR)
 
 
 def put(folder: Path, name: str, file: File | None) -> None:

@@ -1,10 +1,13 @@
 import sys
 from pathlib import Path
 
-SKILLS = ["office-hours", "plan-ceo-review", "plan-design-review", "plan-devex-review", "plan-eng-review"]
+from gstack import paths
+
+SKILLS = sorted(path.parent.name for path in paths.shipped("skills").glob("*/SKILL.md.j2"))
+NOT_THE_USERS = (".gstack", ".local", ".cache", "Library", "bin", "templates")  # Our data, and the tests' own
 
 
-def tree(folder, *, skip=(".gstack", "bin", "templates")):
+def tree(folder, *, skip=NOT_THE_USERS):
     """Everything below a folder: a file's bytes, a link's target, None for a folder."""
     return {
         str(path.relative_to(folder)): (

@@ -9,7 +9,7 @@ import pytest
 from gstack import files
 from gstack.install import health, installer
 from gstack.install.merge import has_markers
-from test.install.helpers import edit, names, statuses, tree, write
+from test.install.helpers import SKILLS, edit, names, statuses, tree, write
 from test.render.own import template
 
 BODY = "# Mine\n\nAsk three questions.\n\n## Then\n\nWait for a day.\n\n## Last\n\nWrite it down.\n"
@@ -221,7 +221,7 @@ def test_each_problem_comes_with_a_command_that_mends_it(gstack, source, home, m
     assert tree(home, skip=()) == before
     gstack(*shlex.split(problem.fix)[1:])
     assert [finding for finding in health.check(False) if not finding.ok] == []
-    assert len(names(skills)) >= 5
+    assert len(names(skills)) >= len(SKILLS)
 
 
 def test_a_resolution_is_judged_as_it_stands_and_keeps_the_files_line_ends(gstack, source, skill, marked):

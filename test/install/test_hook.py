@@ -7,7 +7,7 @@ import pytest
 
 from gstack.install import health, program
 from test.conftest import git
-from test.install.helpers import edit, fake_program, script, write
+from test.install.helpers import SKILLS, edit, fake_program, names, script, write
 
 SETTINGS = {
     "env": {"TOKEN": "hunter2", "GREETING": "café"},
@@ -91,7 +91,8 @@ def test_settings_that_cannot_be_kept_whole_are_left_alone(gstack, home, text):
     file = write(home / ".claude/settings.json", text)
     done = gstack("setup", "--host", "claude", "--hook")
     assert done.status == 1 and str(file) in done.err
-    assert file.read_text() == text and not (home / ".claude/skills").exists()
+    assert file.read_text() == text
+    assert names(home / ".claude/skills") == SKILLS
 
 
 def test_comments_added_later_stop_only_the_hooks_own_removal(gstack, home):
@@ -102,14 +103,6 @@ def test_comments_added_later_stop_only_the_hooks_own_removal(gstack, home):
     assert "by hand" in gstack("uninstall").err
     file.write_text("// Mine\n{}")
     assert gstack("uninstall").status == 0 and file.read_text() == "// Mine\n{}"
-
-
-@pytest.mark.parametrize("data", [b"", b"{}", b"\xef\xbb\xbf{\r\n}\r\n", "{}\n".encode("utf-16")])
-def test_settings_are_read_however_they_were_saved(gstack, home, data):
-    file = write(home / ".claude/settings.json", "")
-    file.write_bytes(data)
-    gstack("setup", "--host", "claude", "--hook")
-    assert json.loads(file.read_text()) == {"hooks": {"Stop": ours("claude")}}
 
 
 def test_a_host_without_a_hook_is_named(gstack):

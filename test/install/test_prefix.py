@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from gstack import files
+from gstack import files, paths
 from gstack.install import health, installer
 from test.conftest import git
 from test.install.helpers import SKILLS, edit, names, statuses, tree, write
@@ -39,16 +39,29 @@ def test_edits_and_added_files_follow_the_skill(gstack, skills):
     assert tree(skills) == before
 
 
-@pytest.mark.parametrize("obstacle", ["clash", "link"])
+def test_an_edit_that_clashes_with_the_new_text_waits_in_the_new_folder(gstack, home):
+    skills, source = home / ".claude/skills", template("Ask three questions.\n")
+    gstack("setup", "--host", "claude", "--skill", "mine")
+    edit(skills / "mine/SKILL.md", "three", "five")
+    edit(source, "three", "two")
+    assert statuses(gstack("setup", "--skill", "mine", "--prefix", "g", "--json"))["g-mine"] == "waiting"
+    assert names(skills) == ["g-mine"]
+    assert "name: g-mine\n" in (skills / "g-mine/SKILL.md").read_text()
+    assert "five" in (skills / "g-mine/SKILL.md").read_text()
+    assert gstack("merge", skills / "g-mine/SKILL.md", "--take", "new").status == 0
+    assert "two" in (skills / "g-mine/SKILL.md").read_text()
+
+
+@pytest.mark.parametrize("obstacle", ["own name", "link"])
 def test_a_copy_whose_edits_cannot_follow_stays_whole(gstack, skills, home, obstacle):
     edit(skills / "office-hours/SKILL.md", "# Office Hours", "# Our Hours")
-    if obstacle == "clash":
+    if obstacle == "own name":
         edit(skills / "office-hours/SKILL.md", "name: office-hours", "name: our-hours")
     else:
         (skills / "office-hours/notes").symlink_to(home)
     before = tree(skills / "office-hours")
     assert statuses(gstack("setup", "--prefix", "g", "--json"))["office-hours"] == "kept"
-    shutil.rmtree(home / ".gstack")
+    shutil.rmtree(paths.data())
     gstack("setup", "--host", "claude", "--brain", "builtin")
     assert names(skills) == [*PREFIXED, "office-hours"]
     assert tree(skills / "office-hours") == before
@@ -94,7 +107,7 @@ def test_a_teammates_prefix_is_followed(gstack, home, monkeypatch):
         patch.setenv("GSTACK_HOME", str(home / "teammate"))
         gstack("setup", "--project", "--prefix", "g")
     assert all(finding.ok for finding in health.check(False))
-    assert [row.result for row in installer.refresh(False)] == ["5 unchanged"]
+    assert [row.result for row in installer.refresh(False)] == [f"{len(SKILLS)} unchanged"]
     assert statuses(gstack("setup", "--project", "--json")) == dict.fromkeys(PREFIXED, "unchanged")
 
 

@@ -99,7 +99,9 @@ def test_a_dry_run_shows_the_diff_and_writes_nothing_at_all(gstack, home):
     assert tree(home, skip=()) == before
     gstack("setup", "--host", "claude")
     before = tree(home, skip=())
-    assert gstack("setup", "--brain", "builtin", "--dry-run").out.count("\n+## Brain Context Load\n") == 5
+    assert gstack("setup", "--brain", "builtin", "--dry-run").out.count("\n+## Brain Context Load\n") == len(
+        SKILLS
+    )
     assert set(statuses(gstack("uninstall", "--dry-run", "--json")).values()) == {"removed"}
     assert tree(home, skip=()) == before
 
@@ -121,11 +123,11 @@ def test_the_users_own_skill_is_never_touched(gstack, home, kind):
     before = tree(home)
     for _ in range(2):
         done = gstack("setup", "--host", "claude")
-        assert "~/.claude/skills/office-hours is not ours" in done.out and "--prefix gstack" in done.out
+        assert "~/.claude/skills/office-hours is not ours" in done.out and "--prefix planning" in done.out
         assert before.items() <= tree(home).items()
     for _ in range(2):
-        gstack("setup", "--host", "claude", "--prefix", "gstack")
-        assert [name for name in names(skills) if name != "office-hours"] == [f"gstack-{s}" for s in SKILLS]
+        gstack("setup", "--host", "claude", "--prefix", "planning")
+        assert [name for name in names(skills) if name != "office-hours"] == [f"planning-{s}" for s in SKILLS]
         assert before.items() <= tree(home).items()
     gstack("uninstall")
     assert tree(home) == before
@@ -195,7 +197,7 @@ def test_linked_host_folders_are_one_site(gstack, home):
     (home / ".claude").mkdir()
     (home / ".claude/skills").symlink_to(home / ".agents/skills")
     skills = gstack("setup", "--host", "claude", "--host", "codex", "--json").json["skills"]
-    assert [skill["hosts"] for skill in skills] == [["claude", "codex"]] * 5
+    assert [skill["hosts"] for skill in skills] == [["claude", "codex"]] * len(SKILLS)
 
 
 def test_a_project_install_holds_no_path_of_this_machine_and_survives_a_clone(gstack, home, monkeypatch):
@@ -309,31 +311,6 @@ def test_a_bad_request_changes_nothing(gstack, home, arguments, reason):
     done = gstack("setup", "--brain", "builtin", *arguments)
     assert done.status != 0 and reason in done.err
     assert list(tree(home)) == ["project"] and config.get("brain") == "auto"
-
-
-@pytest.mark.parametrize(
-    ("record", "old", "new", "reason"),
-    [
-        (".gstack/installs.json", '"format": 1', '"format": 2', "newer gstack"),
-        (".gstack/installs.json", '"sites"', '"sights', "damaged"),
-        (".claude/skills/plan-eng-review/.gstack.json", '"format": 1', '"format": 2', "newer gstack"),
-        (
-            ".claude/skills/plan-eng-review/.gstack.json",
-            '"SKILL.md"',
-            '"../../x"',
-            "leaves the skill's folder",
-        ),
-    ],
-)
-def test_a_newer_or_damaged_record_is_refused_untouched(gstack, home, record, old, new, reason):
-    gstack("setup", "--host", "claude")
-    edit(home / record, old, new)
-    before = tree(home, skip=())
-    for command in (["setup", "--brain", "builtin"], ["uninstall"]):
-        done = gstack(*command)
-        assert done.status == 1 and reason in done.err
-    assert tree(home, skip=()) == before
-    assert reason in health.check(False)[0].detail
 
 
 def test_the_home_folder_is_never_the_project(gstack, home, monkeypatch):
