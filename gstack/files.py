@@ -1,6 +1,7 @@
 """Reading users' files as text, and writing files whole."""
 
 import contextlib
+import errno
 import fcntl
 import os
 import time
@@ -73,12 +74,27 @@ def write_atomic(path: Path, data: str | bytes, mode: int = 0o666) -> None:
 
 @contextlib.contextmanager
 def locked(path: Path, seconds: float) -> Iterator[None]:
-    """Holds an existing file or folder against other gstack processes; TimeoutError if it stays taken.
+    """Hold an existing file or folder against other gstack processes; TimeoutError if it stays taken.
 
-    The kernel frees the lock when its holder dies, and taking it writes nothing.
+    The kernel frees the lock when its holder dies. Taking it writes nothing, but for a folder on NFS.
     """
     end = time.monotonic() + seconds
-    descriptor = os.open(path, os.O_RDONLY)
+    with contextlib.ExitStack() as held:
+        try:
+            held.enter_context(_flocked(path, os.O_RDONLY, end))
+        except OSError as error:
+            if error.errno != errno.EBADF:  # NFS gives an exclusive lock only on a file open for writing
+                raise
+            if path.is_dir():
+                held.enter_context(_lock_file_in(path, end))
+            else:
+                held.enter_context(_flocked(path, os.O_RDWR, end))
+        yield
+
+
+@contextlib.contextmanager
+def _flocked(path: Path, flags: int, end: float) -> Iterator[int]:
+    descriptor = os.open(path, flags, 0o600)
     try:
         while True:
             try:
@@ -88,6 +104,25 @@ def locked(path: Path, seconds: float) -> Iterator[None]:
                 if time.monotonic() >= end:
                     raise TimeoutError(f"another gstack command is using {path}") from None
                 time.sleep(0.01)
-        yield
+        yield descriptor
     finally:
         os.close(descriptor)
+
+
+@contextlib.contextmanager
+def _lock_file_in(folder: Path, end: float) -> Iterator[None]:
+    """Hold a folder by a file in it, which is removed afterwards, since the folder may be the user's."""
+    file = folder / ".gstack-lock.tmp"
+    while True:
+        with _flocked(file, os.O_RDWR | os.O_CREAT, end) as descriptor:
+            try:
+                is_current = os.path.samestat(os.fstat(descriptor), file.stat())
+            except FileNotFoundError:
+                is_current = False
+            if not is_current:  # The last holder removed it while we waited
+                continue
+            try:
+                yield
+            finally:
+                file.unlink(missing_ok=True)
+            return

@@ -12,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from gstack import cli
+from gstack import cli, paths
 
 USER_PATH = os.environ["PATH"]
 USER_ENVIRONMENT = dict(os.environ)
@@ -51,6 +51,7 @@ def home(tmp_path_factory, toolbox, monkeypatch):
         if not name.startswith(("PYTEST_", "COVERAGE_", "TMPDIR")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("GSTACK_HOME", str(folder / ".gstack"))  # One place to look, on every platform
     monkeypatch.setenv("PATH", f"{folder / 'bin'}:{toolbox}")
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
@@ -59,6 +60,13 @@ def home(tmp_path_factory, toolbox, monkeypatch):
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
     monkeypatch.chdir(folder / "project")
     return folder
+
+
+@pytest.fixture
+def usual_folders(home, monkeypatch):
+    """Unsets GSTACK_HOME, as most users have it, and gives the platform's data folder."""
+    monkeypatch.delenv("GSTACK_HOME")
+    return paths.platform_data()
 
 
 @pytest.fixture

@@ -6,8 +6,10 @@ from test.conftest import git
 from test.released import V1, lay_down_v1
 
 
-@pytest.fixture(autouse=True)
-def released(home, monkeypatch):
+@pytest.fixture(autouse=True, params=["moved", "in place"])
+def released(home, monkeypatch, request):
+    if request.param == "moved":
+        request.getfixturevalue("usual_folders")
     lay_down_v1(home)
     monkeypatch.chdir(home / "shop")
 

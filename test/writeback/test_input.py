@@ -105,7 +105,7 @@ def test_usage_errors_name_the_cause(gstack):
 
 def test_state_that_cannot_be_written_says_where_the_plan_is(gstack, monkeypatch):
     Path("a.md").write_text(PLAN)
-    monkeypatch.setenv("GSTACK_HOME", "a.md/state")
+    monkeypatch.setenv("GSTACK_HOME", str(Path("a.md/state").absolute()))
     result = gstack("save", "a.md", "--skill", "retro")
     assert (result.status, result.err.count("\n"), "The plan is still in a.md" in result.err) == (1, 1, True)
 
