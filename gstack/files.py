@@ -4,7 +4,9 @@ import contextlib
 import errno
 import fcntl
 import os
+import re
 import time
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -12,7 +14,23 @@ from typing import BinaryIO
 from gstack.errors import GstackError
 
 MAX_BYTES = 10_000_002  # gbrain's largest page, saved as UTF-16
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "koi8-r"),
+    *("iso8859-2", "cp866", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
+)
+ENOUGH_TO_TELL = 4  # Letters. On fewer, a Western file's accents pass for those of another code page.
+# A word's worth of UTF-8 that a code page hardly ever spells by chance: accents, punctuation, or a long run.
+_SURELY_UTF8 = re.compile(
+    r"""(?<![^\0-\x7f]) (?:
+        [\xa0-\u017f\u2000-\u27ff\ufeff\U0001f000-\U0001faff]+
+      | [\u0370-\u06ff]{3,}
+      | [\u0800-\ud7ff\uff00-\uffef]{2,}
+      | [^\0-\x7f\udc80-\udcff]{4,}
+    ) (?![^\0-\x7f])""",
+    re.X,
+)
+_STRAY_BYTE = re.compile(r"[\udc80-\udcff]")
 _TERMINAL_CODES = bytes.maketrans(
     b"\a\b\v\f\x1b", b" " * 5
 )  # Pasted output has them, and is text all the same
@@ -26,15 +44,42 @@ def read_bytes(stream: BinaryIO, name: str) -> bytes:
 
 
 def encoding_of(data: bytes, name: str) -> str:
+    """Return the encoding of a file's bytes, or refuse a file that any one encoding would garble."""
     import chardet
 
     data = data.translate(_TERMINAL_CODES)
     found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1, no_match_encoding=None)
-    if found["encoding"] is None:
-        raise GstackError(f"{name} is binary, or not UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text.")
-    return (
-        "utf-8" if data.isascii() and b"\0" not in data else found["encoding"]
-    )  # For text that is added later
+    encoding = found["encoding"]
+    if b"\0" not in data and data.isascii() and encoding:
+        return "utf-8"  # For text that is added later
+    if b"\0" not in data:
+        _refuse_doubtful(data, encoding, name)
+    if encoding is None:
+        raise GstackError(f"{name} is binary, or in an encoding that is not known. Save it as UTF-8 text.")
+    return encoding
+
+
+def _refuse_doubtful(data: bytes, encoding: str | None, name: str) -> None:
+    """Refuse UTF-8 with bytes of another encoding in it, and a code page that is only a guess."""
+    as_utf8 = data.decode("utf-8", "surrogateescape")
+    stray = _STRAY_BYTE.search(as_utf8)
+    if stray is None or (encoding or "").upper().startswith("UTF-16"):
+        return
+    line = len(re.findall(r"\r\n?|\n", as_utf8[: stray.start()])) + 1
+    where = f"{name}, line {line}: the byte 0x{ord(stray[0]) & 0xFF:02X} is not UTF-8"
+    strays = len(as_utf8) - len(_STRAY_BYTE.sub("", as_utf8))
+    whole = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) - strays
+    if whole > strays or _SURELY_UTF8.search(as_utf8):
+        raise GstackError(
+            f"{where}, though other text in the file seems to be. Mend it, and save the file as UTF-8."
+        )
+    if encoding:
+        western = data.decode("cp1252", "replace")
+        telling = Counter(data.decode(encoding, "replace")) - Counter(western)
+        if 0 < telling.total() < ENOUGH_TO_TELL:
+            raise GstackError(
+                f"{where}, and too little text shows which encoding it is. Save the file as UTF-8."
+            )
 
 
 def decode(data: bytes, name: str) -> str:
