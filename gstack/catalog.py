@@ -1,5 +1,7 @@
 """The skills and kinds of page that gstack knows: the shipped ones, and those in `skill_dirs`."""
 
+import itertools
+import os
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -7,7 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from gstack import config, paths
-from gstack.errors import GstackError, unknown
+from gstack.errors import GstackError, UsageError, unknown
 
 TEMPLATE = "SKILL.md.j2"
 
@@ -29,28 +31,45 @@ def shipped() -> dict[str, Skill]:
 
 def templates() -> dict[str, Skill]:
     """Every skill that can be rendered. A user's own replaces a shipped one of the same name."""
+    if missing := missing_folders():  # To go on would take its skills for removed
+        raise GstackError(missing_message(missing[0]))
+    return _templates_at_hand()
+
+
+def _templates_at_hand() -> dict[str, Skill]:
     skills = shipped()
-    for name in config.get_list("skill_dirs"):
-        folder = Path(name).expanduser()
-        if not folder.is_dir():
-            raise GstackError(
-                f"The setting skill_dirs names {folder}, which is no folder. Make it, or unset it."
-            )
+    for folder in filter(os.path.isdir, _own_folders()):
         skills.update({skill.name: skill for skill in _in_folder(folder)})
     return skills
 
 
+def _own_folders() -> list[Path]:
+    return [Path(name).expanduser() for name in config.get_list("skill_dirs")]
+
+
+def missing_folders() -> list[Path]:
+    """Return what `skill_dirs` names that is no folder, such as one on a disk that is not mounted."""
+    return list(itertools.filterfalse(os.path.isdir, _own_folders()))
+
+
+def missing_message(folder: Path) -> str:
+    return f"The setting skill_dirs names {folder}, which is no folder. Make it, or unset it."
+
+
 def kinds() -> dict[str, Skill]:
-    """Everything that `--skill` accepts."""
+    """Everything that `--skill` accepts. A missing folder of skills does not keep the others from saving."""
     file = paths.shipped("skills") / "kinds.yaml"
-    return {name: _skill(name, fields, file) for name, fields in _read(file).items()} | templates()
+    return {name: _skill(name, fields, file) for name, fields in _read(file).items()} | _templates_at_hand()
 
 
 def find(name: str) -> Skill:
     known = kinds()
-    if name not in known:
-        raise unknown("skill", name, known)
-    return known[name]
+    if name in known:
+        return known[name]
+    error = unknown("skill", name, known)
+    if missing := missing_folders():
+        raise UsageError(f"{error} {missing_message(missing[0])}")
+    raise error
 
 
 def _in_folder(parent: Path) -> list[Skill]:

@@ -1,16 +1,101 @@
 """YAML frontmatter: cutting it off a Markdown file, reading it within limits, and writing it."""
 
 import re
-from typing import Any
+import textwrap
+from typing import Any, NamedTuple
 
 import yaml
 
+from gstack import yaml_repair
 from gstack.errors import GstackError
+from gstack.wishes import wishes_privacy as wishes_privacy
 
 MAX_DEPTH = 32
 MAX_VALUES = 20_000  # With aliases expanded
+MAX_REPAIRED = 20_000  # Characters. Longer frontmatter was not typed, and must be valid YAML.
 
 _FENCES = re.compile(r"\A\s*?^---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.S | re.M)
+_TYPED_FENCES = re.compile(r"\A\s*+---+[ \t]*\n(.*?)^(?:---+|\.\.\.|[—–][—–-]*)[ \t]*(?:\n|\Z)", re.S | re.M)
+_HEADING = re.compile(r"\n\n#{1,6} .*\n\n|\A\n+#{1,6} ")
+_OPENS_WITH_A_KEY = re.compile(rf"(?:#.*\n)*{yaml_repair.KEY}[ \t]*:")
+_HAS_A_KEY_WE_USE = re.compile(r"(?im)^[ \t]*(title|tags?|alias(es)?)[ \t]*[:：]")
+_USUAL_KEYS = {"title": "title", "tag": "tags", "tags": "tags", "alias": "aliases", "aliases": "aliases"}
+
+
+class NotUnderstood(GstackError):
+    """Frontmatter whose meaning cannot be made out."""
+
+
+class Document(NamedTuple):
+    fields: dict[str, Any]  # Every value is a string as it was typed, or a list or mapping of them
+    body: str
+
+
+def read(text: str, name: str) -> Document:
+    """Return a Markdown file's frontmatter as its writer meant it, and the rest. Line ends must be LF.
+
+    Text between opening rules that is no frontmatter stays in the body. NotUnderstood names the line of
+    frontmatter that cannot be understood, since to go on would lose its title or tags.
+    """
+    match = _TYPED_FENCES.match(text)
+    if not match or _HEADING.search(match[1]):  # In YAML a heading would be a comment, and so be lost
+        return Document({}, text)
+    try:
+        fields = _load_leniently(match[1], name)
+    except yaml.YAMLError as error:
+        if not _HAS_A_KEY_WE_USE.search(match[1]):
+            return Document({}, text)
+        raise _not_understood(error, name, text.count("\n", 0, match.start(1))) from error
+    if not isinstance(fields, dict):
+        return Document({}, text)
+    return Document(_with_usual_keys(fields), text[match.end() :])
+
+
+def _load_leniently(header: str, name: str) -> Any:
+    def is_valid(part: str) -> bool:
+        try:
+            return isinstance(load(part, name), dict)
+        except yaml.YAMLError:
+            return False
+
+    if len(header) > MAX_REPAIRED:
+        return load(header, name)
+    lines = textwrap.dedent(header).split("\n")
+    meant = "\n".join(yaml_repair.as_meant(lines))
+    if not is_valid(meant) and (_OPENS_WITH_A_KEY.match(header) or _HAS_A_KEY_WE_USE.search(header)):
+        meant = "\n".join(yaml_repair.made_valid(lines, is_valid))
+    return load(meant, name)
+
+
+def _not_understood(error: yaml.YAMLError, name: str, lines_above: int) -> NotUnderstood:
+    line, cause = 0, "it holds a control character"
+    if isinstance(error, yaml.MarkedYAMLError):
+        is_in_token = isinstance(error, yaml.scanner.ScannerError) and error.context_mark
+        mark = error.context_mark if is_in_token else error.problem_mark
+        line, cause = mark.line if mark else 0, str(error.problem)
+    return NotUnderstood(
+        f"{name}, line {lines_above + line + 1}: the frontmatter cannot be read ({cause}). "
+        "Write each line as `key: value`."
+    )
+
+
+def _with_usual_keys(fields: dict[str, Any]) -> dict[str, Any]:
+    """Return the fields with `Tags`, `tag` and their like under one name, and tags without their `#`."""
+    usual: dict[str, Any] = {}
+    for typed, value in fields.items():
+        key = "tags" if typed.startswith(yaml_repair.TAGS) else _USUAL_KEYS.get(typed.lower(), typed)
+        if key == "tags" and isinstance(value, str):
+            value = _tags_in(value)
+        if key == "tags" and isinstance(value, list):
+            tags = [tag.removeprefix("#") if isinstance(tag, str) else tag for tag in value]
+            earlier = usual.get("tags")
+            value = [*earlier, *tags] if isinstance(earlier, list) else tags
+        usual[key] = value
+    return usual
+
+
+def _tags_in(text: str) -> list[str]:
+    return [tag.strip() for tag in re.split(r"[,;\n]", text) if tag.strip()]
 
 
 def split(text: str) -> tuple[str | None, str]:

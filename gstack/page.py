@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from gstack import frontmatter
+from gstack import frontmatter, wishes
 
 STAMP = "gstack"
 STUBS = "entities/"
@@ -33,7 +33,13 @@ class Page:
 
     @property
     def private(self) -> bool:
-        return self.hidden or str(self.header.get("visibility")).strip().lower() == "private"
+        """Whether it asks for privacy, also in a way that its brain or an earlier gstack did not notice."""
+        if self.hidden or wishes.fields_wish_privacy(self.header):
+            return True
+        own = self.header.get("plan_frontmatter")
+        if isinstance(own, dict) and wishes.fields_wish_privacy(own):
+            return True
+        return wishes.wishes_privacy(self.body)
 
     @property
     def stub(self) -> bool:

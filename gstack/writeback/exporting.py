@@ -9,22 +9,27 @@ from gstack.errors import GstackError
 from gstack.page import Page
 from gstack.store.db import Store
 from gstack.store.pages import Pages
-from gstack.writeback import plan, stamp
+from gstack.writeback import plan, privacy, stamp
 from gstack.writeback.importing import Item
 
 
 def export(store: Store, folder: Path) -> Iterator[Item]:
-    """A file that is not an untouched earlier export is left alone."""
+    """Write each page, a private one for the user alone. A file that is no untouched export is left as it is."""
     for page in Pages(store, destination.builtin().key).all():
         file, text = folder / f"{page.slug}.md", page.markdown()
-        if file.exists() and file.read_bytes() == text.encode():
-            yield Item(file, page.slug, "unchanged")
-        elif file.exists() and not _is_export(file, page):
+        is_private = page.private or privacy.by_slug(page.slug)
+        is_unchanged = file.exists() and file.read_bytes() == text.encode()
+        if file.exists() and not is_unchanged and not _is_export(file, page):
             yield Item(
                 file, page.slug, "failed", f"{file} holds other text and was left alone. Move it away."
             )
+            continue
+        if is_private and file.exists():  # An earlier export's mode would be kept
+            file.chmod(0o600)
+        if is_unchanged:
+            yield Item(file, page.slug, "unchanged")
         else:
-            files.write_atomic(file, text, 0o600 if page.private else 0o666)
+            files.write_atomic(file, text, 0o600 if is_private else 0o666)
             yield Item(file, page.slug, "exported")
 
 

@@ -5,9 +5,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
-import yaml
-
-from gstack import files, frontmatter
+from gstack import files, frontmatter, wishes
 from gstack.errors import GstackError, UsageError
 from gstack.page import as_list
 from gstack.text import digest, identity, one_line, path_text
@@ -18,35 +16,18 @@ if TYPE_CHECKING:
 MAX_BYTES = 5_000_000  # gbrain's limit for a page
 MAX_NAME = 300
 
-_EMPTY_WORDS = {
-    *("plan", "plans", "design", "doc", "document", "draft", "review", "summary", "overview", "introduction"),
-    *(
-        "notes",
-        "untitled",
-        "readme",
-        "index",
-        "todo",
-        "proposal",
-        "spec",
-        "implementation",
-        "context",
-        "problem",
-    ),
-    *(
-        "goal",
-        "goals",
-        "background",
-        "the",
-        "a",
-        "my",
-        "new",
-        "final",
-        "tmp",
-        "temp",
-        "output",
-        "engineering",
-    ),
-}
+# A heading made only of these names a kind of document or section, and no feature.
+_EMPTY_TEXT = """
+    a an and the of for to in on or this our my we are is it what why how new final first next current
+    plan plans planning design doc docs document draft review summary overview introduction intro notes note
+    untitled title readme index todo proposal proposed spec specification implementation tmp temp output
+    engineering eng technical tech product project feature executive high level detailed rfc adr prd wip tl dr tldr
+    context background problem problems statement description definition motivation purpose abstract about
+    goal goals non objective objectives scope requirements approach solution rationale decision decisions record
+    status state options alternatives considered recommendation risks assumptions open questions steps tasks
+    table contents changes details findings verdict conclusion part phase step section version
+"""
+_EMPTY_WORDS = frozenset(_EMPTY_TEXT.split())
 
 
 class Plan(NamedTuple):
@@ -82,26 +63,29 @@ def read(stream: BinaryIO, path: Path | None, *, bare: bool = False) -> Source:
     text = files.decode(data, name)
     if len(text.encode()) > MAX_BYTES:
         raise GstackError(f"{name} is over the size limit of {MAX_BYTES:,} bytes. Split it.")
-    plan = parse(text, name)
+    plan = _plan(text, frontmatter.read(text, name))
     if not re.search(r"[^\s\u200b-\u200d\u2060\ufeff]", plan.body) and not (bare and plan.title):
         raise GstackError(f"{name} is empty. Write the plan first.")
     return Source(text, plan, path_text(path.resolve()) if path else "", digest(data))
 
 
 def parse(text: str, name: str = "the plan") -> Plan:
-    """Text between opening rules that is no YAML mapping stays in the body."""
-    header, body = frontmatter.split(text)
+    """Return the plan in a stored text, which an earlier gstack may have taken with unreadable frontmatter."""
     try:
-        fields = None if header is None else frontmatter.load(header, name)
-    except yaml.YAMLError:
-        fields = None
-    # In YAML a heading would be a comment, and so be lost.
-    if isinstance(fields, dict) and not re.search(r"(?m)\n\n#{1,6} .*\n\n|\A\n+#{1,6} ", header or ""):
-        return Plan(fields, _trimmed(body))
-    # A slip in the frontmatter, or a comment above it, must not publish the plan.
-    opening = re.match(r"(?s)\s*+(?:<!--.*?-->\s*+)?---.*?(?:\n\n|\Z)", text[:20_000])
-    private = re.search(r"(?im)^visibility:\s*['\"]?private", header or (opening[0] if opening else ""))
-    return Plan({"visibility": "private"} if private else {}, _trimmed(text))
+        return _plan(text, frontmatter.read(text, name))
+    except frontmatter.NotUnderstood:
+        return _plan(text, frontmatter.Document({}, text))
+
+
+def _plan(text: str, document: frontmatter.Document) -> Plan:
+    """Return a text's plan, in which any wish for privacy has become `visibility: private`."""
+    fields, body = document
+    if wishes.wishes_privacy(text) or wishes.wishes_privacy(body) or wishes.fields_wish_privacy(fields):
+        fields = {
+            key: value for key, value in fields.items() if key == "visibility" or key.lower() != "visibility"
+        }
+        fields["visibility"] = "private"
+    return Plan(fields, _trimmed(body))
 
 
 def _trimmed(body: str) -> str:
@@ -130,7 +114,14 @@ def first_heading(body: str) -> str:
 
 
 def says_something(name: str, kind_title: str = "") -> bool:
-    return bool(set(identity(name).split()) - _EMPTY_WORDS - set(identity(kind_title).split()))
+    """Return whether a name has a word that could tell one feature from another."""
+    unnumbered = re.sub(
+        r"(?i)^\W*(\d{1,2}(\.\d+)*[.):]?|[ivx]+[.)])\s+|\b(v|(phase|part|step) )\d+\b", "", name
+    )
+    words = {word for word in identity(unnumbered).split() if any(map(str.isalnum, word))}
+    if not words:  # Symbols alone may be a name
+        return bool(unnumbered.strip()) and not unnumbered.isascii()
+    return bool(words - _EMPTY_WORDS - set(identity(kind_title).split()))
 
 
 def feature_of(source: Source, kind_title: str) -> str:

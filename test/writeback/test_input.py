@@ -36,6 +36,8 @@ REFUSED = {
     "huge": ("word " * 3_000_000, "5,000,000"),
     "deep": ("---\na: " + "[" * 5000 + "]" * 5000 + "\n---\nx", "deeper"),
     "aliases": (BOMB, "aliases"),
+    "unreadable frontmatter": ("---\ntitle: A\ntags: [a]\nsome words\n---\nx", "line 4"),
+    "a stray byte": (PLAN.encode() + b"it\x92s", "line 8"),
     "a loop": ("---\na: &a [*a]\n---\nx", "aliases"),
 }
 
@@ -125,3 +127,45 @@ def test_a_full_disk_loses_nothing(save, gstack):
         True,
     )
     assert gstack("get", SLUG, "--json").json["body"] == PLAN.strip()
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Problem Statement",
+        "1. Executive Summary",
+        "🎯 Goals & Non-Goals",
+        "TL;DR",
+        "Context and Problem Statement",
+        "Plan v2",
+    ],
+)
+def test_a_generic_heading_names_no_feature(heading):
+    assert not plan.says_something(heading)
+
+
+@pytest.mark.parametrize(
+    "heading", ["Bank statement import", "2FA", "Problem reports", "404", "計画の上限", "Status page"]
+)
+def test_a_heading_with_a_subject_names_a_feature(heading):
+    assert plan.says_something(heading)
+
+
+def test_a_colon_in_the_title_loses_no_tags(save):
+    assert (
+        save("---\ntitle: Queues: why\nTags: #a #b\n---\nText.", feature=None)["slug"]
+        == "eng-reviews/queues-why"
+    )
+    assert Builtin().page("eng-reviews/queues-why")["tags"][-2:] == ["a", "b"]
+
+
+def test_a_missing_folder_of_skills_stops_no_save(save, gstack):
+    gstack("config", "set", "skill_dirs", "~/unmounted")
+    assert save()["status"] == "verified"
+    assert gstack("context", "limits", "--skill", "plan-eng-review").status == 0
+    assert "unmounted, which is no folder" in gstack("save", "-", "--skill", "mine", stdin="x").err
+
+
+def test_a_stored_text_with_unreadable_frontmatter_still_opens():
+    text = "---\ntitle: A\ntags: [a]\nsome words\n---\nx"
+    assert plan.parse(text).body == text
