@@ -126,7 +126,7 @@ def is_known(key: str) -> bool:
 
 
 @functools.cache
-def _mistyped(key: str) -> str | None:
+def mistyped(key: str) -> str | None:
     """Return the setting of ours that an unknown key was probably meant to be."""
     if is_known(key):
         return None
@@ -152,20 +152,17 @@ def _choice(key: str, value: str, setting: Setting) -> str:
 
 
 def _unknown_setting(key: str) -> UsageError:
-    if meant := _mistyped(key):
+    if meant := mistyped(key):
         return UsageError(f"Unknown setting '{_echoed(key)}'. Did you mean '{meant}'?")
     if nearest(key, THEIR_DEFAULTS, 0.8):
         return unknown("setting", _echoed(key), THEIR_DEFAULTS)
     return unknown("setting", _echoed(key), SETTINGS)
 
 
-def _refuse_mistyped(key: str) -> None:
-    for found in _assignments(tuple(_lines())):
-        if _mistyped(found.key) == key:
-            raise GstackError(
-                f"{path()}, line {found.lines[0] + 1}: '{found.key}' is no setting. "
-                f"Change it to '{key}', or remove it."
-            )
+def mistyped_message(typed: str, meant: str) -> str:
+    """Return the message for a mistyped key of the file, with its line."""
+    line = next(found.lines[0] + 1 for found in _assignments(tuple(_lines())) if found.key == typed)
+    return f"{path()}, line {line}: '{typed}' is no setting. Change it to '{meant}', or remove it."
 
 
 def get(key: str) -> str:
@@ -174,7 +171,9 @@ def get(key: str) -> str:
     if setting is None:
         return _get_theirs(key, values)
     if _general(key) in _GUARDS:
-        _refuse_mistyped(_general(key))
+        for typed in values:
+            if mistyped(typed) == _general(key):
+                raise GstackError(mistyped_message(typed, _general(key)))
     if not values.get(key):
         return setting.default
     try:
@@ -205,7 +204,7 @@ def is_on(key: str) -> bool:
 def put(key: str, value: str, *, admit_new_key: bool = False) -> None:
     """Store a setting. `admit_new_key` lets through a key that a later TypeScript gstack may have."""
     if not is_known(key) and key not in stored():
-        could_be_theirs = re.fullmatch(r"[a-z0-9_]+(@[a-z0-9]+)?", key) and not _mistyped(key)
+        could_be_theirs = re.fullmatch(r"[a-z0-9_]+(@[a-z0-9]+)?", key) and not mistyped(key)
         if not (admit_new_key and could_be_theirs):
             raise _unknown_setting(key)
     if not value.isprintable():
