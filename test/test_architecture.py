@@ -8,7 +8,8 @@ import gstack
 ROOT = Path(gstack.__file__).parent
 # What each package may import, besides the shared modules at the top.
 ALLOWED = {
-    "cli": {"evals", "graph", "install", "render", "writeback", "brain", "store"},
+    "cli": {"api", "evals", "graph", "install", "render", "writeback", "brain", "store"},
+    "api": {"install", "render", "writeback", "brain", "store"},
     "evals": {"install", "render", "writeback", "brain", "store"},
     "install": {"render"},
     "render": set(),

@@ -4,6 +4,8 @@ import click
 
 from gstack.cli import options, output
 
+_BLOCKS = {"auto": None, "on": True, "off": False}
+
 
 @click.command("render")
 @click.option(
@@ -17,7 +19,7 @@ from gstack.cli import options, output
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
 @click.option(
     "--blocks",
-    type=click.Choice(["auto", "on", "off"]),
+    type=click.Choice(list(_BLOCKS)),
     default="auto",
     help="The two brain blocks. Default: auto, which is on where there is a brain.",
 )
@@ -37,29 +39,24 @@ def command(
       gstack render --host claude --out build/skills
       gstack render --host codex --out build/skills --blocks off --check
     """
-    from gstack.render import build, hosts, templates
+    from gstack.api.render import render
     from gstack.text import plural
 
-    host = hosts.find(host_name)
-    on = blocks == "on" or (blocks == "auto" and (host.always_blocks or _brain_is_there()))
-    chosen = templates.choose(skills)
-    target = templates.Target(host, on)
-    rendered = {skill.name: templates.render_folder(skill, target) for skill in chosen}
-    steps = build.plan(out, rendered, whole=not skills)
-    stale = [f"{step.folder.name}/{step.name}" for step in steps]
-    document = {"host": host.name, "out": str(out), "blocks": on, "skills": list(rendered), "stale": stale}
-    if check and stale:
-        output.emit(as_json, document, stale)
-        return output.fail(f"{out} has {plural(len(stale), 'stale file')}. Render it without --check.", 1)
-    build.write(steps)
-    what = f"{plural(len(chosen), 'skill')} for {host.label}, brain blocks {'on' if on else 'off'}"
-    output.emit(
-        as_json, document, f"{out} is up to date: {what}." if check else f"Rendered {what}, in {out}."
-    )
+    result = render(host_name, out, skills=skills, blocks=_BLOCKS[blocks], check=check)
+    document = {
+        "host": result.host.name,
+        "out": str(out),
+        "blocks": result.blocks,
+        "skills": result.skills,
+        "stale": result.stale,
+    }
+    if check and result.stale:
+        output.emit(as_json, document, result.stale)
+        return output.fail(
+            f"{out} has {plural(len(result.stale), 'stale file')}. Render it without --check.", 1
+        )
+    state = "on" if result.blocks else "off"
+    what = f"{plural(len(result.skills), 'skill')} for {result.host.label}, brain blocks {state}"
+    line = f"{out} is up to date: {what}." if check else f"Rendered {what}, in {out}."
+    output.emit(as_json, document, line)
     return 0
-
-
-def _brain_is_there() -> bool:
-    from gstack.brain import detect
-
-    return detect.blocks_on()

@@ -1,13 +1,12 @@
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from gstack.cli import options, output
 
 if TYPE_CHECKING:
-    from gstack.install.report import Report
+    from gstack.api.setup import BrainSummary, SetupResult
 
 
 @click.command("setup")
@@ -46,100 +45,90 @@ def command(
       gstack setup --host claude --host codex --brain builtin --hook
       gstack setup --project --prefix planning --dry-run
     """
-    from gstack import config
-    from gstack.brain import detect
-    from gstack.install import installer
+    from gstack.api.setup import setup
     from gstack.install.placement import Request
 
     if project and folder:
         raise click.UsageError("Give --project or --dir, not both.")
     request = Request(hosts, skills, project, folder, prefix, hook)
-    asks = output.interactive() and not (dry_run or as_json)
-    if brain is None and asks and _wants_builtin():
-        brain = "builtin"
-    setting = brain or config.get("brain")
-    state = None if setting in ("builtin", "off") else detect.probe() if dry_run else detect.refresh()
-    blocks = setting == "builtin" or state in detect.DETECTED
-    report = installer.setup(request, blocks, dry_run=dry_run)
-    if brain and not dry_run:
-        report.other_failures += _store_brain(brain)
-    about_brain = list(_about_brain(setting, state, blocks, asks))
-    report.notes += about_brain[1:] if as_json else []
-    diff = report.diff() if dry_run else []
-    facts = {"brain": setting, "gbrain": state, "blocks": blocks, "dry_run": dry_run, "diff": "\n".join(diff)}
-    ending = "Dry run: nothing was written." if dry_run else _what_to_try(report)
-    parts = (diff, output.table(report.rows()), report.advice(), about_brain, [ending] if ending else [])
-    output.emit(as_json, report.document() | facts, "\n\n".join("\n".join(part) for part in parts if part))
-    if report.failures():
-        return output.fail(" ".join(report.failures()), 1)
-    if not any(site.skills or site.declined for site, _ in report.sites):
+    may_ask = output.interactive() and not (dry_run or as_json)
+    result = setup(request, brain=brain, dry_run=dry_run, questions=_Prompts() if may_ask else None)
+    output.emit(as_json, _document(result, dry_run), _text(result, dry_run))
+    if failures := result.report.failures():
+        return output.fail(" ".join(failures), 1)
+    if result.every_name_is_taken():
         return output.fail("Nothing was installed, since every name is taken. Add --prefix planning.", 1)
     return 0
 
 
-def _store_brain(brain: str) -> list[str]:
-    """Store the setting. Return the failure, if the file cannot take it."""
-    from gstack import config
-    from gstack.install import writable
-    from gstack.install.report import left_alone
+class _Prompts:
+    def wants_builtin_brain(self) -> bool:
+        question = (
+            "Keep plans in the built-in brain, a file on this machine, so that later plans start from them?"
+        )
+        return click.confirm(question, default=True, err=True)
 
-    if config.stored().get("brain") == brain:
-        return []
-    cause = "it is read-only"
-    if not writable.is_read_only(config.path()):
-        try:
-            config.put("brain", brain)
-            return []
-        except OSError as error:
-            cause = writable.cause_of(error)
-    return [f"{left_alone(config.path(), cause)} Add the line `brain: {brain}` by hand."]
+    def who_reads(self, brain_label: str) -> str:
+        question = f"Who reads {brain_label}? If it is shared, each save waits for your approval"
+        policies = click.Choice(["personal", "shared"])
+        return str(click.prompt(question, type=policies, default="shared", err=True))
 
 
-def _wants_builtin() -> bool:
-    """Asked on the first setup only, so that a no stands."""
-    from gstack import config
-    from gstack.brain.gbrain import locate
-    from gstack.install import sites
-
-    if config.get("brain") != "auto" or sites.load().sites or locate.has_trace(Path.cwd()):
-        return False
-    question = (
-        "Keep plans in the built-in brain, a file on this machine, so that later plans start from them?"
-    )
-    return click.confirm(question, default=True, err=True)
+def _document(result: "SetupResult", dry_run: bool) -> dict[str, Any]:
+    _, *brain_advice = _brain_lines(result.brain)
+    return result.report.document() | {
+        "notes": result.report.advice() + brain_advice,
+        "brain": result.brain.setting,
+        "gbrain": result.brain.gbrain_state,
+        "blocks": result.brain.blocks,
+        "dry_run": dry_run,
+        "diff": "\n".join(result.diff),
+    }
 
 
-def _about_brain(setting: str, state: str | None, blocks: bool, asks: bool) -> Iterator[str]:
-    """One line on the brain, then what it needs from the user."""
-    from gstack import config
-    from gstack.brain.gbrain import locate
-
-    if state is None:
-        yield "Brain: built-in. The skills load and save plans." if blocks else "Brain: off."
-    elif setting == "auto" and not locate.has_trace(Path.cwd()):
-        yield "Brain: none found, so plans are written to files only."
-        yield "To have each plan start from the earlier ones: gstack setup --brain builtin"
-    elif not blocks:
-        yield f"Brain: gbrain is not usable ({state}), so plans are written to files only."
-        yield "`gstack doctor` says how to mend it."
-    else:
-        address = locate.address(Path.cwd())
-        key = address.trust_key
-        if asks and address.trust() == "unset":
-            question = f"Who reads {address.label}? If it is shared, each save waits for your approval"
-            policies = click.Choice(["personal", "shared"])
-            config.put(key, click.prompt(question, type=policies, default="shared", err=True))
-        yield f"Brain: {address.label} ({state}). The skills load and save plans."
-        if address.trust() == "unset":
-            yield f"Each save waits for your approval. If only you read it: gstack config set {key} personal"
+def _text(result: "SetupResult", dry_run: bool) -> str:
+    paragraphs = [
+        result.diff,
+        output.table(result.report.rows()),
+        result.report.advice(),
+        _brain_lines(result.brain),
+        ["Dry run: nothing was written."] if dry_run else _next_step(result),
+    ]
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
 
-def _what_to_try(report: "Report") -> str:
+def _brain_lines(brain: "BrainSummary") -> list[str]:
+    """Return one line on the brain, then what it needs from the user."""
+    from gstack.api.setup import BrainKind
+
+    if brain.kind is BrainKind.OFF:
+        return ["Brain: off."]
+    if brain.kind is BrainKind.BUILTIN:
+        return ["Brain: built-in. The skills load and save plans."]
+    if brain.kind is BrainKind.NONE_FOUND:
+        return [
+            "Brain: none found, so plans are written to files only.",
+            "To have each plan start from the earlier ones: gstack setup --brain builtin",
+        ]
+    if brain.kind is BrainKind.UNUSABLE_GBRAIN:
+        return [
+            f"Brain: gbrain is not usable ({brain.gbrain_state}), so plans are written to files only.",
+            "`gstack doctor` says how to mend it.",
+        ]
+    lines = [f"Brain: {brain.label} ({brain.gbrain_state}). The skills load and save plans."]
+    if brain.unset_trust_key:
+        command = f"gstack config set {brain.unset_trust_key} personal"
+        lines.append(f"Each save waits for your approval. If only you read it: {command}")
+    return lines
+
+
+def _next_step(result: "SetupResult") -> list[str]:
+    """Return a line that names the first skill to try, if any is installed."""
     from gstack.render import hosts
 
-    for site, _ in report.sites:
+    for site, _ in result.report.sites:
         for name in site.skills.values():
             host = hosts.find(site.hosts[0])
             where = host.label if host.programs else "your agent"
-            return f"Next: start a new session in {where} and try {host.invoke.format(name)}"
-    return ""
+            return [f"Next: start a new session in {where} and try {host.invoke.format(name)}"]
+    return []

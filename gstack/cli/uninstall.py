@@ -38,10 +38,14 @@ def command(
     if project and folder:
         raise click.UsageError("Give --project or --dir, not both.")
     report = uninstaller.uninstall(Request(hosts, skills, project, folder, hook=hook), dry_run=dry_run)
-    ending = "Dry run: nothing was removed." if dry_run else "Your plans and settings are untouched."
     lines = [*output.table(report.rows()), *report.advice()]
-    document = report.document() | {"dry_run": dry_run}
-    output.emit(as_json, document, [*lines, "", ending] if lines else "There is nothing to remove.")
-    if report.failures():
-        return output.fail(" ".join(report.failures()), 1)
+    if not lines:
+        lines = ["There is nothing to remove."]
+    elif dry_run:
+        lines += ["", "Dry run: nothing was removed."]
+    else:
+        lines += ["", "Your plans and settings are untouched."]
+    output.emit(as_json, report.document() | {"dry_run": dry_run}, lines)
+    if failures := report.failures():
+        return output.fail(" ".join(failures), 1)
     return 0
