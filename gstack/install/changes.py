@@ -1,6 +1,7 @@
 """What installing, updating or removing one skill would do to its folder, and doing it."""
 
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -14,7 +15,12 @@ from gstack.render import records
 from gstack.render.templates import MAIN, File
 from gstack.text import digest
 
-MARKED = ".gstack-merge"
+MARKED = ".gstack-merge"  # Ends the name of a merge with conflict markers
+_OUR_DRAFTS = ".gstack-*.tmp"  # What a write that was cut short leaves behind
+
+Writes = dict[
+    str, File | None
+]  # By path in the skill's folder, in the order of writing. None removes the file
 
 
 class Status(StrEnum):
@@ -41,31 +47,35 @@ class Rescue(NamedTuple):
 
 @dataclass
 class Change:
+    """What is to happen to one skill's folder, with its stamp before and after."""
+
     skill: str
     folder: Path
     status: Status
-    writes: dict[str, File | None] = field(default_factory=dict)  # None removes the file
+    writes: Writes = field(default_factory=dict)
     before: Stamp | None = None
     after: Stamp | None = None
     rescue: Rescue | None = None
     cause: str = ""  # Why it failed
 
     def waiting(self) -> list[Path]:
+        """Return the marked merges that will be waiting for the user."""
         entries = self.after.files if self.after else {}
         return [self.folder / (name + MARKED) for name, entry in entries.items() if entry.waiting]
 
 
 def is_taken(folder: Path, skill: str) -> bool:
-    """Whether something that is not our copy of this skill has the name."""
+    """Tell whether something that is not our copy of this skill has the name."""
     found = stamp.read(folder)
-    if found:
-        replaced = records.through_link(folder, MAIN) or (
-            MAIN not in found.files and (folder / MAIN).exists()
-        )
-        return replaced or found.skill != skill or is_displaced(folder, found)
-    if folder.is_symlink() or folder.is_file():
+    if found is None:
+        if folder.is_symlink() or folder.is_file():
+            return True
+        return any(not path.match(_OUR_DRAFTS) for path in folder.glob("*"))
+    if found.skill != skill or records.through_link(folder, MAIN):
         return True
-    return any(not path.match(".gstack-*.tmp") for path in folder.glob("*"))
+    if MAIN not in found.files:  # We have removed ours, so any that is there is the user's
+        return (folder / MAIN).exists()
+    return is_displaced(folder, found)
 
 
 def is_displaced(folder: Path, found: Stamp) -> bool:
@@ -74,65 +84,74 @@ def is_displaced(folder: Path, found: Stamp) -> bool:
 
 
 def update(skill: str, folder: Path, rendered: dict[str, File]) -> Change:
-    """Brings a folder that is free, or ours, to the rendered text, with the user's edits carried over."""
+    """Plan to bring a folder that is free, or ours, to the rendered text, with the user's edits carried over."""
     before = stamp.read(folder)
-    old = before.files if before else {}
+    old_entries = before.files if before else {}
     entries: dict[str, Entry] = {}
-    writes: dict[str, File | None] = {}
+    writes: Writes = {}
     for name, file in rendered.items():
         if not records.through_link(folder, name):
-            entries[name] = _update_file(folder, name, old.get(name), file, writes)
-    waits = any(entry.waiting for entry in entries.values())
-    for name in sorted(old.keys() - rendered.keys()):
-        if waits:  # The text that stays may still name the file
-            entries[name] = old[name]
-        elif is_untouched(folder, name, old[name]):
+            entries[name], file_writes = _update_file(folder, name, old_entries.get(name), file)
+            writes |= file_writes
+    is_waiting = any(entry.waiting for entry in entries.values())
+    for name in sorted(old_entries.keys() - rendered.keys()):
+        if is_waiting:  # The text that stays may still name the file
+            entries[name] = old_entries[name]
+        elif is_untouched(folder, name, old_entries[name]):
             writes[name] = None
-    status = Status.WAITING if waits else _status(folder, entries, writes)
+    status = Status.WAITING if is_waiting else _status(folder, entries, writes)
     return Change(skill, folder, status, writes, before, Stamp(skill, folder.name, entries))
 
 
-def _status(folder: Path, entries: dict[str, Entry], writes: dict[str, File | None]) -> Status:
+def _status(folder: Path, entries: dict[str, Entry], writes: Writes) -> Status:
     if not (folder / MAIN).exists():
         return Status.INSTALLED
-    if not writes:
-        return (
-            Status.UNCHANGED
-            if all(is_untouched(folder, *item) for item in entries.items())
-            else Status.EDITED
-        )
-    merged = any(file and file.data != entries[name].base for name, file in writes.items())
-    return Status.MERGED if merged else Status.UPDATED
+    if any(file and file.data != entries[name].base for name, file in writes.items()):
+        return Status.MERGED
+    if writes:
+        return Status.UPDATED
+    if all(is_untouched(folder, name, entry) for name, entry in entries.items()):
+        return Status.UNCHANGED
+    return Status.EDITED
 
 
-def _update_file(
-    folder: Path, name: str, entry: Entry | None, file: File, writes: dict[str, File | None]
-) -> Entry:
-    present, marked = records.contents(folder / name), records.contents(folder / (name + MARKED))
-    if entry and entry.waiting and marked is not None and digest(marked) != entry.waiting.marked:
-        return entry  # The user has begun to resolve it
-    base = entry.base if entry else b""
-    data, clean = (file.data, True) if present is None else combine(base, present, file.data, folder / name)
+def _update_file(folder: Path, name: str, entry: Entry | None, new: File) -> tuple[Entry, Writes]:
+    """Return a file's new entry in the stamp, and what to write: the file itself, or a marked merge beside it."""
+    entry = entry or Entry(base=b"")
+    marked_name = name + MARKED
+    present = records.contents(folder / name)
+    marked = records.contents(folder / marked_name)
+    if entry.waiting and marked is not None and digest(marked) != entry.waiting.marked:
+        return entry, {}  # The user has begun to resolve it
+
+    merged, clean = new.data, True
+    if present is not None:
+        merged, clean = combine(entry.base, present, new.data, folder / name)
+    writes: Writes = {}
     if clean:
-        if data != present:
-            writes[name] = file._replace(data=data)
-        if entry and entry.waiting and marked is not None:
-            writes[name + MARKED] = None
-        return Entry(file.data)
-    if data != marked:
-        if marked is not None and not (entry and entry.waiting):  # Not one that the stamp knows
-            writes[spare_name(folder, name + MARKED)] = File(marked)
-        writes[name + MARKED] = File(data)
-    return Entry(base, Waiting(present or b"", file.data, digest(data)))
+        if merged != present:
+            writes[name] = new._replace(data=merged)
+        if entry.waiting and marked is not None:
+            writes[marked_name] = None
+        return Entry(new.data), writes
+    if merged != marked:
+        if marked is not None and not entry.waiting:  # The stamp does not know it, so it may hold work
+            writes[backup_name(folder, marked_name)] = File(marked)
+        writes[marked_name] = File(merged)
+    return Entry(entry.base, Waiting(present or b"", new.data, digest(merged))), writes
 
 
-def spare_name(folder: Path, name: str) -> str:
-    spare = f"{name}.mine"
-    return spare_name(folder, spare) if (folder / spare).exists() else spare
+def backup_name(folder: Path, name: str) -> str:
+    """Return a free name for keeping the user's version of a file."""
+    backup = f"{name}.mine"
+    while (folder / backup).exists():
+        backup += ".mine"
+    return backup
 
 
 def combine(base: bytes, ours: bytes, theirs: bytes, path: Path) -> tuple[bytes, bool]:
-    """The merged file, and whether it is clean. Bytes are compared first, since decoding is slow."""
+    """Return the merge of the user's file (`ours`) with the new text (`theirs`), and whether it is clean."""
+    # Bytes are compared first, since decoding is slow.
     if ours == base:
         return theirs, True
     if theirs in (base, ours):
@@ -141,66 +160,76 @@ def combine(base: bytes, ours: bytes, theirs: bytes, path: Path) -> tuple[bytes,
     from gstack.install.merge.lines import clash
 
     try:
-        texts = [files.decode(data, str(path)) for data in (base, ours, theirs)]
+        base_text, our_text, their_text = (files.decode(data, str(path)) for data in (base, ours, theirs))
     except GstackError:  # Not text: the user chooses between the two files
         return theirs, False
-    # Without a base the file is the user's own, and nothing goes into it unasked.
-    merged = (
-        merge(*texts, markdown=path.suffix == ".md")
-        if base
-        else clash(texts[1].removesuffix("\n") + "\n", texts[2])
-    )
-    return ended_like(merged.text, ours), merged.clean
+    if base:
+        merged = merge(base_text, our_text, their_text, markdown=path.suffix == ".md")
+    else:  # The file is the user's own, and nothing goes into it unasked
+        merged = clash(our_text.removesuffix("\n") + "\n", their_text)
+    return encode_like(merged.text, ours), merged.clean
 
 
-def ended_like(text: str, model: bytes) -> bytes:
-    """In UTF-8, the only encoding that hosts read, with the model's line ends."""
-    return text.replace("\n", "\r\n" if b"\r\n" in model else "\n").encode()
+def encode_like(text: str, model: bytes) -> bytes:
+    """Return the text with the model's line ends, in UTF-8, which is the only encoding that hosts read."""
+    if b"\r\n" in model:
+        text = text.replace("\n", "\r\n")
+    return text.encode()
 
 
 def is_untouched(folder: Path, name: str, entry: Entry) -> bool:
-    """A file that was only saved again, with other line ends or in another encoding, is not edited."""
+    """Tell whether a file holds no edit. Saving it again with other line ends or another encoding is none."""
     if records.through_link(folder, name):
         return False
-    present = records.contents(folder / name)
+    if records.contents(folder / name) in (None, entry.base):
+        return True
     try:
-        return present in (None, entry.base) or files.read_text(folder / name) == files.decode(
-            entry.base, name
-        )
+        return files.read_text(folder / name) == files.decode(entry.base, name)
     except GstackError:
         return False
 
 
 def remove(folder: Path, found: Stamp) -> Change:
-    """An edited skill is kept whole, since it needs its other files. Files that the user added stay."""
-    if not all(
-        is_untouched(folder, name, entry) and not entry.waiting for name, entry in found.files.items()
-    ):
-        return Change(found.skill, folder, Status.KEPT, before=found, after=found)
-    names = sorted(found.files, key=lambda name: name != MAIN)
-    ours = {folder / name for name in (*names, stamp.NAME)}
-    added = any(path not in ours and (path.is_symlink() or not path.is_dir()) for path in folder.rglob("*"))
-    after = found._replace(files={}) if added else None  # Lets a later setup use the folder again
-    return Change(found.skill, folder, Status.REMOVED, dict.fromkeys(names), found, after)
+    """Plan to remove a skill, but no file that the user added. An edited skill is kept whole, so that it works."""
+    for name, entry in found.files.items():
+        if entry.waiting or not is_untouched(folder, name, entry):
+            return Change(found.skill, folder, Status.KEPT, before=found, after=found)
+    after = None
+    if files_in(folder).keys() - found.files.keys():
+        after = found._replace(files={})  # An empty stamp lets a later setup use the folder again
+    return Change(found.skill, folder, Status.REMOVED, removals(found.files), found, after)
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """Return the files and links of a skill, without its stamp, by their paths from its folder."""
+    return {
+        path.relative_to(folder).as_posix(): path
+        for path in sorted(folder.rglob("*"))
+        if (path.is_symlink() or not path.is_dir()) and path != folder / stamp.NAME
+    }
+
+
+def removals(names: Iterable[str]) -> Writes:
+    """Return the writes that remove these files. SKILL.md goes first, so that no host loads half a skill."""
+    return dict.fromkeys(sorted(names, key=lambda name: name != MAIN))
 
 
 def apply(change: Change) -> None:
-    """In an order that leaves a whole skill, and a true stamp, wherever it is cut short."""
+    """Write a change, in an order that leaves a whole skill and a true stamp wherever it is cut short."""
     if change.rescue:
         _copy_to_safety(change.rescue)
-    folder, after = change.folder, change.after
     marked = {name: file for name, file in change.writes.items() if file and MARKED in name}
     for name, file in marked.items():
-        records.put(folder, name, file)
-    recorded = change.before
-    if after and any(change.writes.values()):
-        recorded = _journal(change, after)
-        records.put(folder, stamp.NAME, File(stamp.dump(recorded)))
+        records.put(change.folder, name, file)
+    on_disk = change.before
+    if change.after and any(change.writes.values()):
+        on_disk = _interim_stamp(change, change.after)
+        stamp.write(change.folder, on_disk)
     for name, write in change.writes.items():
         if name not in marked:
-            records.put(folder, name, write)
-    if after != recorded:
-        records.put(folder, stamp.NAME, File(stamp.dump(after)) if after else None)
+            records.put(change.folder, name, write)
+    if change.after != on_disk:
+        stamp.write(change.folder, change.after)
 
 
 def _copy_to_safety(rescue: Rescue) -> None:
@@ -210,12 +239,12 @@ def _copy_to_safety(rescue: Rescue) -> None:
         shutil.copy2(path, copy, follow_symlinks=False)
 
 
-def _journal(change: Change, after: Stamp) -> Stamp:
-    """A stamp that is right for each file both before and after it is written."""
-    old = change.before.files if change.before else {}
-    entries = old | after.files
-    for name in change.writes.keys() & old.keys() & after.files.keys():
+def _interim_stamp(change: Change, after: Stamp) -> Stamp:
+    """Return a stamp that is right for each file both before and after it is written."""
+    old_entries = change.before.files if change.before else {}
+    entries = old_entries | after.files
+    for name in change.writes.keys() & old_entries.keys() & after.files.keys():
         present = records.contents(change.folder / name)
         if present is not None:
-            entries[name] = entries[name]._replace(before=(digest(present), old[name]))
+            entries[name] = entries[name]._replace(before=(digest(present), old_entries[name]))
     return after._replace(files=entries)

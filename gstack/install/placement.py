@@ -1,8 +1,6 @@
 """Which hosts are here, which folders serve them, and whose wording each folder gets."""
 
-import re
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +10,6 @@ from gstack.install import stamp
 from gstack.install.sites import Installs, Scope, Site, first_missing
 from gstack.render import hosts
 from gstack.render.hosts import Host
-from gstack.render.templates import MAIN
 
 
 class Request(NamedTuple):
@@ -33,6 +30,7 @@ def repository() -> Path | None:
 
 
 def is_in_project() -> bool:
+    """Tell whether there is a project here. Any folder but the home can be one, with or without git."""
     return (repository() or Path.cwd()) != Path.home().resolve()
 
 
@@ -49,11 +47,18 @@ def declined_key(project: bool) -> str:
     return str(project_root()) if project else Scope.USER
 
 
-def is_installed(host: Host) -> bool:
-    """Editors and desktop apps put no program on PATH. A home with only skills is some installer's doing."""
+def _is_installed(host: Host) -> bool:
+    """Tell whether a host is on this machine.
+
+    Editors and desktop apps put no program on PATH, so a home in use counts too. A home that holds only
+    skills does not: some installer made it.
+    """
+    if not host.programs:
+        return False
     home = hosts.locate(host.home)
-    used = home.is_dir() and [path.name for path in home.iterdir()] != ["skills"]
-    return bool(host.programs) and (used or any(map(shutil.which, host.programs)))
+    if home.is_dir() and [path.name for path in home.iterdir()] != ["skills"]:
+        return True
+    return any(shutil.which(program) for program in host.programs)
 
 
 def wanted_hosts(request: Request, installs: Installs) -> list[Host]:
@@ -63,7 +68,7 @@ def wanted_hosts(request: Request, installs: Installs) -> list[Host]:
         if not request.folder:
             declined.difference_update(request.hosts)
         return [hosts.find(name) for name in dict.fromkeys(request.hosts)]
-    found = [host for host in hosts.HOSTS.values() if is_installed(host)]
+    found = [host for host in hosts.HOSTS.values() if _is_installed(host)]
     wanted = [host for host in found if host.name not in declined]
     if found and not wanted and not existing(request.project, installs.sites):
         raise GstackError(
@@ -72,10 +77,13 @@ def wanted_hosts(request: Request, installs: Installs) -> list[Host]:
     return wanted
 
 
-def folder_of(host: Host, project: bool) -> Path | None:
-    if project:
-        return hosts.real_path(project_root() / host.project) if host.project else None
-    return host.user_folder()
+def _folder_of(host: Host, project: bool) -> Path | None:
+    """Return the host's own folder of skills, or None if it has none in a project."""
+    if not project:
+        return host.user_folder()
+    if not host.project:
+        return None
+    return hosts.real_path(project_root() / host.project)
 
 
 def place(request: Request, wanted: list[Host], known: dict[Path, Site]) -> list[Site]:
@@ -86,19 +94,20 @@ def place(request: Request, wanted: list[Host], known: dict[Path, Site]) -> list
     served: dict[Path, list[str]] = {}
     if not request.hosts:
         served = {site.folder: list(site.hosts) for site in earlier}
-    own_folders = {host: path for host in wanted if (path := folder_of(host, request.project))}
+    own_folders = {host: path for host in wanted if (path := _folder_of(host, request.project))}
     for host, folder in own_folders.items():
-        first = _read_first(host, request.project)
+        first = folder_read_first(host, request.project)
         if first and folder not in known and first in {*known, *own_folders.values()}:
             folder = first  # A copy of its own would only make the host warn
         served.setdefault(folder, []).append(host.name)
     if not served:
-        raise GstackError(_nowhere(wanted))
+        raise GstackError(_why_nowhere(wanted))
     scope = Scope.PROJECT if request.project else Scope.USER
     return [_like_earlier(_site(folder, scope, names, known), earlier) for folder, names in served.items()]
 
 
 def _named_site(folder: Path, wanted: list[Host], known: dict[Path, Site]) -> Site:
+    """Return the site for --dir. Inside a repository it is a project site, since it may be committed."""
     names = [host.name for host in wanted]
     root = repository()
     if not (root and folder.is_relative_to(root)):
@@ -122,7 +131,7 @@ def existing(project: bool, known: dict[Path, Site]) -> list[Site]:
         return [site for site in known.values() if site.scope is Scope.USER]
     found: dict[Path, Site] = {}
     for host in hosts.HOSTS.values():
-        folder = folder_of(host, project)
+        folder = _folder_of(host, project)
         if folder is None or folder in found:
             continue
         if folder in known:
@@ -139,9 +148,14 @@ def unrecorded(known: dict[Path, Site]) -> list[Site]:
     return [site for site in existing(True, known) if site.folder not in known]
 
 
-def _read_first(host: Host, project: bool) -> Path | None:
-    folder = folder_of(hosts.find(host.hidden_by), project) if host.hidden_by else None
-    return folder if project or folder in host.folders_read() else None
+def folder_read_first(host: Host, project: bool) -> Path | None:
+    """Return another host's folder that this one prefers to its own, if there is one."""
+    if not host.hidden_by:
+        return None
+    folder = _folder_of(hosts.find(host.hidden_by), project)
+    if project or folder in host.folders_read():
+        return folder
+    return None
 
 
 def _site(folder: Path, scope: Scope, names: list[str], known: dict[Path, Site]) -> Site:
@@ -160,7 +174,7 @@ def _site(folder: Path, scope: Scope, names: list[str], known: dict[Path, Site])
     return site._replace(hosts=served, skills=skills).without_declined()
 
 
-def _nowhere(wanted: list[Host]) -> str:
+def _why_nowhere(wanted: list[Host]) -> str:
     if wanted:
         labels = " and ".join(host.label for host in wanted)
         return f"{labels} cannot load skills from a repository. Run setup without --project."
@@ -168,53 +182,23 @@ def _nowhere(wanted: list[Host]) -> str:
 
 
 def text_for(site: Site, everything: list[Site]) -> str:
-    """Where a host could meet two copies, or a copy two hosts, the text is the one that suits them all."""
+    """Return the host whose wording a site gets: `generic` wherever one text has to suit several."""
     if site.scope is Scope.PROJECT or len(site.hosts) > 1:
         return "generic"
-    return "generic" if any(_meet(site, other) for other in everything) else site.hosts[0]
-
-
-def _meet(site: Site, other: Site) -> bool:
-    """Whether a host of either site reads the other's folder too."""
-    return (site.folder != other.folder and site.scope == other.scope == Scope.USER) and any(
-        two.folder in hosts.find(name).folders_read()
-        for one, two in ((site, other), (other, site))
-        for name in one.hosts
-    )
+    if any(_are_seen_together(site, other) for other in everything):
+        return "generic"
+    return site.hosts[0]
 
 
 def seen_with(chosen: list[Site], everything: list[Site]) -> list[Site]:
-    """These sites, and all whose copies must be like theirs."""
-    more = [site for site in everything if site not in chosen and any(_meet(site, one) for one in chosen)]
-    return seen_with(chosen + more, everything) if more else chosen
+    """Return these sites, and all whose copies must be like theirs because one host sees both."""
+    found = list(chosen)
+    for site in found:  # The list grows as we go
+        found += [other for other in everything if other not in found and _are_seen_together(site, other)]
+    return found
 
 
-def notes(site: Site, everything: list[Site]) -> Iterator[str]:
-    """What would keep a host from using the copies in this site."""
-    for host in map(hosts.find, site.hosts):
-        for folder in dict.fromkeys([site.folder, *host.folders_read()]):
-            for path, name in _strangers(folder, set(site.skills.values())):
-                yield (
-                    f"{host.label} also loads {path}, another skill named {name}, and may prefer it. "
-                    "`gstack setup --prefix planning` gives ours other names."
-                )
-    for other in everything:
-        for host in map(hosts.find, other.hosts):
-            if other.folder != site.folder == _read_first(host, other.scope is Scope.PROJECT):
-                where = " --project" if other.scope is Scope.PROJECT else ""
-                yield (
-                    f"{host.label} now loads these skills from {site.folder}, and warns of its own copies. "
-                    f"`gstack uninstall --host {host.name}{where}` removes them."
-                )
-
-
-def _strangers(folder: Path, names: set[str]) -> Iterator[tuple[Path, str]]:
-    """Hosts go by the name in the frontmatter, whatever the folder is called."""
-    for path in sorted(folder.glob(f"*/{MAIN}")):
-        try:
-            with path.open("rb") as stream:
-                found = re.search(rb"(?m)^name:[ \t\"']*([\w-]+)", stream.read(4096))
-        except OSError:  # The host cannot read it either
-            continue
-        if found and found[1].decode() in names and not (path.parent / stamp.NAME).exists():
-            yield path.parent, found[1].decode()
+def _are_seen_together(site: Site, other: Site) -> bool:
+    if site.folder == other.folder or site.scope is not Scope.USER or other.scope is not Scope.USER:
+        return False
+    return other.folder in site.folders_read() or site.folder in other.folders_read()

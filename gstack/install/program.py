@@ -15,7 +15,7 @@ def _script() -> Path:
 
 
 def on_path() -> bool:
-    """Whether `gstack` is this program, and still will be once a virtual environment is deactivated."""
+    """Tell whether `gstack` is this program, and still will be once a virtual environment is deactivated."""
     folders = os.get_exec_path()
     if sys.prefix != sys.base_prefix:
         folders = [folder for folder in folders if Path(folder) != _script().parent]
@@ -25,15 +25,19 @@ def on_path() -> bool:
 
 
 def command() -> str:
+    """Return the shell words that start this gstack."""
     if on_path():
         return BARE
-    return shlex.join([str(_script())] if _script().exists() else [sys.executable, "-m", "gstack"])
+    if _script().exists():
+        return shlex.quote(str(_script()))
+    return shlex.join([sys.executable, "-m", "gstack"])
 
 
 def runs(line: str) -> bool:
+    """Tell whether the program of a command line can be found."""
     return shutil.which(shlex.split(line)[0]) is not None
 
 
-def is_fleeting() -> bool:
-    """Whether this copy is in a cache that may be cleaned, as under uvx and `pipx run`."""
+def is_temporary() -> bool:
+    """Tell whether this copy is in a cache that may be cleaned, as under uvx and `pipx run`."""
     return any(part in (".cache", "Caches") for part in Path(sys.prefix).parts)

@@ -39,11 +39,7 @@ class OldCopy(NamedTuple):
 
 def old_copy(folder: Path, found: Stamp) -> OldCopy:
     """Return what a stamped folder has that is ours or the user's."""
-    present = {
-        path.relative_to(folder).as_posix(): path
-        for path in sorted(folder.rglob("*"))
-        if (path.is_symlink() or not path.is_dir()) and path != folder / stamp.NAME
-    }
+    present = changes.files_in(folder)
     if not changes.is_displaced(folder, found):
         return OldCopy(folder, found, present)
     if (folder / MAIN).is_symlink():  # It installed links, so the plain files are not its
@@ -94,9 +90,8 @@ def withdraw(old: OldCopy) -> Change:
 
 def _removal(old: OldCopy) -> Change:
     inside = [name for name, path in old.files.items() if path.is_relative_to(old.folder)]
-    inside.sort(key=lambda name: name != MAIN)  # Hosts stop loading the skill before its other files go
     before = old.stamp if (old.folder / stamp.NAME).exists() else None
-    return Change(old.stamp.skill, old.folder, Status.REMOVED, dict.fromkeys(inside), before)
+    return Change(old.stamp.skill, old.folder, Status.REMOVED, changes.removals(inside), before)
 
 
 def _with_edits(old: OldCopy, fresh: Change, names: Mapping[str, str]) -> Change | None:
@@ -158,4 +153,4 @@ def _with_new_names(
     def rename(text: str) -> str:
         return _HAND_OVER.sub(rename_hand_over, text.replace(name_line, f"\nname: {names[found.skill]}\n", 1))
 
-    return rename(base_text).encode(), changes.ended_like(rename(our_text), ours)
+    return rename(base_text).encode(), changes.encode_like(rename(our_text), ours)

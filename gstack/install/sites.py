@@ -47,6 +47,10 @@ class Site(NamedTuple):
     def label(self) -> str:
         return ", ".join(hosts.find(name).label for name in self.hosts)
 
+    def folders_read(self) -> list[Path]:
+        """Return the user folders that the site's hosts load skills from."""
+        return [folder for name in self.hosts for folder in hosts.find(name).folders_read()]
+
     def project_root(self) -> Path:
         """Return the project that a site of project scope is in."""
         root = git.repository_root(self.folder)

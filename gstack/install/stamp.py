@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from gstack.errors import GstackError
 from gstack.render import records
+from gstack.render.templates import File
 from gstack.text import digest
 
 NAME = ".gstack.json"
@@ -19,13 +20,15 @@ _REMEDY = "Restore it, or move the skill's folder away to have a new one install
 class Waiting(NamedTuple):
     """A merge with clashes, which the user has yet to finish."""
 
-    ours: bytes
-    theirs: bytes
+    ours: bytes  # The user's file
+    theirs: bytes  # The new text
     marked: str  # The digest of the marked merge as it was written
 
 
 class Entry(NamedTuple):
-    base: bytes
+    """What the stamp knows of one file."""
+
+    base: bytes  # The text that setup rendered, from which the next merge starts
     waiting: Waiting | None = None
     # While the file is being replaced: its old digest, and the entry that holds until that changes.
     before: "tuple[str, Entry] | None" = None
@@ -33,12 +36,15 @@ class Entry(NamedTuple):
 
 class Stamp(NamedTuple):
     skill: str
-    name: str
+    name: str  # The folder's
     files: dict[str, Entry]
+
+    def prefix(self) -> str:
+        return self.name.removesuffix(self.skill)
 
 
 def read(folder: Path) -> Stamp | None:
-    """None unless the folder is ours. A link to it, or a copy under another name, is the user's."""
+    """Return the stamp of a folder that is ours. A link to one, or a copy under another name, is the user's."""
     if records.through_link(folder, NAME):
         return None
     stamp = records.read(folder / NAME, lambda document: _parse(document, folder), remedy=_REMEDY)
@@ -66,48 +72,58 @@ def _read_all(parent: Path) -> dict[Path, Stamp | GstackError | OSError | None]:
 
 
 def names(parent: Path) -> dict[str, str]:
-    """Each skill's name in a folder. Of two copies, the one that is named like the other skills."""
-    found = [(stamp.name.removesuffix(stamp.skill), stamp) for stamp in owned(parent)]
-    uses = Counter(prefix for prefix, _ in found)
-    return {stamp.skill: stamp.name for _, stamp in sorted(found, key=lambda pair: uses[pair[0]])}
+    """Return each skill's name in a folder. Of two copies, take the one that is named like the other skills."""
+    stamps = owned(parent)
+    uses = Counter(found.prefix() for found in stamps)
+    stamps.sort(key=lambda found: uses[found.prefix()])  # The commonest comes last, and so wins
+    return {found.skill: found.name for found in stamps}
 
 
-def dump(stamp: Stamp) -> bytes:
-    files = {name: _fields(entry) for name, entry in stamp.files.items()}
-    return records.dump({"skill": stamp.skill, "name": stamp.name, "files": files})
+def write(folder: Path, stamp: Stamp | None) -> None:
+    """Store a folder's stamp. None removes it, and the folder too if nothing else is left."""
+    if stamp is None:
+        records.put(folder, NAME, None)
+        return
+    files = {name: _entry_to_json(entry) for name, entry in stamp.files.items()}
+    records.put(folder, NAME, File(records.dump({"skill": stamp.skill, "name": stamp.name, "files": files})))
 
 
 def _parse(document: dict[str, Any], folder: Path) -> Stamp:
     files = {
-        records.relative(name): _entry(fields, folder / name) for name, fields in document["files"].items()
+        records.inner_path(name): _entry_from_json(fields, folder / name)
+        for name, fields in document["files"].items()
     }
     return Stamp(str(document["skill"]), document["name"], files)
 
 
-def _entry(fields: dict[str, Any], path: Path) -> Entry:
-    before, waiting = fields.get("before"), fields.get("waiting")
+def _entry_from_json(fields: dict[str, Any], path: Path) -> Entry:
+    before = fields.get("before")
     if before and before["digest"] == digest(records.contents(path) or b""):
-        return _entry(before, path)
+        return _entry_from_json(before, path)  # An update was cut short before it reached this file
+    base = _from_lines(fields["base"])
+    waiting = fields.get("waiting")
+    if not waiting:
+        return Entry(base)
     return Entry(
-        _bytes(fields["base"]),
-        Waiting(_bytes(waiting["ours"]), _bytes(waiting["theirs"]), waiting["marked"]) if waiting else None,
+        base, Waiting(_from_lines(waiting["ours"]), _from_lines(waiting["theirs"]), waiting["marked"])
     )
 
 
-def _fields(entry: Entry) -> dict[str, Any]:
-    fields: dict[str, Any] = {"base": _lines(entry.base)}
+def _entry_to_json(entry: Entry) -> dict[str, Any]:
+    fields: dict[str, Any] = {"base": _to_lines(entry.base)}
     if entry.waiting:
         ours, theirs, marked = entry.waiting
-        fields["waiting"] = {"ours": _lines(ours), "theirs": _lines(theirs), "marked": marked}
+        fields["waiting"] = {"ours": _to_lines(ours), "theirs": _to_lines(theirs), "marked": marked}
     if entry.before:
-        fields["before"] = {"digest": entry.before[0]} | _fields(entry.before[1])
+        old_digest, old_entry = entry.before
+        fields["before"] = {"digest": old_digest} | _entry_to_json(old_entry)
     return fields
 
 
-def _lines(data: bytes) -> list[str]:
-    """A line to an item, so that a committed stamp diffs and merges like the text itself."""
+def _to_lines(data: bytes) -> list[str]:
+    """Return a file as a list of lines, so that a committed stamp diffs and merges like the text itself."""
     return data.decode("utf-8", "surrogateescape").split("\n")
 
 
-def _bytes(lines: list[str]) -> bytes:
+def _from_lines(lines: list[str]) -> bytes:
     return "\n".join(lines).encode("utf-8", "surrogateescape")

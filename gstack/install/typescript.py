@@ -51,7 +51,7 @@ def _is_beside(site: Site) -> bool:
     """Tell whether it is in the site's folder, or in another of the same scope that the hosts read."""
     folders = [site.folder]
     if site.scope is Scope.USER:
-        folders += [folder for name in site.hosts for folder in hosts.find(name).folders_read()]
+        folders += site.folders_read()
     elif site.scope is Scope.PROJECT:
         folders += [site.project_root() / host.project for host in hosts.HOSTS.values() if host.project]
     return _is_in_any(folders)

@@ -19,33 +19,41 @@ class Step(NamedTuple):
 
 
 def plan(out: Path, rendered: dict[str, dict[str, File]], *, whole: bool) -> list[Step]:
-    """What differs. If `rendered` is the `whole` set, other skills from earlier renders are to go."""
-    folders = sorted(path.parent for path in out.glob(f"*/{MANIFEST}")) if whole else []
-    earlier = [folder.name for folder in folders if _listed(folder) and not folder.is_symlink()]
-    wanted: dict[str, dict[str, File]] = {name: {} for name in earlier} | rendered
+    """Return a step for each file that differs. If `rendered` is the `whole` set, other skills are to go."""
+    wanted: dict[str, dict[str, File]] = {}
+    if whole:
+        for manifest in sorted(out.glob(f"*/{MANIFEST}")):
+            if _listed(manifest.parent) and not manifest.parent.is_symlink():
+                wanted[manifest.parent.name] = {}
+    wanted |= rendered
     return [step for name, skill in wanted.items() for step in _steps(out / name, skill)]
 
 
 def _listed(folder: Path) -> list[str]:
-    """The files that a render wrote here. A copy under another name is the user's."""
+    """Return the files that a render wrote here. A copy under another name is the user's, and has none."""
 
     def parse(record: dict[str, Any]) -> list[str]:
-        return [*map(records.relative, record["files"])] if record.get("name") == folder.name else []
+        if record.get("name") != folder.name:
+            return []
+        return [records.inner_path(name) for name in record["files"]]
 
     return records.read(folder / MANIFEST, parse) or []
 
 
 def _steps(folder: Path, skill: dict[str, File]) -> Iterator[Step]:
     listed = _listed(folder)
-    manifest = File(records.dump({"name": folder.name, "files": list(skill)})) if skill else None
-    for name, file in (dict.fromkeys(listed) | skill | {MANIFEST: manifest}).items():
+    wanted: dict[str, File | None] = dict.fromkeys(listed)  # What the skill no longer has stays None
+    wanted |= skill
+    wanted[MANIFEST] = File(records.dump({"name": folder.name, "files": list(skill)})) if skill else None
+    for name, file in wanted.items():
         present = records.contents(folder / name)
         if present != (file.data if file else None):
-            unlisted = present is not None and name not in (*listed, MANIFEST)
-            yield Step(folder, name, file, unlisted or records.through_link(folder, name))
+            is_unlisted = present is not None and name not in (*listed, MANIFEST)
+            yield Step(folder, name, file, foreign=is_unlisted or records.through_link(folder, name))
 
 
 def write(steps: list[Step]) -> None:
+    """Carry out the steps, or none of them if one would touch something that no render made."""
     for step in steps:
         if step.foreign:
             raise GstackError(

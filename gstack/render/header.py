@@ -14,11 +14,14 @@ from gstack.render.hosts import Host
 
 MAX_NAME = 64
 MAX_DESCRIPTION = 1024
+_NO_WRAPPING = 2**30
 
+# A description that is not quoted or a block scalar, with the indented lines that continue it.
 _PLAIN_DESCRIPTION = re.compile(r"""^description:\s+?(?<=[ \t])([^\s"'|>#].*(?:\n+[ \t]+\S.*)*)""", re.M)
 
 
 def check_name(name: str, where: str) -> None:
+    """Refuse a name that some host would refuse."""
     if len(name) > MAX_NAME or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
         raise GstackError(
             f"{where}: hosts refuse the skill name '{name}'. "
@@ -27,7 +30,10 @@ def check_name(name: str, where: str) -> None:
 
 
 def rewrite(text: str, *, folder: str, name: str, host: Host, where: str) -> str:
-    """Sets the name, quotes the description and keeps `triggers` for hosts that use it. Other keys stay."""
+    """Return the skill with its name set and its description quoted.
+
+    `triggers` is kept only for hosts that use it. Other keys stay as they were written.
+    """
     header, body = frontmatter.split(text)
     # People write "Review: the short form" and "issue #4" unquoted, and mean every character.
     header = _PLAIN_DESCRIPTION.sub(_quoted, textwrap.dedent(header or ""))
@@ -39,13 +45,13 @@ def rewrite(text: str, *, folder: str, name: str, host: Host, where: str) -> str
     if host.triggers:
         triggers = fields.get("triggers") or name.replace("-", " ")
         ours["triggers"] = [triggers] if isinstance(triggers, str) else triggers
-    dumped = yaml.dump(ours, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=2**30)
-    others = _entries(header, fields.keys() - {"name", "description", "triggers"})
+    dumped = yaml.dump(ours, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=_NO_WRAPPING)
+    others = _as_written(header, fields.keys() - {"name", "description", "triggers"})
     return f"---\n{dumped}{others}---\n{body}"
 
 
 def check(text: str, folder: str, where: str) -> None:
-    """Refuses a skill that the strictest host would not load as it stands."""
+    """Refuse a skill that the strictest host would not load as it stands."""
     fields = _load(frontmatter.split(text)[0] or "", where)
     _check_folder(fields, folder, where)
     _description(fields, where)
@@ -57,6 +63,7 @@ def _check_folder(fields: dict[str, Any], folder: str, where: str) -> None:
 
 
 def _quoted(match: re.Match[str]) -> str:
+    """Return an unquoted description, of one line or several, as one quoted line."""
     lines = match[1].split("\n")
     # The line count is kept, so that a YAML error further down names the right line.
     value = json.dumps(" ".join(line.strip() for line in lines if line.strip()), ensure_ascii=False)
@@ -64,6 +71,7 @@ def _quoted(match: re.Match[str]) -> str:
 
 
 def _load(header: str, where: str) -> dict[str, Any]:
+    """Return the frontmatter's fields. Refuse what is no block mapping, or has a key twice."""
     try:
         fields = frontmatter.load(header, where)
     except yaml.YAMLError as error:
@@ -91,8 +99,8 @@ def _description(fields: dict[str, Any], where: str) -> str:
     return description.strip()
 
 
-def _entries(header: str, keys: set[str]) -> str:
-    """Entries as they were written: loading and dumping would turn `1.10` into `1.1`."""
+def _as_written(header: str, keys: set[str]) -> str:
+    """Return the text of these keys' entries. Loading and dumping would turn `1.10` into `1.1`."""
     if not keys:
         return ""
     mapping = cast(yaml.MappingNode, yaml.compose(header, yaml.BaseLoader))

@@ -30,27 +30,29 @@ class Hook(NamedTuple):
 
     file: str  # In the host's home, or beside its project folder
     events: tuple[Event, ...] = (Event("Stop"),)
-    reply: tuple[tuple[str, str], ...] = (("decision", "block"),)
-    message_key: str = "reason"
+    reply: tuple[tuple[str, str], ...] = (("decision", "block"),)  # The fixed keys of our reply
+    message_key: str = "reason"  # The key of the reply that has the message for the agent
     grouped: bool = True  # Whether commands sit in groups, each with a `hooks` list
     required: tuple[tuple[str, int], ...] = ()  # Top-level keys without which the file is invalid
     overridden_by: str = ""  # A file of bare events that, where it exists, is read instead
-    advice: str = ""
+    advice: str = ""  # What the user must still do once the hook is added
 
 
 class Host(NamedTuple):
+    """A coding agent that loads skills."""
+
     name: str
     label: str
     programs: tuple[str, ...]  # Any of these on PATH shows that it is installed
-    home: str
-    project: str  # Empty where a repository cannot hold skills
-    user: str = ""  # Where that is not `skills` in its home
+    home: str  # The place of its settings
+    project: str  # Its folder of skills in a repository. Empty where it reads none
+    user: str = ""  # The place of the user's skills, where that is not `skills` in its home
     also_reads: tuple[str, ...] = ()  # Other hosts' user folders
     hidden_by: str = ""  # The host whose folder it reads first, with a warning for each skill that is in both
-    invoke: str = "/{}"
-    ask_tool: str = ""
+    invoke: str = "/{}"  # What the user types to start a skill
+    ask_tool: str = ""  # The tool with which the agent asks the user a question
     substitutes: str = ""  # A pattern for the text that it replaces or runs in a skill's body
-    always_blocks: bool = False
+    always_blocks: bool = False  # Whether it gets the brain blocks even where no brain is found
     triggers: bool = False  # Whether it routes by that key, which the Agent Skills format forbids
     sandboxed: bool = False  # By default
     hook: Hook | None = None
@@ -197,7 +199,7 @@ def find(name: str) -> Host:
 
 
 def locate(place: str) -> Path:
-    """The real path, so that two hosts whose folders are linked are seen to share one."""
+    """Return a place's real path, so that two hosts whose folders are linked are seen to share one."""
     return real_path(expand(place))
 
 
@@ -210,6 +212,7 @@ def expand(place: str) -> Path:
 
 
 def real_path(path: Path) -> Path:
+    """Return the absolute path, with `~` and links resolved."""
     try:
         return path.expanduser().resolve()
     except RuntimeError as error:
@@ -217,6 +220,6 @@ def real_path(path: Path) -> Path:
 
 
 def readers(host: Host) -> list[Host]:
-    """The host, then the others that load skills from its default folder."""
+    """Return the host, then the others that load skills from its default folder."""
     default = host.user_place().split("|")[-1].strip()
     return [host, *(other for other in _ROWS if default in other.also_reads and other.name != host.name)]

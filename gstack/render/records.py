@@ -1,6 +1,8 @@
-"""The JSON files that say what gstack wrote. One may arrive in a cloned repository, so none is trusted."""
+"""Writing a skill's files, and the JSON records that say what gstack wrote.
 
-import itertools
+A record may arrive in a cloned repository, so none is trusted.
+"""
+
 import json
 import stat
 from collections.abc import Callable
@@ -37,20 +39,25 @@ def dump(document: dict[str, Any], version: int = 1) -> bytes:
     return (json.dumps({"format": version} | document, indent=1) + "\n").encode()
 
 
-def relative(name: str) -> str:
+def inner_path(name: str) -> str:
+    """Return a recorded path, or raise ValueError if it could lead outside the skill's folder."""
     if {"", ".", ".."} & set(name.split("/")):
         raise ValueError(f"the path {name} leaves the skill's folder")
     return name
 
 
 def through_link(folder: Path, name: str) -> bool:
-    """Whether the folder, or anything between it and the file, is a link. What it leads to is not ours."""
-    return any(
-        step.is_symlink() for step in itertools.accumulate(name.split("/"), Path.joinpath, initial=folder)
-    )
+    """Tell whether the folder, the file or anything between them is a link. What a link leads to is not ours."""
+    path = folder
+    for part in name.split("/"):
+        if path.is_symlink():
+            return True
+        path /= part
+    return path.is_symlink()
 
 
 def contents(path: Path) -> bytes | None:
+    """Return a file's bytes, or None if it does not exist."""
     try:
         return path.read_bytes()
     except FileNotFoundError:
@@ -62,7 +69,7 @@ def is_executable(path: Path) -> bool:
 
 
 def put(folder: Path, name: str, file: File | None) -> None:
-    """Writes a file whole, or removes it along with the folders that this leaves empty."""
+    """Write a file whole, or remove it along with the folders that this leaves empty."""
     path = folder / name
     if file:
         files.write_atomic(path, file.data, 0o777 if file.executable else 0o666)
@@ -72,7 +79,7 @@ def put(folder: Path, name: str, file: File | None) -> None:
 
 
 def prune(folder: Path, top: Path) -> None:
-    """Removes empty folders from `folder` up to and including `top`."""
+    """Remove empty folders from `folder` up to and including `top`."""
     while folder.is_relative_to(top) and folder.is_dir() and not any(folder.iterdir()):
         folder.rmdir()
         folder = folder.parent

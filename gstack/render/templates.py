@@ -2,6 +2,7 @@
 
 import functools
 import re
+import stat
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -40,7 +41,7 @@ class File(NamedTuple):
 
 
 def choose(names: Sequence[str]) -> list[Skill]:
-    """The named skills, or all of them."""
+    """Return the named skills, or all of them."""
     known = catalog.templates()
     for name in names:
         if name not in known:
@@ -49,19 +50,21 @@ def choose(names: Sequence[str]) -> list[Skill]:
 
 
 def render_folder(skill: Skill, target: Target) -> dict[str, File]:
-    """Every file of the skill, by relative path. SKILL.md comes last, which is the order to write them in."""
+    """Return every file of the skill by relative path, in the order to write them in: SKILL.md comes last."""
     folder = _folder(skill)
     others = {}
     for path in _visible_files(folder):
         name = path.relative_to(folder).as_posix()
         if name not in (catalog.TEMPLATE, "skill.yaml", MAIN):
             with path.open("rb") as stream:
-                others[name] = File(files.read_bytes(stream, str(path)), bool(path.stat().st_mode & 0o100))
+                others[name] = File(
+                    files.read_bytes(stream, str(path)), bool(path.stat().st_mode & stat.S_IXUSR)
+                )
     return others | {MAIN: File(render_text(skill, target).encode())}
 
 
 def _visible_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """Follows links, by which templates share their references, but never in a circle."""
+    """Yield the files that are not hidden. Follow links, by which templates share references, but no circle."""
     above = (*above, folder.resolve())
     for path in sorted(folder.iterdir()):
         if path.name.startswith((".", "__pycache__")):
@@ -73,18 +76,23 @@ def _visible_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]
 
 
 def render_text(skill: Skill, target: Target) -> str:
-    """The skill's SKILL.md."""
+    """Return the skill's SKILL.md."""
     source = _folder(skill) / catalog.TEMPLATE
     values = _values(skill, target)
     for path, resolver in _resolvers().items():
         values[path.name.removesuffix(".md.j2")] = _fill(resolver, path, values).strip() or _NOTHING
-    shipped = source.is_relative_to(paths.shipped("skills"))
-    text = _fill(source.read_text(encoding="utf-8") if shipped else files.read_text(source), source, values)
+    text = _fill(_read_template(source), source, values)
     text = _WHERE_NOTHING.sub("", text).rstrip() + "\n"
     name = target.name_of(skill.name)
     text = header.rewrite(text, folder=skill.name, name=name, host=target.host, where=str(source))
     _check_substitution(text, target.host, source)
     return text
+
+
+def _read_template(source: Path) -> str:
+    if source.is_relative_to(paths.shipped("skills")):
+        return source.read_text(encoding="utf-8")  # Detecting the encoding is slow, and we know ours
+    return files.read_text(source)
 
 
 def _folder(skill: Skill) -> Path:
@@ -94,6 +102,7 @@ def _folder(skill: Skill) -> Path:
 
 
 def _values(skill: Skill, target: Target) -> dict[str, Any]:
+    """Return what a template can use, apart from the resolvers."""
     return {
         "skill": skill,
         "host": target.host,
@@ -105,9 +114,11 @@ def _values(skill: Skill, target: Target) -> dict[str, Any]:
 
 
 def _plans_dir(target: Target) -> str:
-    """Empty where it would carry a path of this machine to another."""
+    """Return the folder for plans, or nothing where it would carry a path of this machine to another."""
     folder = config.get("plans_dir")
-    return "" if target.portable and folder.startswith(("/", "~")) else folder.rstrip("/")
+    if target.portable and folder.startswith(("/", "~")):
+        return ""
+    return folder.rstrip("/")
 
 
 @functools.cache
@@ -118,16 +129,28 @@ def _resolvers() -> dict[Path, str]:
 
 
 def _fill(text: str, source: Path, values: dict[str, Any]) -> str:
+    """Render a template. An error names its file and line."""
     try:
         return _compile(text).render(values)
     except jinja2.TemplateSyntaxError as error:
         reason = f"{error.message} Mend it, or put literal braces between {{% raw %}} and {{% endraw %}}."
         raise GstackError(f"{source}, line {error.lineno}: {reason}") from error
     except Exception as error:  # A template is a program, and can raise anything
-        lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == "<template>"]
-        name = re.fullmatch(r"'(\w+)' is undefined", str(error))
-        reason = str(unknown("placeholder", name[1], values)) if name else f"{error}. Mend the template."
-        raise GstackError(f"{source}, line {lines[-1] if lines else 1}: {reason}") from error
+        raise GstackError(f"{source}, line {_failing_line(error)}: {_reason(error, values)}") from error
+
+
+def _failing_line(error: Exception) -> int:
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if frame.filename == "<template>":
+            return frame.lineno or 1
+    return 1
+
+
+def _reason(error: Exception, values: dict[str, Any]) -> str:
+    undefined = re.fullmatch(r"'(\w+)' is undefined", str(error))
+    if undefined:
+        return str(unknown("placeholder", undefined[1], values))
+    return f"{error}. Mend the template."
 
 
 @functools.cache
@@ -136,6 +159,7 @@ def _compile(text: str) -> jinja2.Template:
 
 
 def _check_substitution(text: str, host: Host, source: Path) -> None:
+    """Refuse text that the host, or another that reads its folder, would replace or run."""
     for reader in hosts.readers(host):
         found = re.search(reader.substitutes, text) if reader.substitutes else None
         if found:

@@ -1,0 +1,80 @@
+"""What setup tells the user about the hosts, the names and this program. None of it stops a setup."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from gstack import catalog, paths
+from gstack.install import placement, program, stamp
+from gstack.install.placement import Request
+from gstack.install.report import setup_command, short
+from gstack.install.sites import Scope, Site
+from gstack.install.typescript import SAFE_PREFIX
+from gstack.render import hosts
+from gstack.render.hosts import Host
+from gstack.render.templates import MAIN
+
+_NAME_LINE = re.compile(rb"(?m)^name:[ \t\"']*([\w-]+)")
+_HEADER_BYTES = 4096
+
+
+def on_other_copies(site: Site, everything: list[Site]) -> Iterator[str]:
+    """Yield what would keep a host from using the copies in this site, or make it warn of them."""
+    for host in map(hosts.find, site.hosts):
+        for folder in dict.fromkeys([site.folder, *host.folders_read()]):
+            for path, name in _namesakes(folder, set(site.skills.values())):
+                yield (
+                    f"{host.label} also loads {path}, another skill named {name}, and may prefer it. "
+                    f"`gstack setup --prefix {SAFE_PREFIX}` gives ours other names."
+                )
+    for other in everything:
+        if other.folder == site.folder:
+            continue
+        in_project = other.scope is Scope.PROJECT
+        for host in map(hosts.find, other.hosts):
+            if placement.folder_read_first(host, in_project) == site.folder:
+                flag = " --project" if in_project else ""
+                yield (
+                    f"{host.label} now loads these skills from {site.folder}, and warns of its own copies. "
+                    f"`gstack uninstall --host {host.name}{flag}` removes them."
+                )
+
+
+def on_new_names(site: Site, request: Request) -> Iterator[str]:
+    """Yield how a site's new names stand with the TypeScript gstack."""
+    if site.keeps_names:
+        yield (
+            f"The TypeScript gstack may replace or remove skills with these names in {short(site.folder)}, "
+            f"and your edits with them. To keep clear of it: {setup_command(site)} --prefix {SAFE_PREFIX}"
+        )
+    elif request.prefix is None and any(name.startswith(f"{SAFE_PREFIX}-") for name in site.skills.values()):
+        yield f"The TypeScript gstack is installed and has the same skill names, so ours start with {SAFE_PREFIX}-."
+
+
+def on_request(request: Request, wanted: list[Host], chosen: list[Site]) -> Iterator[str]:
+    """Yield what the user still has to do, or may have expected of this setup."""
+    for host in wanted:
+        if request.project and not host.project:
+            yield f"{host.label} cannot load skills from a repository. Use `gstack setup --host {host.name}`."
+        elif host.sandboxed:
+            yield f"{host.label} sandboxes commands: when it asks, let gstack write to {paths.data()}."
+    if not request.skills:
+        declined = {skill for site in chosen for skill in site.declined}
+        for skill in sorted(declined & catalog.templates().keys()):
+            yield f"{skill} stays uninstalled. Add --skill {skill} to have it back."
+    if program.is_temporary():
+        yield "This gstack is in a cache that may be cleaned. Install it for good, and run setup again."
+    elif any(site.scope is Scope.PROJECT for site in chosen) and not program.on_path():
+        yield "Skills in a repository call plain `gstack`. Put it on the PATH that your agent has."
+
+
+def _namesakes(folder: Path, names: set[str]) -> Iterator[tuple[Path, str]]:
+    """Yield other people's skills that have one of these names. Hosts go by the frontmatter, not the folder."""
+    for path in sorted(folder.glob(f"*/{MAIN}")):
+        try:
+            with path.open("rb") as stream:
+                found = _NAME_LINE.search(stream.read(_HEADER_BYTES))
+        except OSError:  # The host cannot read it either
+            continue
+        if found and found[1].decode() in names and not (path.parent / stamp.NAME).exists():
+            yield path.parent, found[1].decode()
