@@ -61,7 +61,8 @@ def test_an_edit_to_a_shipped_skill_outlives_blocks_coming_and_going(gstack, hom
     edit(skill, "## Hand over\n", "## House rules\n\nAsk the on-call.\n\n## Hand over\n")
     edited = skill.read_text()
     installer.refresh(True)
-    assert "Answer in French" in skill.read_text() and "## Save Results to Brain" in skill.read_text()
+    assert "Answer in French" in skill.read_text()
+    assert "## Save Results to Brain" in skill.read_text()
     installer.refresh(False)
     assert skill.read_text() == edited
 
@@ -71,7 +72,8 @@ def test_an_edit_survives_however_it_was_saved(setup, source, skill, encoding, e
     skill.write_text(skill.read_text().replace("three", "café"), encoding=encoding, newline=end)
     edit(source, "Write it down.", "Write it all down.")
     assert setup() == "merged"
-    assert f"Ask café questions.{end}".encode() in skill.read_bytes() and b"all down" in skill.read_bytes()
+    assert f"Ask café questions.{end}".encode() in skill.read_bytes()
+    assert b"all down" in skill.read_bytes()
 
 
 def test_a_clash_leaves_the_skill_as_it_was_and_the_printed_command_finishes_it(
@@ -91,7 +93,8 @@ def test_a_clash_leaves_the_skill_as_it_was_and_the_printed_command_finishes_it(
     assert skill.read_text().endswith(
         BODY.replace("three", "four").replace("a day", "a week").replace("it down", "it all down")
     )
-    assert not marked.exists() and setup() == "edited"
+    assert not marked.exists()
+    assert setup() == "edited"
 
 
 def test_a_resolution_that_no_host_would_load_is_refused(gstack, skill, marked):
@@ -104,18 +107,21 @@ def test_a_resolution_that_no_host_would_load_is_refused(gstack, skill, marked):
 def test_taking_one_side(gstack, setup, source, skill, marked):
     mine = skill.read_text()
     gstack("merge", skill, "--take", "mine")
-    assert (setup(), skill.read_text()) == ("edited", mine)
+    assert setup() == "edited"
+    assert skill.read_text() == mine
     edit(source, "Ask two questions.", "Ask six questions.")
     assert setup() == "waiting"
     gstack("merge", marked, "--take", "new")
-    assert setup() == "unchanged" and skill.with_name("SKILL.md.mine").read_text() == mine
+    assert setup() == "unchanged"
+    assert skill.with_name("SKILL.md.mine").read_text() == mine
     assert "No merge is waiting" in gstack("merge", marked).err
 
 
 def test_a_clash_that_goes_away_takes_its_merge_along(setup, skill, marked):
     edit(skill, "five", "three")
     assert setup() == "updated"
-    assert not marked.exists() and "two questions" in skill.read_text()
+    assert not marked.exists()
+    assert "two questions" in skill.read_text()
 
 
 def test_files_come_and_go_with_the_template_unless_they_are_the_users(setup, source, skill):
@@ -149,7 +155,8 @@ def test_uninstall_keeps_added_files_but_not_a_mere_resave(gstack, setup, skill)
     skill.write_text(skill.read_text(), newline="\r\n")
     notes = write(skill.parent / "notes.md", "Mine.")
     assert statuses(gstack("uninstall", "--json")) == {"mine": "removed"}
-    assert notes.exists() and not skill.exists()
+    assert notes.exists()
+    assert not skill.exists()
     write(skill, "My own now.")
     assert statuses(gstack("setup", "--host", "claude", "--json"))["mine"] == "clash"
     skill.unlink()

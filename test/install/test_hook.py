@@ -16,6 +16,12 @@ SETTINGS = {
 }
 
 
+def assert_silent(done):
+    assert done.status == 0
+    assert done.out == ""
+    assert done.err == ""
+
+
 def ours(host):
     return [{"hooks": [{"type": "command", "command": f"gstack hook --host {host}"}]}]
 
@@ -59,13 +65,15 @@ def test_other_settings_stay_and_uninstall_restores_the_file(gstack, home, inden
     gstack("setup", "--host", "claude", "--hook")
     assert json.loads(real.read_text())["hooks"]["Stop"] == SETTINGS["hooks"]["Stop"] + ours("claude")
     gstack("uninstall")
-    assert (real.read_text(), real.stat().st_mode & 0o777) == (before, 0o600)
+    assert real.read_text() == before
+    assert real.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_dry_run_shows_none_of_a_one_line_files_secrets(gstack, home):
     write(home / ".claude/settings.json", json.dumps(SETTINGS))
     shown = gstack("setup", "--host", "claude", "--hook", "--dry-run").out
-    assert "gstack hook --host claude" in shown and "hunter2" not in shown
+    assert "gstack hook --host claude" in shown
+    assert "hunter2" not in shown
 
 
 def test_what_the_user_added_since_is_kept(gstack, home):
@@ -90,7 +98,8 @@ def test_a_later_setup_points_the_hook_at_the_present_gstack(gstack, home):
 def test_settings_that_cannot_be_kept_whole_are_left_alone(gstack, home, text):
     file = write(home / ".claude/settings.json", text)
     done = gstack("setup", "--host", "claude", "--hook")
-    assert done.status == 1 and str(file) in done.err
+    assert done.status == 1
+    assert str(file) in done.err
     assert file.read_text() == text
     assert names(home / ".claude/skills") == SKILLS
 
@@ -102,7 +111,8 @@ def test_comments_added_later_stop_only_the_hooks_own_removal(gstack, home):
     assert gstack("setup").status == 0
     assert "by hand" in gstack("uninstall").err
     file.write_text("// Mine\n{}")
-    assert gstack("uninstall").status == 0 and file.read_text() == "// Mine\n{}"
+    assert gstack("uninstall").status == 0
+    assert file.read_text() == "// Mine\n{}"
 
 
 def test_a_host_without_a_hook_is_named(gstack):
@@ -129,18 +139,21 @@ def test_it_speaks_once_in_the_hosts_format(gstack, home, monkeypatch, unsaved, 
     event = json.dumps({"workspace_roots": [project]} if host == "cursor" else {"cwd": project})
     monkeypatch.chdir(home)
     reply = gstack("hook", "--host", host, stdin=event).json
-    assert unsaved.name in reply.pop(key) and reply == fixed
-    assert gstack("hook", "--host", host, stdin=event) == (0, "", "")
+    assert unsaved.name in reply.pop(key)
+    assert reply == fixed
+    assert_silent(gstack("hook", "--host", host, stdin=event))
 
 
 def test_it_is_silent_once_the_plan_is_saved(gstack, unsaved):
     assert gstack("save", unsaved, "--skill", "plan-eng-review", "--feature", "Limits").status == 0
-    assert gstack("hook", stdin="{}") == (0, "", "")
+    assert_silent(gstack("hook", stdin="{}"))
 
 
 @pytest.mark.parametrize("event", ['{"stop_hook_active": true}', '{"status": "aborted"}', "not JSON", "[]"])
 def test_it_never_stands_in_the_way(gstack, unsaved, event):
-    assert gstack("hook", stdin=event)[:2] == (0, "")
+    done = gstack("hook", stdin=event)
+    assert done.status == 0
+    assert done.out == ""
     assert "reason" in gstack("hook", stdin="").json
 
 

@@ -80,7 +80,7 @@ def test_any_layout_comes_back_as_it_was(home, more_events, document, indent, co
     file = write(home / "settings.json", text)
     added = hooks.add(HookSite(file, "claude", Scope.USER, None), "gstack")
     hooks.apply(added)
-    assert tuple(sorted(command.event for command in hooks.commands(added.site))) == tuple(sorted(EVENTS))
+    assert sorted(command.event for command in hooks.commands(added.site)) == sorted(EVENTS)
     hooks.apply(hooks.remove(added.site))
     assert file.read_text() == text
 

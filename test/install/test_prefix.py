@@ -29,11 +29,9 @@ def test_edits_and_added_files_follow_the_skill(gstack, skills):
     assert statuses(gstack("setup", "--prefix", "g", "--json"))["g-office-hours"] == "merged"
     assert sorted(path.name for path in skills.iterdir()) == PREFIXED
     text = (skills / "g-office-hours/SKILL.md").read_text()
-    assert (
-        "name: g-office-hours\n" in text
-        and "# Our Hours" in text
-        and "`/g-plan-eng-review` in French" in text
-    )
+    assert "name: g-office-hours\n" in text
+    assert "# Our Hours" in text
+    assert "`/g-plan-eng-review` in French" in text
     assert (skills / "g-office-hours/scripts/ours.sh").stat().st_mode & 0o100
     gstack("setup", "--prefix", "")
     assert tree(skills) == before

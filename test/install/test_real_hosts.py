@@ -1,4 +1,4 @@
-"""Each real host lists the five skills after setup. No login, no network and no model are involved."""
+"""Each real host lists the skills after setup. No login, no network and no model are involved."""
 
 import json
 import re
@@ -68,7 +68,7 @@ def listed(host):
     return sorted(name for name in LISTERS[host]() if name.endswith(tuple(SKILLS)))
 
 
-def test_a_host_lists_the_five_until_they_are_uninstalled(gstack, host):
+def test_a_host_lists_the_skills_until_they_are_uninstalled(gstack, host):
     assert gstack("setup", "--host", host, "--brain", "builtin", "--hook").status == 0
     assert listed(host) == SKILLS
     gstack("uninstall")

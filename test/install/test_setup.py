@@ -73,7 +73,8 @@ def test_a_hosts_variable_moves_everything(gstack, home, monkeypatch, host, vari
 
 def test_hosts_are_found_by_program_or_by_a_home_in_use(gstack, home):
     done = gstack("setup")
-    assert done.status == 1 and "--host" in done.err
+    assert done.status == 1
+    assert "--host" in done.err
     fake_program("codex")
     write(home / ".cursor/argv.json", "{}")
     (home / ".kiro/skills").mkdir(parents=True)
@@ -123,7 +124,8 @@ def test_the_users_own_skill_is_never_touched(gstack, home, kind):
     before = tree(home)
     for _ in range(2):
         done = gstack("setup", "--host", "claude")
-        assert "~/.claude/skills/office-hours is not ours" in done.out and "--prefix planning" in done.out
+        assert "~/.claude/skills/office-hours is not ours" in done.out
+        assert "--prefix planning" in done.out
         assert before.items() <= tree(home).items()
     for _ in range(2):
         gstack("setup", "--host", "claude", "--prefix", "planning")
@@ -158,7 +160,8 @@ def test_a_skill_put_in_place_of_ours_or_copied_from_it_is_the_users(gstack, hom
 def test_nothing_installed_is_a_failure(gstack, home):
     write(home / ".claude/skills/office-hours/SKILL.md", THEIRS)
     done = gstack("setup", "--host", "claude", "--skill", "office-hours")
-    assert done.status == 1 and "--prefix" in done.err
+    assert done.status == 1
+    assert "--prefix" in done.err
 
 
 def test_a_namesake_in_another_folder_is_pointed_out(gstack, home):
@@ -179,7 +182,8 @@ def test_copies_that_one_host_can_see_are_identical(gstack, home, order):
     for host in order:
         gstack("setup", "--host", host)
     first, *others = (tree(home / FOLDERS[host]) for host in order)
-    assert first and all(other == first for other in others)
+    assert first
+    assert all(other == first for other in others)
     assert all(finding.ok for finding in health.check(False))
 
 
@@ -208,7 +212,8 @@ def test_a_project_install_holds_no_path_of_this_machine_and_survives_a_clone(gs
     monkeypatch.chdir("src")
     gstack("setup", "--project", "--host", "claude", "--hook", "--brain", "builtin")
     for data in filter(None, tree(home / "project/.claude").values()):
-        assert str(home).encode() not in data and str(script().parent).encode() not in data
+        assert str(home).encode() not in data
+        assert str(script().parent).encode() not in data
     edit(home / "project/.claude/skills/office-hours/SKILL.md", "# Office Hours", "# Our Hours")
     git("add", "-A")
     git("commit", "-m", "Add skills")
@@ -217,7 +222,8 @@ def test_a_project_install_holds_no_path_of_this_machine_and_survives_a_clone(gs
     monkeypatch.setenv("GSTACK_HOME", str(home / "teammate"))
     assert statuses(gstack("setup", "--project", "--json"))["office-hours"] == "merged"
     text = (home / "clone/.claude/skills/office-hours/SKILL.md").read_text()
-    assert "# Our Hours" in text and "Brain" not in text
+    assert "# Our Hours" in text
+    assert "Brain" not in text
     shutil.rmtree(home / "teammate")
     gstack("uninstall", "--project")
     assert names(home / "clone/.claude/skills") == ["office-hours"]
@@ -244,7 +250,8 @@ def test_skills_call_a_gstack_that_runs_and_name_only_paths_that_exist(gstack, h
     for file in (home / ".claude/skills").glob("*/SKILL.md"):
         assert re.findall(r"`(\S+) (?:context|save|bets add) ", file.read_text()) == [program] * 3
         links = re.findall(r"\]\(([^)]+)\)", file.read_text())
-        assert links and all((file.parent / link).is_file() for link in links)
+        assert links
+        assert all((file.parent / link).is_file() for link in links)
     assert subprocess.run([program, "--help"], capture_output=True).returncode == 0
 
 
@@ -270,7 +277,8 @@ def test_blocks_follow_gbrain(gstack, home, reply, state, blocks):
     fake_program("gbrain", reply)
     write(home / ".gbrain/config.json", json.dumps({"engine": "pglite", "database_path": str(home / "db")}))
     done = gstack("setup", "--host", "claude", "--json").json
-    assert (done["gbrain"], done["blocks"]) == (state, blocks)
+    assert done["gbrain"] == state
+    assert done["blocks"] == blocks
     assert ("## Brain Context Load" in (home / ".claude/skills/office-hours/SKILL.md").read_text()) == blocks
     assert "--brain builtin" not in str(done["notes"])
 
@@ -309,8 +317,10 @@ def test_trust_in_a_remote_brain_is_asked_and_never_assumed(gstack, monkeypatch)
 )
 def test_a_bad_request_changes_nothing(gstack, home, arguments, reason):
     done = gstack("setup", "--brain", "builtin", *arguments)
-    assert done.status != 0 and reason in done.err
-    assert list(tree(home)) == ["project"] and config.get("brain") == "auto"
+    assert done.status != 0
+    assert reason in done.err
+    assert list(tree(home)) == ["project"]
+    assert config.get("brain") == "auto"
 
 
 def test_the_home_folder_is_never_the_project(gstack, home, monkeypatch):

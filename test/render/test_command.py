@@ -21,7 +21,8 @@ def test_check_finds_stale_files_and_a_render_mends_them(render, home):
     done = render("--check", "--json")
     assert done.status == 1
     assert done.json["stale"] == ["office-hours/SKILL.md", "plan-eng-review/references/faults.md"]
-    assert render().status == render("--check").status == 0
+    assert render().status == 0
+    assert render("--check").status == 0
 
 
 def test_what_a_template_no_longer_has_is_removed(render, home):
@@ -42,7 +43,8 @@ def test_somebody_elses_skill_is_not_replaced(render, home):
     theirs.parent.mkdir(parents=True)
     theirs.write_text("theirs")
     done = render()
-    assert done.status == 1 and str(theirs) in done.err
+    assert done.status == 1
+    assert str(theirs) in done.err
     assert [path for path in (home / "out").rglob("*") if path.is_file()] == [theirs]
     assert theirs.read_text() == "theirs"
 
@@ -63,12 +65,15 @@ def test_when_blocks_are_rendered(render, home, brain, host, flag, on):
     config.put("brain", brain)
     render("--blocks", flag, host=host)
     text = (home / "out/office-hours/SKILL.md").read_text()
-    assert ("## Brain Context Load" in text, "## Save Results to Brain" in text) == (on, on)
+    assert ("## Brain Context Load" in text) == on
+    assert ("## Save Results to Brain" in text) == on
     assert "## Calibration" in text
 
 
 def test_unknown_names_suggest_the_nearest(render):
-    assert render(host="cluade")[::2] == (2, "Unknown host 'cluade'. Did you mean 'claude'?\n")
+    done = render(host="cluade")
+    assert done.status == 2
+    assert done.err == ("Unknown host 'cluade'. Did you mean 'claude'?\n")
     assert "Did you mean 'office-hours'?" in render("--skill", "office", "--blocks", "on").err
 
 
@@ -76,8 +81,10 @@ def test_a_copy_of_a_rendered_skill_or_a_link_to_one_is_the_users(render, home):
     render()
     shutil.copytree(home / "out/office-hours", home / "out/my-hours")
     (home / "out/hours").symlink_to("office-hours")
-    assert render().status == render("--check").status == 0
-    assert (home / "out/my-hours/SKILL.md").exists() and (home / "out/hours/SKILL.md").exists()
+    assert render().status == 0
+    assert render("--check").status == 0
+    assert (home / "out/my-hours/SKILL.md").exists()
+    assert (home / "out/hours/SKILL.md").exists()
 
 
 def test_a_templates_linked_folder_is_copied(render, home):

@@ -1,4 +1,4 @@
-"""The five shipped skills, as every host gets them."""
+"""The shipped skills, as every host gets them."""
 
 import re
 import shlex
@@ -65,7 +65,8 @@ def test_a_deliverable_opens_with_its_summary_and_ends_with_its_predictions(skil
     (shape,) = re.findall(r"^```markdown\n(.*?)^```", render_skill(skill, blocks=False), re.S | re.M)
     sections = re.findall(r"^## (.+)\n<.+>$", shape, re.M)
     assert len(sections) == shape.count("## ")
-    assert (sections[0], sections[-1]) == ("Summary", "Predictions")
+    assert sections[0] == "Summary"
+    assert sections[-1] == "Predictions"
 
 
 def test_the_clearing_review_names_only_verdicts_that_the_others_give():
@@ -78,7 +79,8 @@ def test_the_clearing_review_names_only_verdicts_that_the_others_give():
 def test_skills_hand_over_only_to_skills_that_exist():
     for skill in catalog.shipped():
         named = set(re.findall(r"`\$([\w-]+)`", render_skill(skill, "codex", blocks=False)))
-        assert named and named <= set(WEIGHTS) - {skill}
+        assert named
+        assert named <= set(WEIGHTS) - {skill}
 
 
 def test_triggers_are_unique_across_the_pack():

@@ -48,7 +48,8 @@ def test_a_description_is_read_back_unchanged_on_every_host(written, meant):
     template(header=f"description: {written}\nlicense: MIT")
     for host in HOSTS:
         found = fields(render_skill("mine", host, blocks=False))
-        assert (found["description"], found["license"]) == (meant, "MIT")
+        assert found["description"] == meant
+        assert found["license"] == "MIT"
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -112,7 +113,9 @@ def test_a_bad_template_stops_the_render_with_file_and_reason(gstack, home, argu
     source = template(**arguments)
     done = gstack("render", "--host", "claude", "--out", home / "out", "--blocks", "off")
     assert done.status == 1
-    assert str(source) in done.err and reason in done.err and done.err.count("\n") == 1
+    assert str(source) in done.err
+    assert reason in done.err
+    assert done.err.count("\n") == 1
     assert not (home / "out").exists()
 
 
