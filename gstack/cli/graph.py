@@ -4,15 +4,11 @@ import functools
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from gstack.cli import options, output
-from gstack.text import plural
-
-if TYPE_CHECKING:
-    from gstack.graph.importing.run import Planner
 
 PATH = click.Path(path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -26,25 +22,20 @@ registry_option = click.option("--registry", type=PATH, help="Maps `provider:` i
 
 
 def reporting_faults(function: Callable[..., int | None]) -> Callable[..., int | None]:
-    """Lists every fault behind a refusal, and not only the first."""
+    """Make a command print every fault behind a refusal, and not only the first."""
 
     @functools.wraps(function)
     def reporting(**arguments: Any) -> int | None:
-        from gstack.graph.faults import FaultError, as_json
+        from gstack.graph.faults import FaultError
 
         try:
             return function(**arguments)
         except FaultError as error:
-            first, count = error.faults[0], len(error.faults)
-            codes = ", ".join(dict.fromkeys(fault.code for fault in error.faults))
-            last = (
-                str(first) if count == 1 else f"Stopped by {count} faults ({codes}). Mend them and try again."
-            )
-            document = {"error": last, "code": first.code, "faults": as_json(error.faults)}
-            output.emit(arguments["as_json"], document, ())
-            for fault in error.faults if count > 1 else ():
-                output.note(str(fault))
-            return output.fail(last, 1)
+            output.emit(arguments["as_json"], error.document(), ())
+            if len(error.faults) > 1:  # A single fault is its own summary
+                for fault in error.faults:
+                    output.note(str(fault))
+            return output.fail(error.summary(), 1)
 
     return reporting
 
@@ -77,18 +68,8 @@ def init(folder: Path, name: str, as_json: bool) -> None:
     """
     from gstack.graph import scaffold
 
-    _created(as_json, folder, scaffold.init(folder, name), "Add Graphs with `gstack graph import`.")
-
-
-def _created(as_json: bool, folder: Path, files: list[Path], next_step: str) -> None:
-    from gstack.graph.faults import shown
-    from gstack.graph.formats import MANIFEST_NAME
-
-    manifest = str(folder / MANIFEST_NAME)
-    document = {"state": "created", "manifest": manifest, "files": sorted(map(shown, files))}
-    output.emit(
-        as_json, document, f"Created {manifest} and {plural(len(files) - 1, 'more file')}. {next_step}"
-    )
+    created = scaffold.init(folder, name)
+    output.emit(as_json, created.document(), f"{created.summary()} Add Graphs with `gstack graph import`.")
 
 
 @command.group("import")
@@ -116,9 +97,10 @@ def import_skill(source: Path, into: Path, graph: str | None, as_json: bool) -> 
     Example:
       gstack graph import skill skills/review/SKILL.md --into provider
     """
-    from gstack.graph.importing import skill
+    from gstack.graph.importing import run
 
-    _import(functools.partial(skill.plan, source), into, graph, as_json)
+    imported = run.import_skill(source, into, graph)
+    output.emit(as_json, imported.document(), imported.lines())
 
 
 @import_.command("scripts")
@@ -134,9 +116,10 @@ def import_scripts(sources: tuple[Path, ...], into: Path, graph: str | None, as_
     Example:
       gstack graph import scripts build.sh ship.py --into provider --graph release
     """
-    from gstack.graph.importing import scripts
+    from gstack.graph.importing import run
 
-    _import(functools.partial(scripts.plan, sources), into, graph, as_json)
+    imported = run.import_scripts(sources, into, graph)
+    output.emit(as_json, imported.document(), imported.lines())
 
 
 @import_.command("workflow")
@@ -152,15 +135,9 @@ def import_workflow(source: Path, into: Path, graph: str | None, as_json: bool) 
     Example:
       gstack graph import workflow release.yaml --into provider
     """
-    from gstack.graph.importing import workflow
+    from gstack.graph.importing import run
 
-    _import(functools.partial(workflow.plan, source), into, graph, as_json)
-
-
-def _import(planner: "Planner", into: Path, graph: str | None, as_json: bool) -> None:
-    from gstack.graph.importing.run import run
-
-    imported = run(planner, into, graph)
+    imported = run.import_workflow(source, into, graph)
     output.emit(as_json, imported.document(), imported.lines())
 
 
@@ -189,12 +166,16 @@ def validate(
       gstack graph validate provider
       gstack graph validate provider --release 0.2 --strict
     """
-    from gstack.graph.validate import judge
+    from gstack.graph.terms import Release
+    from gstack.graph.validate import validate
     from gstack.graph.workspace import Scope
 
-    verdict = judge(Scope(path, skills, registry), release, strict=strict)
+    wanted = Release(release) if release else None
+    verdict = validate(Scope(path, skills, registry), wanted, strict=strict)
     output.emit(as_json, verdict.document(), verdict.lines())
-    return 0 if verdict.valid else output.fail(verdict.failure(), 1)
+    if not verdict.valid:
+        return output.fail(verdict.failure(), 1)
+    return 0
 
 
 @command.command()
@@ -203,7 +184,7 @@ def validate(
 @click.option("--write", is_flag=True, help="Change the files. Default: show a diff.")
 @skills_option
 @registry_option
-@click.option("--host-code", "hosts", type=EXISTING, multiple=True, help="More code to check for 0.3.")
+@click.option("--host-code", type=EXISTING, multiple=True, help="More code to check for 0.3.")
 @options.as_json
 @reporting_faults
 def migrate(
@@ -212,7 +193,7 @@ def migrate(
     write: bool,
     skills: tuple[Path, ...],
     registry: Path | None,
-    hosts: tuple[Path, ...],
+    host_code: tuple[Path, ...],
     as_json: bool,
 ) -> int:
     """Carry Providers and their Skills to a newer Agent Graph.
@@ -224,14 +205,14 @@ def migrate(
       gstack graph migrate provider --to 0.2
       gstack graph migrate provider --to 0.3 --host-code src --write
     """
-    from gstack.graph.faults import errors
     from gstack.graph.migrating.run import migrate
+    from gstack.graph.terms import Release
     from gstack.graph.workspace import Scope
 
-    migration = migrate(Scope(path, skills, registry), target, hosts, write=write)
+    migration = migrate(Scope(path, skills, registry), Release(target), host_code, write=write)
     output.emit(as_json, migration.document(), migration.lines())
-    if left := len(errors(migration.faults)):
-        return output.fail(f"Left for you to settle: {plural(left, 'fault')}. Then migrate again.", 1)
+    if not migration.settled:
+        return output.fail(migration.failure(), 1)
     return 0
 
 
@@ -246,16 +227,23 @@ def export(folder: Path, as_json: bool) -> None:
     Example:
       gstack graph export planning
     """
-    from gstack import catalog
     from gstack.graph import planning
+
+    created = planning.export(folder, _rendered_planning_skills())
+    output.emit(as_json, created.document(), f"{created.summary()} Evaluate it with `gstack graph facts`.")
+
+
+def _rendered_planning_skills() -> dict[str, dict[str, bytes]]:
+    """Return the files of each shipped skill, rendered to work on any host and any machine."""
+    from gstack import catalog
     from gstack.render import hosts, templates
 
     target = templates.Target(hosts.find("generic"), blocks=True, portable=True)
-    skills = {
-        name: {path: file.data for path, file in templates.render_folder(skill, target).items()}
-        for name, skill in catalog.shipped().items()
-    }
-    _created(as_json, folder, planning.export(folder, skills), "Evaluate it with `gstack graph facts`.")
+    skills = {}
+    for name, skill in catalog.shipped().items():
+        files = templates.render_folder(skill, target)
+        skills[name] = {path: file.data for path, file in files.items()}
+    return skills
 
 
 @command.command()

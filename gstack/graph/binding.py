@@ -1,25 +1,33 @@
-"""Writes a binding into a Skill's frontmatter."""
+"""Writes a binding into a Skill's frontmatter. A binding names the Provider, Graph and entry to follow."""
 
 from gstack.graph import formats
+from gstack.graph.codes import Code
 from gstack.graph.edit import Editor
 from gstack.graph.faults import FaultError
 from gstack.graph.source import Source
 
-OWN_PROVIDER = f"path:../../{formats.MANIFEST_NAME}"  # Seen from skills/<name>/
+_OWN_PROVIDER = f"path:../../{formats.MANIFEST_NAME}"  # Seen from skills/<name>/
 
 
 def bind(skill: Source, graph: str) -> Source:
-    """The Skill, bound to the Graph's default entry and named after the Graph if it had no name."""
+    """Return the Skill bound to the Graph's default entry, and named after the Graph if it had no name."""
     editor = Editor(skill)
-    fields = dict(zip(formats.BINDING_KEYS, (OWN_PROVIDER, graph, "default"), strict=True))
     metadata = editor.root["metadata"]
-    name = {} if editor.root["name"].present else {"name": graph}
+    binding = {
+        formats.LOCATOR_KEY: _OWN_PROVIDER,
+        formats.GRAPH_KEY: graph,
+        formats.ENTRY_KEY: formats.DEFAULT_ENTRY,
+    }
+    top_fields: dict[str, object] = {}
+    if not editor.root["name"].present:
+        top_fields["name"] = graph
+
     if isinstance(metadata.value, dict):
-        editor.put(("metadata",), fields)
-        editor.put((), name)
+        editor.put(("metadata",), binding)
     elif metadata.value is None:
-        editor.put((), name | {"metadata": fields})
+        top_fields["metadata"] = binding
     else:
         message = "'metadata' is no mapping, so it cannot hold a binding. Make it one."
-        raise FaultError(metadata.fault("frontmatter-invalid", message))
+        raise FaultError(metadata.fault(Code.FRONTMATTER_INVALID, message))
+    editor.put((), top_fields)
     return editor.result()

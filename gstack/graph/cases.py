@@ -12,7 +12,15 @@ def graph_test(
     expect: dict[str, Any],
     facts: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
-    recorded = {f"{graph}/{node}": outcome for node, outcome in outcomes.items()}
-    state = {"outcomes": recorded, **({"facts": facts} if facts else {})}
-    heading = {"schema": formats.TEST_V1, "name": name, "graph": graph, "entry": "default"}
-    return {**heading, "state": state, "expect": expect}
+    """Return a test that expects a result once these outcomes, by node id, and these Facts are given."""
+    state: dict[str, Any] = {"outcomes": {f"{graph}/{node}": outcome for node, outcome in outcomes.items()}}
+    if facts:
+        state["facts"] = facts
+    return {
+        "schema": formats.TEST_V1,
+        "name": name,
+        "graph": graph,
+        "entry": formats.DEFAULT_ENTRY,
+        "state": state,
+        "expect": expect,
+    }

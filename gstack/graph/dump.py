@@ -6,46 +6,68 @@ from typing import Any
 
 import yaml
 
-from gstack.graph.parse import resolve
+from gstack.graph.events import plain_scalar
 
-_PLAIN = re.compile(r"[A-Za-z^](?:[A-Za-z0-9_./^ '()-]|:(?=[A-Za-z.]))*(?<! )")
+# Text without a character that means something to YAML
+_PLAIN_TEXT = re.compile(r"[A-Za-z^](?:[A-Za-z0-9_./^ '()-]|:(?=[A-Za-z.]))*(?<! )")
+# Characters that JSON leaves as they are, but that YAML forbids or takes for line breaks
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
-def inline(value: Any, *, as_json: bool = False) -> str:
-    """A value on one line."""
-    if not as_json and isinstance(value, dict):
-        pairs = (f"{inline(key)}: {inline(child)}" for key, child in value.items())
-        return "{" + ", ".join(pairs) + "}"
-    if not as_json and isinstance(value, list):
-        return "[" + ", ".join(inline(child) for child in value) + "]"
-    if not as_json and isinstance(value, str) and _is_plain(value):
-        return value
-    return _UNPRINTABLE.sub(lambda odd: f"\\u{ord(odd[0]):04x}", json.dumps(value, ensure_ascii=False))
+def document(mapping: dict[str, Any]) -> str:
+    """Return the text of a YAML file."""
+    return "\n".join(mapping_lines(mapping)) + "\n"
 
 
-def _is_plain(text: str) -> bool:
-    return bool(_PLAIN.fullmatch(text)) and resolve(text) == text == yaml.load(text, yaml.CSafeLoader)
-
-
-def block(mapping: dict[str, Any]) -> list[str]:
-    """The lines of a mapping. Lists of scalars stay on one line."""
+def mapping_lines(mapping: dict[str, Any]) -> list[str]:
+    """Return the lines of a mapping. A list of scalars stays on one line."""
     lines = []
     for key, value in mapping.items():
         if isinstance(value, dict) and value:
-            lines += [f"{inline(key)}:", *(f"  {line}" for line in block(value))]
+            lines.append(f"{inline(key)}:")
+            lines += _indented(mapping_lines(value))
         elif isinstance(value, list) and value and isinstance(value[0], dict):
-            lines += [f"{inline(key)}:", *(f"  {line}" for child in value for line in item(child))]
+            lines.append(f"{inline(key)}:")
+            for entry in value:
+                lines += _indented(entry_lines(entry))
         else:
             lines.append(f"{inline(key)}: {inline(value)}")
     return lines
 
 
-def item(value: Any) -> list[str]:
-    """The lines of one entry in a list."""
-    first, *rest = block(value) if isinstance(value, dict) else [inline(value)]
-    return [f"- {first}", *(f"  {line}" for line in rest)]
+def entry_lines(value: Any) -> list[str]:
+    """Return the lines of one entry in a list, with its dash."""
+    if not isinstance(value, dict):
+        return [f"- {inline(value)}"]
+    first, *rest = mapping_lines(value)
+    return [f"- {first}", *_indented(rest)]
 
 
-def document(mapping: dict[str, Any]) -> str:
-    return "\n".join(block(mapping)) + "\n"
+def inline(value: Any) -> str:
+    """Return a value as YAML on one line."""
+    if isinstance(value, dict):
+        pairs = (f"{inline(key)}: {inline(child)}" for key, child in value.items())
+        return "{" + ", ".join(pairs) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(inline(child) for child in value) + "]"
+    if isinstance(value, str) and _needs_no_quotes(value):
+        return value
+    return inline_json(value)
+
+
+def inline_json(value: Any) -> str:
+    """Return a value as JSON on one line, which YAML reads as the same value."""
+    written = json.dumps(value, ensure_ascii=False)
+    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", written)
+
+
+def _needs_no_quotes(text: str) -> bool:
+    if not _PLAIN_TEXT.fullmatch(text):
+        return False
+    as_yaml_1_1 = yaml.load(str(text), yaml.CSafeLoader)  # libyaml takes no subclass, such as a StrEnum
+    as_yaml_1_2 = plain_scalar(text)
+    return bool(as_yaml_1_1 == text and as_yaml_1_2 == text)
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f"  {line}" for line in lines]

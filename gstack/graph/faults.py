@@ -1,27 +1,50 @@
-"""A fault in a Provider, and the errors that carry faults."""
+"""A fault in a Provider, the error that carries faults, and the wording that their messages share."""
 
 import os
 from collections.abc import Iterable
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gstack.errors import GstackError
-from gstack.errors import nearest as closest
+from gstack.errors import GstackError, nearest
+from gstack.graph.codes import Code
 from gstack.text import one_line
+
+_MAX_QUOTED_CHARACTERS = 80
+_MAX_LISTED_NAMES = 12
+# Comparing names is slow, so these bound the search for a similar one
+_MAX_COMPARED_NAMES = 200
+_MAX_COMPARED_CHARACTERS = 200
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
 
 
 class Fault(NamedTuple):
+    """One thing that is wrong, and where. The message gives the cause and then the next step."""
+
     file: Path
     line: int
-    code: str
+    code: Code
     message: str
-    severity: str = "error"
+    severity: Severity = Severity.ERROR
 
     def as_warning(self) -> "Fault":
-        return self._replace(severity="warning")
+        return self._replace(severity=Severity.WARNING)
+
+    def document(self) -> dict[str, Any]:
+        return {
+            "file": display_path(self.file),
+            "line": self.line,
+            "code": self.code,
+            "message": self.message,
+            "severity": self.severity,
+        }
 
     def __str__(self) -> str:
-        return one_line(f"{shown(self.file)}:{self.line}: {self.severity} {self.code}: {self.message}")
+        return one_line(f"{display_path(self.file)}:{self.line}: {self.severity} {self.code}: {self.message}")
 
 
 class FaultError(GstackError):
@@ -31,43 +54,73 @@ class FaultError(GstackError):
         super().__init__(str(faults[0]))
         self.faults = faults
 
+    def summary(self) -> str:
+        """Return one line: the fault itself, or a count if there are several."""
+        if len(self.faults) == 1:
+            return str(self.faults[0])
+        codes = ", ".join(dict.fromkeys(fault.code for fault in self.faults))
+        return f"Stopped by {len(self.faults)} faults ({codes}). Mend them and try again."
 
-def refusal(file: Path, code: str, message: str, line: int = 1) -> FaultError:
+    def document(self) -> dict[str, Any]:
+        return {
+            "error": self.summary(),
+            "code": self.faults[0].code,
+            "faults": [fault.document() for fault in self.faults],
+        }
+
+
+def refusal(file: Path, code: Code, message: str, line: int = 1) -> FaultError:
+    """Return the error to raise for a single fault."""
     return FaultError(Fault(file, line, code, message))
 
 
 def errors(faults: Iterable[Fault]) -> list[Fault]:
-    return [fault for fault in faults if fault.severity == "error"]
+    """Return the faults that are not mere warnings."""
+    return [fault for fault in faults if fault.severity is Severity.ERROR]
 
 
-def as_json(faults: Iterable[Fault]) -> list[dict[str, Any]]:
-    return [fault._asdict() | {"file": shown(fault.file)} for fault in faults]
-
-
-def shown(path: Path) -> str:
-    """A path as the user would type it from here."""
+def display_path(path: Path) -> str:
+    """Return a path as the user would type it from the working folder."""
     relative = os.path.relpath(path)
-    return min(relative, str(path), key=len) if relative.startswith("..") else relative
+    if relative.startswith(".."):
+        return min(relative, str(path), key=len)
+    return relative
+
+
+def shortened(text: str, limit: int) -> str:
+    """Return the text, cut to `limit` characters with dots at the end if it is longer."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit - 3]}..."
 
 
 def quoted(text: str) -> str:
-    return f"'{text}'" if len(text) <= 80 else f"'{text[:77]}...'"
+    """Return a user's text in quotes, short enough for a message."""
+    return f"'{shortened(text, _MAX_QUOTED_CHARACTERS)}'"
 
 
 def listed(names: Iterable[str]) -> str:
-    every = list(names)
-    return ", ".join(every[:12]) + (", ..." if len(every) > 12 else "")
+    """Return names joined by commas, with dots in place of the end of a long list."""
+    shown = list(names)
+    if len(shown) > _MAX_LISTED_NAMES:
+        shown[_MAX_LISTED_NAMES:] = ["..."]
+    return ", ".join(shown)
 
 
-def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+def similar_name(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """Return the known name that is most like this one, whatever their case, if any is close."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
-    match = closest(name.lower()[:200], by_lower_case, cutoff)
-    return None if match is None else by_lower_case[match]
+    match = nearest(name.lower()[:_MAX_COMPARED_CHARACTERS], by_lower_case, cutoff)
+    if match is None:
+        return None
+    return by_lower_case[match]
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
+    """Return a sentence that offers what a mistyped name may have meant."""
     names = list(known)
-    match = nearest(name, names) if len(names) <= 200 else None
-    if match:
+    if not names:
+        return "There is none to choose from."
+    if len(names) <= _MAX_COMPARED_NAMES and (match := similar_name(name, names)):
         return f"Did you mean '{match}'?"
-    return f"Choose from: {listed(names)}." if names else "There is none to choose from."
+    return f"Choose from: {listed(names)}."

@@ -1,215 +1,182 @@
-"""YAML 1.2 and JSON, read as Agent Graph reads them.
-
-libyaml supplies the syntax. Its types are those of YAML 1.1, where `yes` is true and a key may repeat, so the
-values are built here.
-"""
+"""Builds a document from YAML 1.2 or JSON, and refuses what Agent Graph's parser refuses."""
 
 import bisect
 import dataclasses
 import json
-import re
-from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import yaml
 
+from gstack.graph import events
+from gstack.graph.codes import Code
+from gstack.graph.events import Event, EventKind
 from gstack.graph.faults import FaultError, quoted, refusal
-from gstack.graph.node import Node
+from gstack.graph.node import QUOTED_STYLES, Node, Style
 
 MAX_DEPTH = 64
 MAX_VALUES = 200_000  # With aliases expanded
 MAX_ALIAS_USES = 99  # Agent Graph's own limit
 
-_CORE_TYPES: list[tuple[re.Pattern[str], Callable[[str], Any]]] = [
-    (re.compile(r"|~|null|Null|NULL"), lambda _: None),
-    (re.compile(r"true|True|TRUE|false|False|FALSE"), lambda text: text.lower() == "true"),
-    (re.compile(r"[-+]?[0-9]{1,300}"), int),
-    (re.compile(r"0o[0-7]{1,300}|0x[0-9a-fA-F]{1,300}"), lambda text: int(text, 0)),
-    (re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"), float),
-    (re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)"), lambda text: float(text.replace(".", ""))),
-]
-_TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
-
-# Text to Agent Graph, but line breaks or errors to libyaml, which sees private-use characters in their place
-_ODD = [*range(1, 9), 11, 12, *range(14, 32), *range(0x7F, 0xA0), 0x2028, 0x2029]
-_HIDE = {code: 0x100000 + code for code in _ODD}
-_SHOW = {hidden: code for code, hidden in _HIDE.items()}
-
-_TABBED = re.compile(r"^\t[ \t]*(?=(#)|\r?$)", re.M)  # Blank and comment lines, which libyaml refuses
-
-_JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}"]+')
-
-
-class _Event(NamedTuple):
-    kind: str  # open, close, scalar or alias
-    start: int
-    end: int
-    value: Any = None
-    style: str = ""
-    anchor: str | None = None
-
-
-def resolve(text: str) -> Any:
-    """The value of an unquoted YAML scalar."""
-    return next((convert(text) for form, convert in _CORE_TYPES if form.fullmatch(text)), text)
-
 
 def parse(text: str, file: Path, *, as_json: bool) -> Node:
-    """The file's one document; FaultError with `parse-failed` if it is none."""
+    """Return the text's one document, or raise FaultError with the code `parse-failed`."""
     builder = _Builder(text, file, keys_may_repeat=as_json)
+    read_events = events.from_json if as_json else events.from_yaml
     try:
-        for event in _json_events(text) if as_json else _yaml_events(text, builder.line_starts):
+        for event in read_events(text):
             builder.take(event)
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        problem = " ".join(part for part in (error.problem, error.context) if part)
-        raise refusal(file, "parse-failed", f"Not YAML: {problem}. Mend the syntax.", line) from error
+        raise _yaml_refusal(file, error) from error
     except json.JSONDecodeError as error:
-        raise refusal(file, "parse-failed", f"Not JSON: {error.msg}. Mend it.", error.lineno) from error
+        raise refusal(file, Code.PARSE_FAILED, f"Not JSON: {error.msg}. Mend it.", error.lineno) from error
     except (yaml.YAMLError, ValueError) as error:
-        raise refusal(file, "parse-failed", f"Cannot be parsed: {error}. Mend it.") from error
+        raise refusal(file, Code.PARSE_FAILED, f"Cannot be parsed: {error}. Mend it.") from error
     return builder.root or Node(file, 1)
 
 
-def _json_events(text: str) -> Iterator[_Event]:
-    """Tokens first, so that the limits apply before `json` checks the grammar."""
-    for token in _JSON_TOKEN.finditer(text):
-        if token[0] in ("[", "{"):
-            yield _Event("open", *token.span(), [] if token[0] == "[" else {}, "flow")
-        elif token[0] in ("]", "}"):
-            yield _Event("close", *token.span())
-        else:
-            yield _Event("scalar", *token.span(), _json_scalar(token), '"')
-    json.loads(text)
-
-
-def _json_scalar(token: re.Match[str]) -> Any:
-    if token[0].lstrip("-") in ("NaN", "Infinity"):
-        raise json.JSONDecodeError(f"{token[0]} is no JSON value", token.string, token.start())
-    try:
-        return json.loads(token[0])
-    except json.JSONDecodeError as error:
-        raise json.JSONDecodeError(error.msg, token.string, token.start() + error.pos) from error
-
-
-def _yaml_events(text: str, line_starts: list[int]) -> Iterator[_Event]:
-    def offset(mark: Any) -> int:
-        return int(line_starts[mark.line] + mark.column) if mark.line < len(line_starts) else len(text)
-
-    untabbed = _TABBED.sub(lambda indent: (indent[1] or " ") * len(indent[0]), text)
-    for event in yaml.parse(untabbed.translate(_HIDE), yaml.CBaseLoader):
-        span = offset(event.start_mark), offset(event.end_mark)
-        if isinstance(event, yaml.ScalarEvent):
-            value = event.value.translate(_SHOW)
-            typed = event.tag in _TYPED_TAGS or (not event.tag and not event.style)
-            yield _Event("scalar", *span, resolve(value) if typed else value, event.style or "", event.anchor)
-        elif isinstance(event, yaml.AliasEvent):
-            yield _Event("alias", *span, event.anchor)
-        elif isinstance(event, yaml.CollectionStartEvent):
-            empty: object = {} if isinstance(event, yaml.MappingStartEvent) else []
-            yield _Event("open", *span, empty, "flow" if event.flow_style else "", event.anchor)
-        elif isinstance(event, yaml.CollectionEndEvent):
-            yield _Event("close", *span)
+def _yaml_refusal(file: Path, error: yaml.MarkedYAMLError) -> FaultError:
+    line = 1
+    if error.problem_mark:
+        line = error.problem_mark.line + 1
+    problem = " ".join(part for part in (error.problem, error.context) if part)
+    return refusal(file, Code.PARSE_FAILED, f"Not YAML: {problem}. Mend the syntax.", line)
 
 
 @dataclasses.dataclass
-class _Frame:
-    """A collection that is being read."""
+class _OpenCollection:
+    """A list or a mapping that is being read."""
 
     node: Node
     anchor: str | None
     values_before: int
-    key: Node | None = None
+    pending_key: Node | None = None  # A mapping's key whose value comes next
 
 
 @dataclasses.dataclass
 class _Anchor:
+    """A value that aliases may repeat."""
+
     node: Node
-    size: int
+    size: int  # How many values each alias adds to the document
     uses: int = 0
 
 
 class _Builder:
+    """Takes events one by one, and leaves the document in `root`."""
+
     def __init__(self, text: str, file: Path, *, keys_may_repeat: bool) -> None:
-        self.text, self.file, self.keys_may_repeat = text, file, keys_may_repeat
-        self.line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", text))]
         self.root: Node | None = None
-        self._open: list[_Frame] = []
+        self._text = text
+        self._file = file
+        self._keys_may_repeat = keys_may_repeat
+        self._line_starts = events.line_starts(text)
+        self._open: list[_OpenCollection] = []  # The innermost is last
         self._anchors: dict[str, _Anchor] = {}
-        self._values = 0
+        self._value_count = 0
 
-    def take(self, event: _Event) -> None:
-        line = bisect.bisect_right(self.line_starts, event.start)
-        node = Node(self.file, line, event.value, event.start, event.end, event.style)
-        self._values += 1
-        if event.kind == "open":
-            self._open.append(_Frame(node, event.anchor, self._values))
-        elif event.kind == "close":
-            self._close(node)
-        elif event.kind == "alias":
-            self._add(self._aliased(node))
-        else:
-            self._add(node, event.anchor)
+    def take(self, event: Event) -> None:
+        line = bisect.bisect_right(self._line_starts, event.start)
+        node = Node(self._file, line, event.value, event.start, event.end, event.style)
+        self._value_count += 1
+        match event.kind:
+            case EventKind.OPEN:
+                self._open.append(_OpenCollection(node, event.anchor, self._value_count))
+            case EventKind.CLOSE:
+                self._close_collection(node)
+            case EventKind.ALIAS:
+                self._attach(self._expand_alias(node))
+            case EventKind.SCALAR:
+                self._remember_anchor(event.anchor, node, size=1)
+                self._attach(node)
         if len(self._open) > MAX_DEPTH:
-            raise self._refusal(node, f"This nests deeper than the limit of {MAX_DEPTH}. Flatten it.")
-        if self._values > MAX_VALUES:
-            raise self._refusal(node, f"The file is over the limit of {MAX_VALUES:,} values. Split it.")
+            raise self._refusal(line, f"This nests deeper than the limit of {MAX_DEPTH}. Flatten it.")
+        if self._value_count > MAX_VALUES:
+            raise self._refusal(line, f"The file is over the limit of {MAX_VALUES:,} values. Split it.")
 
-    def _close(self, bracket: Node) -> None:
+    def _close_collection(self, closer: Node) -> None:
         if not self._open:
-            raise self._refusal(bracket, "This bracket closes nothing. Remove it.")
-        frame = self._open.pop()
-        node = frame.node
-        node.end = bracket.end if node.style == "flow" else [*node.items, *node.fields.values()][-1].end
-        self._add(node, frame.anchor, self._values - frame.values_before)
+            raise self._refusal(closer.line, "This bracket closes nothing. Remove it.")
+        collection = self._open.pop()
+        node = collection.node
+        if node.style is Style.FLOW:
+            node.end = closer.end
+        else:  # libyaml puts the end after any comments that follow, so take that of the last child
+            children = [*node.items, *node.fields.values()]
+            node.end = children[-1].end
+        self._remember_anchor(collection.anchor, node, size=self._value_count - collection.values_before)
+        self._attach(node)
 
-    def _aliased(self, alias: Node) -> Node:
+    def _remember_anchor(self, name: str | None, node: Node, size: int) -> None:
+        if name:
+            self._anchors[name] = _Anchor(node, size)
+
+    def _expand_alias(self, alias: Node) -> Node:
+        """Return the anchored value, placed where the alias stands."""
         anchor = self._anchors.get(alias.value)
         if anchor is None:
-            raise self._refusal(alias, f"No complete value above has the anchor &{alias.value}. Add it.")
+            raise self._refusal(alias.line, f"No complete value above has the anchor &{alias.value}. Add it.")
         anchor.uses += 1
         if anchor.uses > MAX_ALIAS_USES:
-            raise self._refusal(alias, f"An anchor has at most {MAX_ALIAS_USES} uses. Write the value out.")
-        self._values += anchor.size
+            message = f"An anchor has at most {MAX_ALIAS_USES} uses. Write the value out."
+            raise self._refusal(alias.line, message)
+        self._value_count += anchor.size
         return dataclasses.replace(anchor.node, line=alias.line, start=alias.start, end=alias.end, key=None)
 
-    def _add(self, node: Node, anchor: str | None = None, size: int = 1) -> None:
-        if anchor:
-            self._anchors[anchor] = _Anchor(node, size)
-        if self._open and not self._open[-1].node.style and node.style in ("flow", "'", '"'):
-            self._check_indentation(node, self._open[-1].key)
+    def _attach(self, node: Node) -> None:
+        """Make a finished value the root, or a part of the innermost open collection."""
         if not self._open:
             if self.root:
-                raise self._refusal(node, "A second document starts here. Keep one to a file.")
+                raise self._refusal(node.line, "A second document starts here. Keep one to a file.")
             self.root = node
-        elif isinstance((frame := self._open[-1]).node.value, list):
-            frame.node.value.append(node)
-        elif frame.key is None:
-            frame.key = node
+            return
+        parent = self._open[-1]
+        if parent.node.style is Style.PLAIN and node.style in (Style.FLOW, *QUOTED_STYLES):
+            self._check_continuation_lines(node, parent.pending_key)
+        if isinstance(parent.node.value, list):
+            parent.node.value.append(node)
+        elif parent.pending_key is None:
+            parent.pending_key = node
         else:
-            frame.node.value[self._name(frame.key, frame.node)] = node
-            node.key, frame.key = frame.key, None
+            self._add_field(parent.node, parent.pending_key, node)
+            parent.pending_key = None
 
-    def _check_indentation(self, node: Node, key: Node | None) -> None:
-        """In YAML 1.2 a value that runs on stays right of its key or dash. libyaml lets that pass."""
-        rest = self.text[node.start : node.end].split("\n")[1:]
-        before = self.text[self.line_starts[node.line - 1] : node.start] if rest else ""
-        column = key.start - self.line_starts[key.line - 1] if key else before.rfind("-")
-        for number, line in enumerate(rest, node.line + 1):
+    def _add_field(self, mapping: Node, key: Node, value: Node) -> None:
+        name = key.value
+        if not isinstance(name, str):  # A key such as 1 or true counts as it is spelled
+            name = self._text[key.start : key.end]
+        if name in mapping.fields and not self._keys_may_repeat:
+            raise self._refusal(key.line, f"The key {quoted(name)} is repeated. Keep one.")
+        value.key = key
+        mapping.value[name] = value
+
+    def _check_continuation_lines(self, node: Node, key: Node | None) -> None:
+        """Refuse a value in quotes or brackets whose later lines are not right of its key or dash.
+
+        YAML 1.2 demands this, and libyaml lets it pass.
+        """
+        later_lines = self._text[node.start : node.end].split("\n")[1:]
+        if not later_lines:
+            return
+        owner_column = self._owner_column(node, key)
+        in_brackets = node.style is Style.FLOW
+        last_number = node.line + len(later_lines)
+        for number, line in enumerate(later_lines, node.line + 1):
             content = line.lstrip(" ")
-            in_brackets = node.style == "flow"
-            closing = in_brackets and number == node.line + len(rest) and content in ("]", "}")
-            ignored = not content.strip() or (in_brackets and content.lstrip().startswith("#"))
-            if not ignored and len(line) - len(content) + closing <= column:
-                message = "This line continues the value above it. Indent it further."
-                raise refusal(self.file, "parse-failed", message, number)
+            is_comment = in_brackets and content.lstrip().startswith("#")
+            if is_comment or not content.strip():
+                continue
+            least_indent = owner_column + 1
+            if in_brackets and number == last_number and content in ("]", "}"):
+                least_indent = owner_column  # The closing bracket may stand right below the key
+            if len(line) - len(content) < least_indent:
+                raise self._refusal(number, "This line continues the value above it. Indent it further.")
 
-    def _name(self, key: Node, mapping: Node) -> str:
-        name = key.value if isinstance(key.value, str) else self.text[key.start : key.end]
-        if name in mapping.fields and not self.keys_may_repeat:
-            raise self._refusal(key, f"The key {quoted(name)} is repeated. Keep one.")
-        return name
+    def _owner_column(self, node: Node, key: Node | None) -> int:
+        """Return the column of the key or the dash that a value belongs to."""
+        if key:
+            return key.start - self._line_starts[key.line - 1]
+        before_value = self._text[self._line_starts[node.line - 1] : node.start]
+        return before_value.rfind("-")
 
-    def _refusal(self, node: Node, message: str) -> FaultError:
-        return refusal(self.file, "parse-failed", message, node.line)
+    def _refusal(self, line: int, message: str) -> FaultError:
+        return refusal(self._file, Code.PARSE_FAILED, message, line)

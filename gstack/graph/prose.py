@@ -15,25 +15,34 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 
 def render(template: str, /, **values: Any) -> str:
+    """Return the text of a template, which is named without its `.j2`."""
     return _environment().get_template(f"{template}.j2").render(values)
 
 
 def render_folder(folder: str, **values: Any) -> dict[str, str]:
-    """Every template below a folder, by its path from there."""
-    names = sorted(file.relative_to(TEMPLATES / folder) for file in (TEMPLATES / folder).rglob("*.j2"))
-    return {str(name): render(f"{folder}/{name}", **values) for name in (n.with_suffix("") for n in names)}
+    """Return the text of every template below a folder, by its path from there."""
+    top = TEMPLATES / folder
+    rendered = {}
+    for file in sorted(top.rglob("*.j2")):
+        name = file.relative_to(top).with_suffix("")
+        rendered[str(name)] = render(f"{folder}/{name}", **values)
+    return rendered
 
 
 def phrase(macro: str, *arguments: Any) -> str:
-    """One sentence or two from phrases.j2."""
-    return one_line(getattr(_environment().get_template("phrases.j2").module, macro)(*arguments))
+    """Return, on one line, what a macro of phrases.j2 says."""
+    phrases = _environment().get_template("phrases.j2").module
+    return one_line(getattr(phrases, macro)(*arguments))
 
 
 def _code_span(text: object) -> str:
-    """Markdown that shows a user's text as it is."""
+    """Return Markdown that shows a user's text as it is, even if it holds backticks."""
     line = one_line(str(text))
-    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
-    return f"`{line}`" if fence == "`" else f"{fence} {line} {fence}"
+    if "`" not in line:
+        return f"`{line}`"
+    longest_run = max(re.findall("`+", line), key=len)
+    fence = f"{longest_run}`"
+    return f"{fence} {line} {fence}"
 
 
 @functools.cache

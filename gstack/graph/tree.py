@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from gstack import files
 from gstack.errors import GstackError
+from gstack.graph.codes import Code
 from gstack.graph.faults import Fault, FaultError, refusal
 from gstack.graph.source import Source
 
-FOREIGN_FOLDERS = {".git", ".hg", ".svn", "node_modules", ".venv", "venv", "__pycache__"}
+TOOL_FOLDERS = {".git", ".hg", ".svn", "node_modules", ".venv", "venv", "__pycache__"}
+_LOCK_WAIT_SECONDS = 10
 
 
 class Change(NamedTuple):
@@ -21,85 +23,105 @@ class Change(NamedTuple):
 
 
 class Tree:
-    """Paths are absolute."""
+    """Reads files as they will be once `write` has been called. Every path is absolute."""
 
     def __init__(self) -> None:
         self.changes: dict[Path, Change] = {}
-        self._folders: list[Path] = []
+        self._new_folders: list[Path] = []
 
     def is_file(self, path: Path) -> bool:
         return path in self.changes or os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises on odd names)
 
     def read(self, path: Path) -> bytes:
+        """Return a file's bytes, or raise FaultError."""
         if path in self.changes:
             return self.changes[path].new
+        if os.path.isdir(path):  # noqa: PTH112
+            raise refusal(path, Code.FILE_MISSING, "This is a folder, not a file. Check the path.")
         if not self.is_file(path):
-            found = "This is a folder, not a file" if os.path.isdir(path) else "There is no such file"  # noqa: PTH112
-            raise refusal(path, "file-missing", f"{found}. Check the path.")
+            raise refusal(path, Code.FILE_MISSING, "There is no such file. Check the path.")
         try:
             with path.open("rb") as stream:
                 return files.read_bytes(stream, path.name)
         except OSError as error:
-            raise refusal(path, "file-read-failed", f"{error.strerror}. Make it readable.") from error
+            raise refusal(path, Code.FILE_READ_FAILED, f"{error.strerror}. Make it readable.") from error
         except GstackError as error:
-            raise refusal(path, "file-read-failed", str(error)) from error
+            raise refusal(path, Code.FILE_READ_FAILED, str(error)) from error
 
     def source(self, path: Path, *, markdown: bool = False) -> Source:
+        """Return a file's text, or raise FaultError."""
         return Source.decode(path, self.read(path), markdown=markdown)
 
     def walk(self, top: Path) -> list[Path]:
-        """The files below a folder, without those of dependencies, version control and built bundles."""
+        """Return the files below a folder, without those of dependencies, version control and bundles."""
         found = {path for path in self.changes if path.is_relative_to(top)}
-        for name, folders, names in os.walk(top):
-            folder = Path(name)
-            folders[:] = [f for f in folders if f not in FOREIGN_FOLDERS and not self.is_bundle(folder / f)]
-            found.update(folder / file for file in names)
+        for folder, subfolders, names in os.walk(top):
+            subfolders[:] = [name for name in subfolders if self._is_authored(Path(folder, name))]
+            found.update(Path(folder, name) for name in names)
         return sorted(path for path in found if self.is_file(path))
 
-    def is_bundle(self, folder: Path) -> bool:
-        return self.mentions(folder / "manifest.json", "agent-graph.bundle.v1")
-
     def mentions(self, path: Path, word: str) -> bool:
-        """A quick look, without decoding. Dropping NULs lets it see into UTF-16."""
+        """Tell, without decoding or parsing, whether a file holds an ASCII word. An unreadable one does not."""
         try:
-            return word.encode() in self.read(path).replace(b"\0", b"")
+            data = self.read(path)
         except FaultError:
             return False
+        return word.encode() in _without_nuls(data)
+
+    def _is_authored(self, folder: Path) -> bool:
+        return folder.name not in TOOL_FOLDERS and not self._is_bundle(folder)
+
+    def _is_bundle(self, folder: Path) -> bool:
+        """Tell whether `agent-graph build` made this folder."""
+        return self.mentions(folder / "manifest.json", "agent-graph.bundle.v1")
 
     def create(self, path: Path, data: str | bytes, *, executable: bool = False) -> None:
-        self.changes[path] = Change(None, data.encode() if isinstance(data, str) else data, executable)
+        """Plan a new file."""
+        if isinstance(data, str):
+            data = data.encode()
+        self.changes[path] = Change(None, data, executable)
 
     def create_folder(self, path: Path) -> None:
-        self._folders.append(path)
+        """Plan a new folder, which may stay empty."""
+        self._new_folders.append(path)
 
     def update(self, source: Source) -> None:
-        path, data = source.path, source.encode()
-        if data != (current := self.read(path)):
-            if any(map(self.is_bundle, path.parents)):
-                message = (
-                    "This is part of a built bundle, whose digests an edit would break. Change its source."
-                )
-                raise refusal(path, "edit-unsafe", message)
-            self.changes[path] = self.changes.get(path, Change(current, data))._replace(new=data)
+        """Plan to give a file this text, unless it has it already."""
+        path = source.path
+        new = source.encode()
+        current = self.read(path)
+        if new == current:
+            return
+        if any(self._is_bundle(folder) for folder in path.parents):
+            message = "This is part of a built bundle, whose digests an edit would break. Change its source."
+            raise refusal(path, Code.EDIT_UNSAFE, message)
+        if path in self.changes:
+            self.changes[path] = self.changes[path]._replace(new=new)
+        else:
+            self.changes[path] = Change(current, new)
 
-    def refuse_existing(self, code: str) -> None:
-        """Raises if anything is already where a new file or folder is planned."""
-        new = [*self._folders, *(path for path, change in self.changes.items() if change.old is None)]
-        taken = [path for path in new if os.path.lexists(path)]
+    def refuse_existing(self, code: Code) -> None:
+        """Raise FaultError if anything is already where a new file or folder is planned."""
+        new_files = [path for path, change in self.changes.items() if change.old is None]
+        taken = [path for path in self._new_folders + new_files if os.path.lexists(path)]
         outermost = [path for path in taken if not any(parent in taken for parent in path.parents)]
         if outermost:
             message = "This exists already, and is never replaced. Move it, or choose another name."
             raise FaultError(*(Fault(path, 1, code, message) for path in outermost))
 
     def write(self) -> None:
-        """All changes or, after any error or signal, none. New files go first, since edits refer to them."""
+        """Write all the changes or, after any error or signal, none.
+
+        New files go first, since the edited ones refer to them.
+        """
         with contextlib.ExitStack() as undo:
-            for folder in self._folders:
+            for folder in self._new_folders:
                 _make_folder(folder, undo)
-            for path, change in sorted(self.changes.items(), key=lambda pair: pair[1].old is not None):
+            for path, change in self.changes.items():
                 if change.old is None:
                     _make_file(path, change, undo)
-                else:
+            for path, change in self.changes.items():
+                if change.old is not None:
                     _replace_file(path, change.old, change.new, undo)
             undo.pop_all()
 
@@ -119,19 +141,30 @@ def _make_file(path: Path, change: Change, undo: contextlib.ExitStack) -> None:
 
 
 def _replace_file(path: Path, old: bytes, new: bytes, undo: contextlib.ExitStack) -> None:
-    if path.read_bytes() not in (old, new):  # Already new if it was also reached through a link
-        raise refusal(path, "file-changed", "This changed while gstack was at work. Run the command again.")
+    if path.read_bytes() not in (old, new):  # It is new already if it was also reached through a link
+        message = "This changed while gstack was at work. Run the command again."
+        raise refusal(path, Code.FILE_CHANGED, message)
     files.write_atomic(path, new)
     undo.callback(files.write_atomic, path, old)
 
 
+def searchable_text(data: bytes) -> str:
+    """Return any file's bytes as text in which ASCII words can be found. Other characters may be garbled."""
+    return _without_nuls(data).decode(errors="replace")
+
+
+def _without_nuls(data: bytes) -> bytes:
+    """Return the bytes without NULs, which makes the ASCII in UTF-16 text readable."""
+    return data.replace(b"\0", b"")
+
+
 def absolute(path: Path) -> Path:
-    """Without `..`, and with links left as they are, as Agent Graph resolves paths."""
+    """Return an absolute path without `..`. Links stay as they are, as when Agent Graph resolves a path."""
     return Path(os.path.normpath(path.absolute()))
 
 
 @contextlib.contextmanager
-def exclusive(folder: Path) -> Iterator[Tree]:
-    """A tree to change, while no other gstack command changes this folder."""
-    with files.locked(folder, 10):
+def locked_tree(folder: Path) -> Iterator[Tree]:
+    """Give a tree to change, while no other gstack command holds this folder."""
+    with files.locked(folder, _LOCK_WAIT_SECONDS):
         yield Tree()

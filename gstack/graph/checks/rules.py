@@ -1,34 +1,196 @@
-"""The vocabulary that document formats are written in. A rule yields each bad value with a complaint."""
+"""The vocabulary that document formats are written in. Each function here builds a rule for one value."""
 
 import math
 import re
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
 
+from gstack.graph.codes import Code
 from gstack.graph.faults import Fault, listed, quoted, suggestion
 from gstack.graph.node import Node
 
-Complaints = Iterator[tuple[Node, str]]
-Rule = Callable[[Node, str], Complaints]  # Takes a value and what to call it
+
+class Complaint(NamedTuple):
+    node: Node
+    message: str
 
 
-def apply(rule: Rule, document: Node, name: str, code: str = "schema-invalid") -> list[Fault]:
-    """The document's faults. Bad values are marked, so that later checks pass over them."""
+Rule = Callable[[Node, str], Iterator[Complaint]]  # Takes a value, and what messages should call it
+
+
+def apply(rule: Rule, document: Node, name: str, code: Code = Code.SCHEMA_INVALID) -> list[Fault]:
+    """Return the document's faults, and mark each bad value so that later checks pass over it."""
     complaints = list(rule(document, name))
-    for node, _ in complaints:
-        node.sound = False
-    return [node.fault(code, complaint) for node, complaint in complaints]
+    for complaint in complaints:
+        complaint.node.valid = False
+    return [complaint.node.fault(code, complaint.message) for complaint in complaints]
 
 
-def value(wanted: str, accepts: Callable[[Any], object]) -> Rule:
-    def rule(node: Node, name: str) -> Complaints:
+def satisfying(accepts: Callable[[Any], bool], wanted: str) -> Rule:
+    """Return the rule for a value that passes a test. `wanted` says in words what passes."""
+
+    def rule(node: Node, name: str) -> Iterator[Complaint]:
         if not accepts(node.value):
-            yield node, f"{name} must be {wanted}, not {_described(node.value)}."
+            yield Complaint(node, f"{name} must be {wanted}, not {_described(node.value)}.")
+
+    return rule
+
+
+ANYTHING = satisfying(lambda _: True, "any value")
+BOOLEAN = satisfying(
+    lambda found: isinstance(found, bool), "true or false (in YAML 1.2, yes and no are text)"
+)
+_MAPPING = satisfying(lambda found: isinstance(found, dict), "a mapping")
+_LIST = satisfying(lambda found: isinstance(found, list), "a list")
+
+
+def text(max_length: float = math.inf, *, may_be_empty: bool = False) -> Rule:
+    """Return the rule for a string."""
+
+    def rule(node: Node, name: str) -> Iterator[Complaint]:
+        found = node.value
+        if isinstance(found, int | float):
+            yield Complaint(node, f"{name} must be text, not {_described(found)}. Put it in quotes.")
+        elif not isinstance(found, str) or (found == "" and not may_be_empty):
+            yield Complaint(node, f"{name} must be text, not {_described(found)}.")
+        elif len(found) > max_length:
+            message = f"{name} has {len(found):,} characters, and the limit is {max_length:,}. Shorten it."
+            yield Complaint(node, message)
+
+    return rule
+
+
+def matching(pattern: str, wanted: str, max_length: float = math.inf) -> Rule:
+    """Return the rule for a string that matches a pattern. `wanted` says in words what matches."""
+    short_enough = text(max_length, may_be_empty=True)
+
+    def rule(node: Node, name: str) -> Iterator[Complaint]:
+        if isinstance(node.value, str) and re.fullmatch(pattern, node.value, re.DOTALL):
+            yield from short_enough(node, name)
+        else:
+            yield Complaint(node, f"{name} must be {wanted}, not {_described(node.value)}.")
+
+    return rule
+
+
+def one_of(*choices: str) -> Rule:
+    """Return the rule for a string that is one of these."""
+
+    def rule(node: Node, name: str) -> Iterator[Complaint]:
+        if node.value not in choices:
+            advice = suggestion(node.text, choices)
+            yield Complaint(node, f"{name} cannot be {_described(node.value)}. {advice}")
+
+    return rule
+
+
+def list_of(entry_rule: Rule, *, may_be_empty: bool = True, distinct: bool = False) -> Rule:
+    """Return the rule for a list. If `distinct`, no string may be in it twice."""
+
+    def rule(node: Node, name: str) -> Iterator[Complaint]:
+        yield from _LIST(node, name)
+        if node.value == [] and not may_be_empty:
+            yield Complaint(node, f"{name} is empty. Give it an entry.")
+        seen = set()
+        for entry in node.items:
+            yield from entry_rule(entry, f"An entry of {name}")
+            if distinct and entry.text and entry.text in seen:
+                yield Complaint(entry, f"{name} lists {quoted(entry.text)} twice. Keep one.")
+            seen.add(entry.text)
+
+    return rule
+
+
+def map_of(key_rule: Rule, value_rule: Rule) -> Rule:
+    """Return the rule for a mapping that has at least one key, and whose keys are the author's choice."""
+
+    def rule(node: Node, name: str) -> Iterator[Complaint]:
+        yield from _MAPPING(node, name)
+        if node.value == {}:
+            yield Complaint(node, f"{name} is empty. Give it an entry.")
+        for key, child in node.fields.items():
+            yield from key_rule(Node(node.file, child.head.line, key), f"A key of {name}")
+            yield from value_rule(child, quoted(key))
+
+    return rule
+
+
+def record(fields: Mapping[str, Rule], *, closed: bool = True) -> Rule:
+    """Return the rule for a mapping with these fields, of which those that end in `*` are required.
+
+    If it is `closed`, any other key is a fault.
+    """
+    field_rules = as_optional(fields)
+    required = [key.rstrip("*") for key in fields if key.endswith("*")]
+
+    def rule(node: Node, name: str) -> Iterator[Complaint]:
+        if not isinstance(node.value, dict):
+            yield from _MAPPING(node, name)
+            return
+        for key in required:
+            if key not in node.fields:
+                yield Complaint(node, f"{name} has no '{key}'. Add it.")
+        for key, child in node.fields.items():
+            if key in field_rules:
+                yield from field_rules[key](child, f"'{key}'")
+            elif closed:
+                advice = suggestion(key, field_rules)
+                yield Complaint(child, f"{name} cannot have the key {quoted(key)}. {advice}")
+
+    return rule
+
+
+def as_optional(fields: Mapping[str, Rule]) -> dict[str, Rule]:
+    """Return a record's fields under their bare names, without the `*` of those that are required."""
+    return {key.rstrip("*"): rule for key, rule in fields.items()}
+
+
+def variants(*, noun: str, chosen_by: str, common: dict[str, Rule], own: dict[str, dict[str, Rule]]) -> Rule:
+    """Return the rule for a record of several kinds, each with its `own` fields besides the `common` ones.
+
+    The field `chosen_by` holds the kind. While that is wrong, the fields of every kind are allowed and none
+    of them is required, so that only the kind is reported.
+    """
+    shared = common | {f"{chosen_by}*": one_of(*own)}
+    record_of_kind = {kind: record(shared | fields) for kind, fields in own.items()}
+    every_field = dict(shared)
+    for fields in own.values():
+        every_field.update(as_optional(fields))
+    record_of_unknown_kind = record(every_field)
+
+    def title(node: Node, kind: str) -> str:
+        """Return what messages call the record, such as "The action node 'build'"."""
+        words = ["The"]
+        if kind in own:
+            words.append(kind)
+        words.append(noun)
+        if identity := node["id"].text or node["code"].text:
+            words.append(quoted(identity))
+        return " ".join(words)
+
+    def rule(node: Node, name: str) -> Iterator[Complaint]:
+        kind = node[chosen_by].text
+        if node.fields:
+            name = title(node, kind)
+        yield from record_of_kind.get(kind, record_of_unknown_kind)(node, name)
+
+    return rule
+
+
+def with_one_of(record_rule: Rule, *keys: str) -> Rule:
+    """Return the rule for a record that must also have exactly one of these keys."""
+
+    def rule(node: Node, name: str) -> Iterator[Complaint]:
+        yield from record_rule(node, name)
+        present = [key for key in keys if key in node.fields]
+        if node.fields and len(present) != 1:
+            yield Complaint(node, f"{name} must have exactly one of: {listed(keys)}.")
 
     return rule
 
 
 def _described(found: object) -> str:
+    """Return the words for a value that is not what a rule wants."""
     if isinstance(found, bool):
         return f"the boolean {str(found).lower()}"
     if isinstance(found, int | float):
@@ -37,110 +199,6 @@ def _described(found: object) -> str:
         return quoted(found)
     if isinstance(found, dict):
         return "a mapping"
-    return "a list" if isinstance(found, list) else "empty"
-
-
-def text(least: int = 0, most: float = math.inf) -> Rule:
-    def rule(node: Node, name: str) -> Complaints:
-        if not isinstance(node.value, str) or len(node.value) < least:
-            advice = " Put it in quotes." if isinstance(node.value, int | float) else ""
-            yield node, f"{name} must be text, not {_described(node.value)}.{advice}"
-        elif len(node.value) > most:
-            yield node, f"{name} has {len(node.value):,} characters, and the limit is {most:,}. Shorten it."
-
-    return rule
-
-
-def matching(pattern: str, wanted: str, most: float = math.inf) -> Rule:
-    fits = value(wanted, lambda found: isinstance(found, str) and re.fullmatch(pattern, found, re.S))
-    return lambda node, name: iter(list(fits(node, name)) or text(0, most)(node, name))
-
-
-def one_of(*choices: str) -> Rule:
-    def rule(node: Node, name: str) -> Complaints:
-        if node.value not in choices:
-            yield node, f"{name} cannot be {_described(node.value)}. {suggestion(node.text, choices)}"
-
-    return rule
-
-
-def list_of(entry: Rule, *, least: int = 0, distinct: bool = False) -> Rule:
-    def rule(node: Node, name: str) -> Complaints:
-        yield from value("a list", lambda found: isinstance(found, list))(node, name)
-        if node.value == [] and least:
-            yield node, f"{name} is empty. Give it an entry."
-        seen = set()
-        for child in node.items:
-            yield from entry(child, f"An entry of {name}")
-            if distinct and child.text and child.text in seen:
-                yield child, f"{name} lists {quoted(child.text)} twice. Keep one."
-            seen.add(child.text)
-
-    return rule
-
-
-def map_of(key: Rule, entry: Rule) -> Rule:
-    """A mapping with keys of the author's choice, and at least one."""
-
-    def rule(node: Node, name: str) -> Complaints:
-        yield from MAPPING(node, name)
-        if node.value == {}:
-            yield node, f"{name} is empty. Give it an entry."
-        for spelled, child in node.fields.items():
-            yield from key(Node(node.file, (child.key or child).line, spelled), f"A key of {name}")
-            yield from entry(child, quoted(spelled))
-
-    return rule
-
-
-def record(fields: dict[str, Rule], *, closed: bool = True) -> Rule:
-    """A mapping with these fields, of which those marked `*` are required."""
-    rules = {key.rstrip("*"): rule for key, rule in fields.items()}
-    required = [key.rstrip("*") for key in fields if key.endswith("*")]
-
-    def rule(node: Node, name: str) -> Complaints:
-        yield from MAPPING(node, name)
-        for key in required:
-            if isinstance(node.value, dict) and key not in node.fields:
-                yield node, f"{name} has no '{key}'. Add it."
-        for key, child in node.fields.items():
-            if key in rules:
-                yield from rules[key](child, f"'{key}'")
-            elif closed:
-                yield child, f"{name} cannot have the key {quoted(key)}. {suggestion(key, rules)}"
-
-    return rule
-
-
-def variants(key: str, noun: str, common: dict[str, Rule], own: dict[str, dict[str, Rule]]) -> Rule:
-    """A record whose further fields depend on the value of `key`."""
-    shared = common | {f"{key}*": one_of(*own)}
-    records = {kind: record(shared | fields) for kind, fields in own.items()}
-    undecided = record(shared | {k.rstrip("*"): rule for more in own.values() for k, rule in more.items()})
-
-    def rule(node: Node, name: str) -> Complaints:
-        kind, identity = node[key].text, node["id"].text or node["code"].text
-        words = ["The", kind if kind in own else "", noun, quoted(identity) if identity else ""]
-        return records.get(kind, undecided)(node, " ".join(filter(None, words)) if node.fields else name)
-
-    return rule
-
-
-def with_one_of(rule: Rule, *keys: str) -> Rule:
-    """A record that has exactly one of these keys."""
-
-    def checked(node: Node, name: str) -> Complaints:
-        yield from rule(node, name)
-        if node.fields and sum(key in node.fields for key in keys) != 1:
-            yield node, f"{name} must have exactly one of: {listed(keys)}."
-
-    return checked
-
-
-def is_number(found: object) -> bool:
-    return type(found) is int or (type(found) is float and math.isfinite(found))
-
-
-ANYTHING = value("any value", lambda _: True)
-MAPPING = value("a mapping", lambda found: isinstance(found, dict))
-BOOLEAN = value("true or false (in YAML 1.2, yes and no are text)", lambda found: isinstance(found, bool))
+    if isinstance(found, list):
+        return "a list"
+    return "empty"

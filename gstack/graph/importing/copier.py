@@ -1,91 +1,112 @@
-"""Copies users' files into a Provider, which is made to be shared, and so leaves private ones behind."""
+"""Copies users' files into a Provider. A Provider is made to be shared, so private files stay behind."""
 
 import fnmatch
 import os
+import stat
+from collections import deque
 from pathlib import Path
 
+from gstack.graph.codes import Code
 from gstack.graph.faults import refusal
-from gstack.graph.importing.draft import Draft
-from gstack.graph.tree import FOREIGN_FOLDERS, Tree
+from gstack.graph.importing.draft import Draft, Note
+from gstack.graph.tree import TOOL_FOLDERS, Tree
 
 MAX_BYTES = 100_000_000
 MAX_FILES = 5_000
 
-_PRIVATE = (
-    *FOREIGN_FOLDERS,
-    *(".env", ".env.*", "*.env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".git-credentials", ".ds_store"),
-    ".gstack*.json",  # Setup's and render's records
-    *(".ssh", ".aws", ".gnupg", "id_rsa", "id_ecdsa", "id_ed25519", "*.pem", "*.key", "*.p12", "*.pfx"),
-    *("credentials", "credentials.json", "secrets.json", "secrets.y*ml", "secrets.toml", "secrets.sh"),
-)
-_SAMPLES = (".example", ".sample", ".template")
+_PRIVATE_NAMES = (
+    *TOOL_FOLDERS,
+    ".env", ".env.*", "*.env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".git-credentials", ".ds_store",
+    ".gstack*.json",  # The records that `gstack setup` and `gstack render` keep
+    ".ssh", ".aws", ".gnupg", "id_rsa", "id_ecdsa", "id_ed25519", "*.pem", "*.key", "*.p12", "*.pfx",
+    "credentials", "credentials.json", "secrets.json", "secrets.y*ml", "secrets.toml", "secrets.sh",
+)  # fmt: skip
+_SAMPLE_ENDINGS = (".example", ".sample", ".template")
 
 
 def is_private(relative: Path) -> bool:
-    parts = [part.lower() for part in relative.parts if not part.endswith(_SAMPLES)]
-    return any(fnmatch.filter(parts, pattern) for pattern in _PRIVATE)
+    """Tell whether any part of a path is named like something that holds secrets or local state."""
+    names = [part.lower() for part in relative.parts if not part.endswith(_SAMPLE_ENDINGS)]
+    return any(fnmatch.filter(names, pattern) for pattern in _PRIVATE_NAMES)
 
 
-def lies_within(path: Path, folder: Path) -> bool:
-    """Whether a path, links followed, is a part of the folder that may be copied."""
-    real, top = Path(os.path.realpath(path)), folder.resolve()
-    return real.exists() and real.is_relative_to(top) and not is_private(real.relative_to(top))
+def may_copy_from(folder: Path, path: Path) -> bool:
+    """Tell whether a path, once links are followed, is a part of the folder that is not private."""
+    real_path = Path(os.path.realpath(path))  # Path.resolve raises on a link to itself
+    real_folder = folder.resolve()
+    if not real_path.exists() or not real_path.is_relative_to(real_folder):
+        return False
+    return not is_private(real_path.relative_to(real_folder))
 
 
-def note_link(file: Path, draft: Draft) -> None:
+def note_if_linked_from_elsewhere(file: Path, draft: Draft) -> None:
+    """Note a source that is a link into another folder, since the files beside its target are not copied."""
     if not file.resolve().is_relative_to(file.parent.resolve()):
-        draft.note("link_elsewhere", file.name)
+        draft.note(Note.LINK_ELSEWHERE, file.name)
 
 
 class Copier:
-    def __init__(self, tree: Tree, draft: Draft) -> None:
-        self._tree, self._draft = tree, draft
-        self._bytes = self._files = 0
+    """Plans the copies of one import, within the limits on their number and size."""
 
-    def file(self, source: Path, target: Path) -> None:
+    def __init__(self, tree: Tree, draft: Draft) -> None:
+        self._tree = tree
+        self._draft = draft
+        self._byte_count = 0
+        self._file_count = 0
+
+    def copy_file(self, source: Path, target: Path) -> None:
         status = source.stat()
-        self._count(source, status.st_size)
+        self._count_towards_limits(source, status.st_size)
         data = source.read_bytes()
         if target in self._tree.changes and self._tree.read(target) != data:
             message = f"Another file would also be copied as {target.name}. Rename one, or import them apart."
-            raise refusal(source, "import-target-exists", message)
-        self._tree.create(target, data, executable=bool(status.st_mode & 0o100))
+            raise refusal(source, Code.IMPORT_TARGET_EXISTS, message)
+        self._tree.create(target, data, executable=bool(status.st_mode & stat.S_IXUSR))
 
-    def folder(self, top: Path, target: Path, provider: Path, skip: str) -> None:
-        """Copies a folder but for its entry `skip`. Links give way to their content, as bundles drop them."""
-        waiting = [(top, [top.resolve()])]
-        while waiting:
-            folder, trail = waiting.pop(0)
-            self._count(folder, 0)
+    def copy_folder(self, top: Path, target: Path, *, provider_root: Path, without: Path) -> None:
+        """Copy a folder but for one file in it, and note whatever else stays behind.
+
+        A link is replaced by what it leads to, since Agent Graph's bundles drop links.
+        """
+        # Each folder comes with the real folders above it, which show when a link runs in a ring
+        to_copy = deque([(top, [top.resolve()])])
+        while to_copy:
+            folder, ancestors = to_copy.popleft()
+            self._count_towards_limits(folder, 0)
             self._tree.create_folder(target / folder.relative_to(top))
-            for path in sorted(set(folder.iterdir()) - {top / skip}):
+            for path in sorted(folder.iterdir()):
+                if path == without:
+                    continue
                 name = path.relative_to(top)
-                if reason := _reason_to_leave(path, top, provider, trail):
+                if reason := _reason_to_leave(path, top, provider_root, ancestors):
                     self._draft.note(reason, name)
                     continue
                 if path.is_symlink():
-                    self._draft.note("link_followed", name)
+                    self._draft.note(Note.LINK_FOLLOWED, name)
                 if path.is_dir():
-                    waiting.append((path, [*trail, path.resolve()]))
+                    to_copy.append((path, [*ancestors, path.resolve()]))
                 else:
-                    self.file(path, target / name)
+                    self.copy_file(path, target / name)
 
-    def _count(self, source: Path, size: int) -> None:
-        self._bytes += size
-        self._files += 1
-        if self._bytes > MAX_BYTES or self._files > MAX_FILES:
+    def _count_towards_limits(self, source: Path, size: int) -> None:
+        self._byte_count += size
+        self._file_count += 1
+        if self._byte_count > MAX_BYTES or self._file_count > MAX_FILES:
             message = (
                 f"The import is over the limit of {MAX_FILES:,} files or {MAX_BYTES:,} bytes. "
                 "Move what it needs to a folder of its own."
             )
-            raise refusal(source, "import-too-large", message)
+            raise refusal(source, Code.IMPORT_TOO_LARGE, message)
 
 
-def _reason_to_leave(path: Path, top: Path, provider: Path, trail: list[Path]) -> str | None:
+def _reason_to_leave(path: Path, top: Path, provider_root: Path, ancestors: list[Path]) -> Note | None:
+    """Return why an entry of a folder must not be copied, or None if it may be."""
     if is_private(Path(path.name)):
-        return "private"
-    if not lies_within(path, top) or path.resolve() in trail:
-        return "link_left"
-    if path.resolve() == provider.resolve():
-        return "inner_provider"
-    return None if path.is_dir() or path.is_file() else "special"
+        return Note.PRIVATE
+    if not may_copy_from(top, path) or path.resolve() in ancestors:
+        return Note.LINK_LEFT
+    if path.resolve() == provider_root.resolve():
+        return Note.INNER_PROVIDER
+    if not path.is_dir() and not path.is_file():
+        return Note.SPECIAL
+    return None

@@ -1,4 +1,4 @@
-"""A list of commands with dependencies becomes a Graph."""
+"""A workflow, which is a list of commands with dependencies, becomes a Graph."""
 
 import re
 from collections.abc import Iterator
@@ -6,127 +6,177 @@ from pathlib import Path
 
 from gstack.graph import formats, names
 from gstack.graph.checks import rules
-from gstack.graph.checks.cycles import cycles
+from gstack.graph.checks.cycles import Arrows, cycles
 from gstack.graph.checks.topology import repeats
-from gstack.graph.faults import Fault, FaultError, nearest, quoted, suggestion
+from gstack.graph.codes import Code
+from gstack.graph.faults import Fault, FaultError, quoted, shortened, similar_name, suggestion
 from gstack.graph.importing import clues
-from gstack.graph.importing.draft import Draft, Step
+from gstack.graph.importing.draft import SUCCESS_TERMINAL, Draft, Note, SourceKind, Step
 from gstack.graph.node import Node
+from gstack.graph.terms import Effect, Runner
 from gstack.graph.tree import Tree, absolute
 
-_WORDS = rules.matching(r"\s*\S.*", "text (in quotes, if it reads as a number or a boolean)")
-_STEP = {
-    "id*": _WORDS,
-    "command*": _WORDS,
-    "description": rules.text(),
+_NOT_BLANK = rules.matching(r"\s*\S.*", "text (in quotes, if it reads as a number or a boolean)")
+_STEP_FIELDS = {
+    "id*": _NOT_BLANK,
+    "command*": _NOT_BLANK,
+    "description": rules.text(may_be_empty=True),
     "effect": formats.EFFECT,
-    "dependsOn": rules.list_of(_WORDS),
+    "dependsOn": rules.list_of(_NOT_BLANK),
 }
-_WORKFLOW = {"id": _WORDS, "steps*": rules.list_of(rules.record(_STEP, closed=False), least=1)}
-_ORDERING = ("dependsOn", "depends", "dependencies", "deps", "needs", "requires", "after")
-_RESERVED = ("start", "done")
-_EXPRESSION = re.compile(r"\$\{\{(?:.{0,200}?\}\})?", re.S)  # Of a long one, only the opening
+_WORKFLOW_FIELDS = {
+    "id": _NOT_BLANK,
+    "steps*": rules.list_of(rules.record(_STEP_FIELDS, closed=False), may_be_empty=False),
+}
+
+_START = "start"  # The step that the import adds, since a Graph has one entry and a workflow may have several
+_ORDERING_KEYS = ("dependsOn", "depends", "dependencies", "deps", "needs", "requires", "after")
+_TYPO_SIMILARITY = 0.8
+_EXPRESSION = re.compile(r"\$\{\{(?:.{0,200}?\}\})?", re.DOTALL)  # `${{ ... }}`, or a long one's opening
 
 
 def plan(given: Path, tree: Tree, _root: Path, graph: str | None) -> Draft:
+    """Return the draft of a Graph with a step for each of the workflow's, or raise FaultError."""
     workflow = tree.source(absolute(given)).parse()
-    faults = rules.apply(rules.record(_WORKFLOW, closed=False), workflow, "The workflow", "workflow-invalid")
-    steps = [step for step in workflow["steps"].items if step["id"].text]
-    faults += [*_lost_ordering(steps), *_ids(steps), *_dependencies(steps)]
-    if faults:
-        raise FaultError(*sorted(faults, key=lambda fault: fault.line))
+    if faults := _find_faults(workflow):
+        raise FaultError(*faults)
     graph = graph or names.derived_id(workflow["id"].text or given.stem, "workflow")
-    draft = Draft("workflow", graph, [given.name])
-    _note_unknown_keys(draft, workflow, _WORKFLOW, owner="")
-    start = {"id": names.fitted(f"{graph}.start"), "runner": "command", "effect": "read", "command": "true"}
-    draft.steps = [Step("start", f"actions/{graph}-start.yaml", start), *(_step(draft, s) for s in steps)]
+    draft = Draft(SourceKind.WORKFLOW, graph, [given.name])
+    _note_unknown_keys(draft, workflow, _WORKFLOW_FIELDS, step_name=None)
+    draft.steps.append(_start_step(graph))
+    for step in workflow["steps"].items:
+        _note_losses(draft, step)
+        draft.steps.append(_converted_step(graph, step))
     return draft
 
 
-def _node_id(name: str) -> str:
-    return names.derived_id(name, "step")
+def _node_id(step_name: str) -> str:
+    return names.derived_id(step_name, "step")
 
 
-def _lost_ordering(steps: list[Node]) -> Iterator[Fault]:
-    """Any other unknown key is only reported, but without this one the steps would run out of order."""
+def _find_faults(workflow: Node) -> list[Fault]:
+    """Return everything that keeps a workflow from being imported, by line."""
+    shape = rules.record(_WORKFLOW_FIELDS, closed=False)
+    faults = rules.apply(shape, workflow, "The workflow", Code.WORKFLOW_INVALID)
+    steps = [step for step in workflow["steps"].items if step["id"].text]
+    faults += _check_ordering_keys(steps)
+    faults += _check_ids(steps)
+    faults += _check_dependencies(steps)
+    return sorted(faults, key=lambda fault: fault.line)
+
+
+def _check_ordering_keys(steps: list[Node]) -> Iterator[Fault]:
+    """Yield a fault for each key that stands in for `dependsOn`.
+
+    Any other unknown key is only noted, but without this one the steps would run out of order.
+    """
     for step in steps:
-        for key, child in step.fields.items():
-            if key != "dependsOn" and _orders(key, child):
+        for key, value in step.fields.items():
+            if key != "dependsOn" and _orders_steps(key, value):
                 message = f"{quoted(key)} would be ignored, and the order of steps lost. Write 'dependsOn'."
-                yield child.fault("workflow-invalid", message)
+                yield value.fault(Code.WORKFLOW_INVALID, message)
 
 
-def _orders(key: str, value: Node) -> bool:
-    if key == "<<":  # A merge to YAML 1.1, and a key like any other to 1.2
-        return any(_orders(*field) for merged in [value, *value.items] for field in merged.fields.items())
-    return not isinstance(value.value, bool) and nearest(key, _ORDERING, cutoff=0.8) is not None
+def _orders_steps(key: str, value: Node) -> bool:
+    """Tell whether a step's field looks as if it names the steps that come first."""
+    if key == "<<":  # YAML 1.1 merges a mapping, or a list of them, under this key. YAML 1.2 does not
+        for merged in [value, *value.items]:
+            if any(_orders_steps(name, child) for name, child in merged.fields.items()):
+                return True
+        return False
+    if isinstance(value.value, bool):  # Such as `required: true`
+        return False
+    return similar_name(key, _ORDERING_KEYS, _TYPO_SIMILARITY) is not None
 
 
-def _ids(steps: list[Node]) -> Iterator[Fault]:
-    seen: dict[str, Node] = {}
-    for name in (step["id"] for step in steps):
-        node = _node_id(name.text)
-        first = seen.setdefault(node, name)
-        if node in _RESERVED:
-            yield name.fault(
-                "workflow-step-id-reserved", f"The import adds a node '{node}'. Rename this step."
-            )
+def _check_ids(steps: list[Node]) -> Iterator[Fault]:
+    """Yield a fault for each step whose node would not have an id of its own."""
+    first_names: dict[str, Node] = {}
+    for step in steps:
+        name = step["id"]
+        node_id = _node_id(name.text)
+        first = first_names.setdefault(node_id, name)
+        if node_id in (_START, SUCCESS_TERMINAL):
+            message = f"The import adds a node '{node_id}'. Rename this step."
+            yield name.fault(Code.WORKFLOW_STEP_ID_RESERVED, message)
         elif first is not name:
-            code = "workflow-step-duplicate" if first.text == name.text else "workflow-step-id-collision"
-            yield name.fault(code, f"The step on line {first.line} gets the id '{node}' too. Rename one.")
+            message = f"The step on line {first.line} gets the id '{node_id}' too. Rename one."
+            if first.text == name.text:
+                yield name.fault(Code.WORKFLOW_STEP_DUPLICATE, message)
+            else:
+                yield name.fault(Code.WORKFLOW_STEP_ID_COLLISION, message)
 
 
-def _dependencies(steps: list[Node]) -> Iterator[Fault]:
-    known = {step["id"].text: step for step in steps}
-    arrows = {}
+def _check_dependencies(steps: list[Node]) -> Iterator[Fault]:
+    known = dict.fromkeys(step["id"].text for step in steps)
+    arrows: Arrows = {}
     for step in steps:
         for name in step["dependsOn"].items:
             if name.text in known:
                 arrows[name.text, step["id"].text] = name
             elif name.text:
                 message = f"No step is called {quoted(name.text)}. {suggestion(name.text, known)}"
-                yield name.fault("workflow-dependency-missing", message)
-    for name, ring in cycles(arrows):
-        yield name.fault("workflow-cycle", f"Steps wait for each other: {ring}. Remove one dependency.")
+                yield name.fault(Code.WORKFLOW_DEPENDENCY_MISSING, message)
+    for cycle in cycles(arrows):
+        message = f"Steps wait for each other: {cycle.route}. Remove one dependency."
+        yield cycle.last_arrow.fault(Code.WORKFLOW_CYCLE, message)
 
 
-def _step(draft: Draft, step: Node) -> Step:
-    name, command = step["id"].text, step["command"].text
-    node = _node_id(name)
-    _note_losses(draft, step, node)
-    description = step["description"].text or ("" if names.slug(name) else name)
+def _start_step(graph: str) -> Step:
     action = {
-        "id": names.fitted(f"{draft.graph}.{node}"),
-        "runner": "command",
-        "effect": step["effect"].text or "write",
+        "id": names.fitted_id(f"{graph}.{_START}"),
+        "runner": Runner.COMMAND,
+        "effect": Effect.READ,
+        "command": "true",
+    }
+    return Step(_START, f"actions/{graph}-{_START}.yaml", action)
+
+
+def _converted_step(graph: str, step: Node) -> Step:
+    name, command = step["id"].text, step["command"].text
+    node_id = _node_id(name)
+    description = step["description"].text
+    if not description and not names.slug(name):
+        description = name  # Its id is a hash, so nothing else would tell which step this is
+    dependencies = dict.fromkeys(_node_id(other.text) for other in step["dependsOn"].items)
+    action = {
+        "id": names.fitted_id(f"{graph}.{node_id}"),
+        "runner": Runner.COMMAND,
+        "effect": step["effect"].text or Effect.WRITE,
         "command": command,
     }
+    file_stem = names.fitted_id(f"{graph}-{node_id}")
     return Step(
-        node,
-        f"actions/{names.fitted(f'{draft.graph}-{node}')}.yaml",
-        action,
-        after=list(dict.fromkeys(_node_id(other.text) for other in step["dependsOn"].items)) or ["start"],
-        description=names.shortened(description, formats.MAX_DESCRIPTION),
+        id=node_id,
+        action_path=f"actions/{file_stem}.yaml",
+        action=action,
+        waits_for=list(dependencies) or [_START],
+        description=shortened(description, formats.MAX_DESCRIPTION),
         effect_declared=step["effect"].present,
-        clues=clues.find(command, numbered=False),
+        clues=clues.in_command(command),
     )
 
 
-def _note_losses(draft: Draft, step: Node, node: str) -> None:
+def _note_losses(draft: Draft, step: Node) -> None:
+    """Note each part of a step that the Graph leaves out or changes."""
     name = step["id"].text
-    if node != name:
-        draft.note("renamed", name, node)
-    _note_unknown_keys(draft, step, _STEP, owner=name)
+    node_id = _node_id(name)
+    if node_id != name:
+        draft.note(Note.RENAMED, name, node_id)
+    _note_unknown_keys(draft, step, _STEP_FIELDS, step_name=name)
     for expression in _EXPRESSION.findall(step["command"].text):
-        draft.note("expression", expression, name, step["command"].line)
-    for repeated, _ in repeats(step["dependsOn"].items):
-        draft.note("repeated_dependency", repeated.text, name)
+        draft.note(Note.EXPRESSION, expression, name, step["command"].line)
+    for repeated, _first in repeats(step["dependsOn"].items):
+        draft.note(Note.REPEATED_DEPENDENCY, repeated.text, name)
     if len(step["description"].text) > formats.MAX_DESCRIPTION:
-        draft.note("long_description", name, formats.MAX_DESCRIPTION)
+        draft.note(Note.LONG_DESCRIPTION, name, formats.MAX_DESCRIPTION)
 
 
-def _note_unknown_keys(draft: Draft, mapping: Node, fields: dict[str, rules.Rule], owner: str) -> None:
-    known = [key.rstrip("*") for key in fields]
-    for key, child in mapping.fields.items():
+def _note_unknown_keys(
+    draft: Draft, mapping: Node, fields: dict[str, rules.Rule], step_name: str | None
+) -> None:
+    known = rules.as_optional(fields)
+    for key, value in mapping.fields.items():
         if key not in known:
-            draft.note("unknown_key", key, owner, (child.key or child).line, nearest(key, known, cutoff=0.8))
+            meant = similar_name(key, known, _TYPO_SIMILARITY)
+            draft.note(Note.UNKNOWN_KEY, key, step_name, value.head.line, meant)

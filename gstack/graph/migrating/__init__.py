@@ -1,1 +1,4 @@
-"""Carries Providers across Agent Graph's breaking releases. Steps add what they cannot settle to a list."""
+"""Carries Providers across Agent Graph's breaking releases.
+
+Each step plans its edits in a tree. What it cannot settle by itself, it adds to a list called `unsettled`.
+"""
