@@ -21,7 +21,6 @@ from pathlib import Path
 from gstack import files, frontmatter
 from gstack.cli.output import table
 from gstack.errors import GstackError
-from gstack.install.forks import base, lineage
 from gstack.install.forks.history import History, at, open_history
 from gstack.install.forks.repository import open_repository
 from gstack.install.merge import merge
@@ -162,20 +161,6 @@ def measure(history: History, target: int, edits: Sequence[Edit], forks: int) ->
     return [f"{clean}/{total} ({clean / total:.0%})" for clean in (by_git, by_gstack)], found
 
 
-def bases_found(history: History, forks: int) -> str:
-    """Forks of every past text of those skills, each with three edits and no banner."""
-    verdicts: Counter[str] = Counter()
-    for name in skills_at(history, history.require(START)):
-        skill = lineage.Lineage(history.files[f"skills/{name}/SKILL.md"])
-        for revision in skill.revisions:
-            for seed in range(forks):
-                ours = edited(history.text(revision) or "", THREE, f"{revision.blob}{seed}")
-                found = base.by_text(history, skill, ours).revision
-                wrong = "too old" if found.span.start < revision.span.start else "too new"
-                verdicts["exact" if found.blob == revision.blob else wrong] += 1
-    return ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
-
-
 def upgrade_four(history: History) -> tuple[float, list[str]]:
     """Runs the real command on edited forks. Returns its seconds, and its faults."""
     olds, news = (skills_at(history, history.require(version)) for version in (START, NEAR))
@@ -208,7 +193,6 @@ def report(history: History, forks: int) -> list[str]:
             rows[-1] += cells
             found += [f"{title}, {fault}" for fault in more]
     print(f"Clean merges from gbrain {START}, {forks} seeded forks a skill", *table(rows), sep="\n")
-    print(f"Base found without a banner: {bases_found(history, min(forks, 3))}")
     print(f"Four edited skills from {START} to {NEAR}, the whole command: {seconds:.2f} s")
     print(f"Faults in clean merges: {len(found)}", *found, sep="\n")
     return found

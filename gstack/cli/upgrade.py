@@ -2,31 +2,48 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from gstack.cli import options, output
+from gstack.text import plural
 
-_COLOURS = {"upgraded": "green", "behind": "yellow", "partial": "yellow", "conflict": "red", "error": "red"}
+if TYPE_CHECKING:
+    from gstack.install.forks.report import Report
+
+_STATUS_COLOURS = {
+    "upgraded": "green",
+    "behind": "yellow",
+    "partial": "yellow",
+    "unsure": "yellow",
+    "conflict": "red",
+    "error": "red",
+}
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @click.command("upgrade")
 @click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option(
-    "--upstream", metavar="REPO", help="Where the skills came from: a checkout, bare repository or URL."
+    "--upstream",
+    metavar="REPO",
+    default="",
+    help="Where the skills came from: a checkout, bare repository or URL.",
 )
 @click.option("--to", metavar="VERSION", help="A version, tag or commit. Default: upstream's newest commit.")
 @click.option("--from", "start", metavar="VERSION", help="Merge from this version, whatever the banners say.")
+@click.option("--only", metavar="NAME", multiple=True, help="Upgrade just this fork of DIR. Repeatable.")
 @click.option("--write", is_flag=True, help="Write the result, and keep a backup.")
 @click.option("--check", is_flag=True, help="Only exit 1 if a fork is behind.")
 @click.option("--undo", is_flag=True, help="Take back the last --write to DIR.")
 @options.as_json
 def command(
     folder: Path,
-    upstream: str | None,
+    upstream: str,
     to: str | None,
     start: str | None,
+    only: tuple[str, ...],
     write: bool,
     check: bool,
     undo: bool,
@@ -35,7 +52,8 @@ def command(
     """Carry forked skills to a newer upstream, keeping your edits.
 
     Previews unless you pass --write. On a clash a skill stays as you had it, and the marked merge waits
-    beside it. Steps that are not text are listed, never run.
+    beside it. Where several bases fit a skill and give different results, you are asked for --from.
+    Steps that are not text are listed, never run.
 
     \b
     Examples:
@@ -44,58 +62,67 @@ def command(
       gstack upgrade skills --upstream https://github.com/garrytan/gbrain --check
       gstack upgrade ~/agent/skills --undo
     """
-    from gstack.install.forks import report
-
     if write + check + undo > 1:
         raise click.UsageError("Give only one of --write, --check and --undo.")
-    if undo:
-        return _undo(folder, as_json)
-    if not upstream:
+    if not upstream and not undo:
         raise click.UsageError("Missing option '--upstream'.")
-    result = _upgrade(folder, upstream, to, start, write)
-    statuses = {fork["status"] for fork in result["forks"]}
-    failed = "error" in statuses or ((write or check) and result["behind"])
-    output.emit(as_json, result, [*_lines(result, check), *([] if failed else [report.summary(result)])])
-    return output.fail(report.summary(result), 1) if failed else 0
+    if undo and only:
+        raise click.UsageError("--undo takes back a whole upgrade. Leave out --only.")
+
+    from gstack.install.forks import upgrade
+
+    if undo:
+        _print_restored(upgrade.undo(folder), as_json)
+        return 0
+    report = upgrade.upgrade(folder, upstream, to=to, start=start, only=only, write=write)
+    return _print_report(report, check=check, as_json=as_json)
 
 
-def _upgrade(folder: Path, address: str, to: str | None, start: str | None, write: bool) -> dict[str, Any]:
-    from gstack import files
-    from gstack.install.forks import journal, report, upgrade
-    from gstack.install.forks.history import open_history
-    from gstack.install.forks.repository import open_repository
-
-    with open_repository(address) as repository, files.locked(folder, 30):
-        history, target = open_history(repository, to)
-        planned = upgrade.plan(folder, history, target, None if start is None else history.require(start))
-        backup = journal.write(folder, planned.changes) if write else None
-        return report.document(planned, written=write, backup=backup)
+def _print_restored(restored: list[Path], as_json: bool) -> None:
+    paths = [str(path) for path in restored]
+    outcome = f"Took back the last upgrade: {plural(len(paths), 'file')}."
+    output.emit(as_json, {"restored": paths}, [outcome, *paths])
 
 
-def _undo(folder: Path, as_json: bool) -> int:
-    from gstack import files
-    from gstack.install.forks import journal
-    from gstack.text import plural
+def _print_report(report: "Report", *, check: bool, as_json: bool) -> int:
+    """Print the outcome first and the next step last, and return the exit status."""
+    from dataclasses import asdict
 
-    with files.locked(folder, 30):
-        restored = [str(path) for path in journal.undo(folder)]
-    last = f"Took back the last upgrade: {plural(len(restored), 'file')}."
-    output.emit(as_json, {"restored": restored}, [*restored, last])
+    from gstack.install.forks import prose
+    from gstack.install.forks.outcome import Status
+
+    lines = [prose.outcome(report), "", *_table(report), *prose.details(report)]
+    if not check:
+        lines += prose.work_left(report)
+    if not check and not report.written:
+        lines += _diffs(report)
+    next_step = prose.next_step(report)
+    failed = report.has(Status.ERROR) or (report.behind and (report.written or check))
+    if next_step and not failed:
+        lines += ["", next_step]
+    output.emit(as_json, asdict(report, dict_factory=_json_object), lines)
+    if failed:
+        return output.fail(f"{prose.outcome(report)} {next_step}".strip(), 1)
     return 0
 
 
-def _lines(result: dict[str, Any], check: bool) -> Iterator[str]:
-    from gstack.install.forks import report
+def _json_object(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Give the field `from_` its key, `from`, which Python reserves."""
+    return {name.removesuffix("_"): value for name, value in fields}
 
-    if not (check or result["written"]):
-        for fork in result["forks"]:
-            for line in fork["diff"].split("\n") if fork["diff"] else []:
-                yield click.style(line, fg={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
-    rows = report.rows(result)
-    yield from output.table(
-        [name, click.style(state, fg=_COLOURS.get(state)), base] for name, state, base in rows
+
+def _table(report: "Report") -> list[str]:
+    from gstack.install.forks import prose
+
+    return output.table(
+        [fork.name, click.style(fork.status, fg=_STATUS_COLOURS.get(fork.status)), prose.base_of(fork)]
+        for fork in report.forks
     )
-    yield from report.details(result)
-    if not check:
-        yield from report.work_left(result)
-    yield ""
+
+
+def _diffs(report: "Report") -> Iterator[str]:
+    for fork in report.forks:
+        if fork.diff:
+            yield ""
+            for line in fork.diff.removesuffix("\n").split("\n"):
+                yield click.style(line, fg=_DIFF_COLOURS.get(line[:1]))

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
+from enum import StrEnum
 
 from gstack import frontmatter
 from gstack.install.forks import versions
@@ -14,10 +14,18 @@ _LINE = re.compile(
 _BLANK = re.compile(r"(?:[ \t]*\n)*")
 
 
+class Place(StrEnum):
+    """Where a banner stands, seen from the frontmatter."""
+
+    ABOVE = "above"
+    INSIDE = "inside"
+    BELOW = "below"
+
+
 @dataclass(frozen=True)
 class Banner:
     line: str
-    place: Literal["above", "inside", "below"]
+    place: Place
     before: str = ""  # Above or below: the blank lines before it. Inside: the frontmatter before it
     after: str = ""  # The blank lines that were taken out with it
 
@@ -47,10 +55,10 @@ class Banner:
 
     def put(self, text: str) -> str:
         header, body = frontmatter.split(text)
-        if self.place == "above" or header is None:
-            return ("" if self.place == "inside" else self.before) + self.line + self.after + text
+        if self.place == Place.ABOVE or header is None:
+            return ("" if self.place == Place.INSIDE else self.before) + self.line + self.after + text
         opening = text[: len(text) - len(body)]
-        if self.place == "below":
+        if self.place == Place.BELOW:
             return opening + self.before + self.line + self.after + body.removeprefix(self.before)
         # At the top it cannot land within an entry that the merge has lengthened.
         rest = header.removeprefix(self.before)
@@ -62,24 +70,30 @@ class Banner:
 def new(name: str, label: str, text: str) -> Banner:
     """As a YAML comment where it can be, which no host shows or trips over."""
     line = f"# Based on {name} {label}\n"
-    return Banner(line, "above", after="\n") if frontmatter.split(text)[0] is None else Banner(line, "inside")
+    return (
+        Banner(line, Place.ABOVE, after="\n")
+        if frontmatter.split(text)[0] is None
+        else Banner(line, Place.INSIDE)
+    )
 
 
 def take(text: str) -> tuple[Banner | None, str]:
     """A text's banner, and the text without it. `Banner.put` is the inverse."""
     if found := _leading(text):
-        return Banner(found[1], "above", found[0], found[2]), found[3]
+        return Banner(found[1], Place.ABOVE, found[0], found[2]), found[3]
     header, body = frontmatter.split(text)
     if header is None:
         return None, text
     opening = text[: len(text) - len(body)]
     if line := _LINE.search(header):
         start = opening.rindex("---") - len(header) + line.start()
-        return Banner(line[0], "inside", header[: line.start()]), text[:start] + text[start + len(line[0]) :]
+        return Banner(line[0], Place.INSIDE, header[: line.start()]), text[:start] + text[
+            start + len(line[0]) :
+        ]
     if found := _leading(body):
         before, banner, after, rest = found
         blank = before or after  # One of the two is the text's own
-        return Banner(banner, "below", before, after if before else ""), opening + blank + rest
+        return Banner(banner, Place.BELOW, before, after if before else ""), opening + blank + rest
     return None, text
 
 

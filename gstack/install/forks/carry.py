@@ -1,4 +1,4 @@
-"""Carrying one file to a newer upstream text: its encoding, its line ends, and a merge that waits beside it."""
+"""One of the user's files: its text, how it is saved, and what an upgrade would make of it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,23 +11,29 @@ from gstack.install.forks.record import Waiting
 from gstack.install.merge import has_markers
 from gstack.text import digest
 
+PLAIN_MODE, EXECUTABLE_MODE = 0o666, 0o777  # Before the umask
+
 
 class UnfinishedError(Exception):
     """The user is part-way through a waiting merge, which must not be written over."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, text: str) -> None:
         self.path = path
+        self.text = text
 
 
 @dataclass(frozen=True)
 class Change:
+    """A file to write or remove. None stands for a file that does not exist."""
+
     path: Path
-    before: bytes | None  # None: there is no such file
+    before: bytes | None
     after: bytes | None
-    executable: bool = False
+    mode: int = PLAIN_MODE  # For a new file; an existing one keeps its own
 
 
 def read(path: Path) -> bytes | None:
+    """Return a file's contents, or None if there is no such file."""
     if not path.exists():
         return None
     with path.open("rb") as stream:
@@ -35,7 +41,7 @@ def read(path: Path) -> bytes | None:
 
 
 def waiting_path(path: Path) -> Path:
-    """Not a Markdown name, so that no host loads it."""
+    """Return where a file's marked merge waits. It is not a Markdown name, so that no host loads it."""
     return path.with_name(f"{path.name}.merge")
 
 
@@ -45,6 +51,7 @@ class Local:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.data = read(path)
+        self.is_markdown = path.suffix == ".md"
 
     @cached_property
     def text(self) -> str:
@@ -58,22 +65,19 @@ class Local:
             return False
 
     def encode(self, text: str) -> bytes:
-        """As this file is saved; in UTF-8 if its encoding lacks a character that upstream brings."""
+        """Return `text` with this file's encoding and line ends, or in UTF-8 if that encoding cannot hold it."""
         data = self.data or b""
         if text == self.text:
             return data
         encoding = files.encoding_of(data, str(self.path))
-        saved = data.decode(encoding)
-        pairs = saved.count("\r\n")
-        ends = {"\n": saved.count("\n") - pairs, "\r\n": pairs, "\r": saved.count("\r") - pairs}
-        text = text.replace("\n", max(ends, key=ends.__getitem__))
+        text = text.replace("\n", _usual_line_end(data.decode(encoding)))
         try:
             return text.encode(encoding)
         except UnicodeEncodeError:
             return text.encode()
 
-    def settled(self, waiting: Waiting | None, history: History, target: int) -> tuple[str, int] | None:
-        """The merge that waits beside this file, if the user has settled it, and the moment that it is at."""
+    def settled_merge(self, waiting: Waiting | None, history: History, target: int) -> tuple[str, int] | None:
+        """Return the text and the moment of the merge beside this file, if the user has settled it."""
         beside = Local(waiting_path(self.path))
         if waiting is None or beside.data is None or digest(beside.text) == waiting.merge:
             return None
@@ -83,13 +87,19 @@ class Local:
                 f"Move {beside.path.name} away to merge afresh."
             )
         if has_markers(beside.text) or not beside.text.strip():
-            raise UnfinishedError(beside.path)
+            raise UnfinishedError(beside.path, beside.text)
         moment = history.moments.get(waiting.commit)
         if moment is None or moment > target:
             raise GstackError(
                 f"{beside.path} is a merge with another version. Use --to {waiting.commit[:12]}."
             )
         return beside.text, moment
+
+
+def _usual_line_end(text: str) -> str:
+    pairs = text.count("\r\n")
+    counts = {"\n": text.count("\n") - pairs, "\r\n": pairs, "\r": text.count("\r") - pairs}
+    return max(counts, key=counts.__getitem__)
 
 
 @dataclass(frozen=True)
@@ -104,3 +114,12 @@ class Carried:
     @property
     def text(self) -> str:
         return files.decode(self.after or b"", str(self.local.path))
+
+    @property
+    def is_changed(self) -> bool:
+        return self.after != self.local.data
+
+    @property
+    def change(self) -> Change:
+        mode = EXECUTABLE_MODE if self.executable else PLAIN_MODE
+        return Change(self.local.path, self.local.data, self.after, mode)

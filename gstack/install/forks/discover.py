@@ -1,76 +1,146 @@
 """Which files in a folder are forks, and of what."""
 
-import contextlib
 import os
 import re
-from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from gstack import files
 from gstack.errors import GstackError
-from gstack.install.forks import record
+from gstack.install.forks import banner, record, wording
 from gstack.install.forks.banner import Banner
+from gstack.install.forks.carry import Local
 from gstack.install.forks.history import History, Revision
-from gstack.install.forks.lineage import RELATED, SKILL, Lineage, holds, likeness
+from gstack.install.forks.lineage import RELATED, SKILL, Lineage
 from gstack.render.hosts import real_path
 
+SAMPLED_REVISIONS = 6  # Of each skill, when looking for the origin of a renamed fork
+
 _NOT_SKILLS = {".git", "node_modules", ".venv"}
+_DECLARED_NAME = re.compile(r"^name:[ \t]*[\"']?([\w-]+)", re.M)
+
+
+@dataclass(frozen=True)
+class Match:
+    """One of the user's files, and the upstream file that it is a fork of."""
+
+    local: Local
+    lineage: Lineage
+    banner: Banner | None
+    text: str  # Without the banner
+
+    @property
+    def is_skill(self) -> bool:
+        return self.local.path.name == SKILL
+
+    @property
+    def label(self) -> str:
+        """The version in the banner, or "" without one."""
+        return self.banner.label if self.banner else ""
+
+    @property
+    def revisions(self) -> list[Revision]:
+        return self.lineage.revisions
 
 
 def skill_files(folder: Path, upstream: Path) -> list[Path]:
-    """Follows links, since skills are often linked in, but leaves an upstream checkout alone."""
-    found, seen = [], {upstream} - {folder.resolve()}
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    """Return each SKILL.md below a folder once.
+
+    Links are followed, since skills are often linked in, but an upstream checkout is left alone.
+    """
+    found = []
+    seen = {upstream} - {folder.resolve()}
+    for parent, subfolders, names in os.walk(folder, followlinks=True):
         real = Path(parent).resolve()
-        folders[:] = [] if real in seen else sorted(set(folders) - _NOT_SKILLS)
+        if real in seen:
+            subfolders.clear()
+            continue
+        seen.add(real)
+        subfolders[:] = sorted(set(subfolders) - _NOT_SKILLS)
         file = Path(parent, SKILL)
-        if real not in seen and SKILL in names and file.exists():
+        if SKILL in names and file.exists():
             if file.resolve() not in seen and not leads_upstream(file, folder, upstream):
                 found.append(file)
             seen.add(file.resolve())
-        seen.add(real)
     return found
 
 
 def leads_upstream(path: Path, folder: Path, upstream: Path) -> bool:
-    """Whether a path in the user's folder is really in the upstream checkout, which git keeps up to date."""
+    """Return whether a path in the user's folder is really in the upstream checkout, which is git's to change."""
     return real_path(path).is_relative_to(upstream) and not folder.resolve().is_relative_to(upstream)
 
 
-def origin(
-    history: History, skills: list[Lineage], file: Path, text: str, banner: Banner | None
-) -> Lineage | None:
-    """A skill of the same name if the text or a banner bears that out, else the one most like it."""
-    declared = re.search(r"^name:[ \t]*[\"']?([\w-]+)", text, re.M)
-    names = {file.absolute().parent.name, declared and declared[1], banner and banner.skill}
+def match_skill(history: History, skills: list[Lineage], file: Path) -> Match | None:
+    """Match a file with the upstream skill that it is a fork of, or return None for the user's own.
+
+    That is a skill of the same name if the text or a banner bears it out, and else the one most like it.
+    """
+    local = Local(file)
+    found, text = banner.take(local.text)
+    names = _names(file, text, found)
     named = [skill for skill in skills if skill.names & names]
-    related = [s for s in named if any(holds(text, history.text(r)) >= RELATED for r in s.revisions)]
-    if related:
-        return max(related, key=lambda skill: _likeness(history, text, skill.revisions))
-    # Every revision of every skill would be slow to read, so take a few from across each one's life.
-    scores = [_likeness(history, text, s.revisions[:: -(1 + len(s.revisions) // 6)]) for s in skills]
-    if scores and max(scores) >= RELATED:
-        return skills[scores.index(max(scores))]
-    return named[0] if named and banner else None
+    if related := [skill for skill in named if _is_related(history, text, skill.revisions)]:
+        origin = max(related, key=lambda skill: _best_likeness(history, text, skill.revisions))
+    elif similar := _most_similar(history, text, skills):
+        origin = similar
+    elif named and found:
+        origin = named[0]
+    else:
+        return None
+    return Match(local, origin, found, text)
 
 
-def _likeness(history: History, text: str, revisions: list[Revision]) -> float:
-    return max(likeness(text, history.text(revision)) for revision in revisions)
+def _names(file: Path, text: str, found: Banner | None) -> set[str]:
+    """Return the names that a skill goes by: its folder's, its frontmatter's and its banner's."""
+    names = {file.absolute().parent.name}
+    if declared := _DECLARED_NAME.search(text):
+        names.add(declared[1])
+    if found and found.skill:
+        names.add(found.skill)
+    return names
 
 
-def shared_paths(history: History, root: str) -> Iterator[str]:
-    """Upstream's files below `root`, relative to it, that belong to no skill further down."""
+def _most_similar(history: History, text: str, skills: list[Lineage]) -> Lineage | None:
+    """Compare with a few revisions from across each skill's life, since reading them all would be slow."""
+    scores = []
+    for skill in skills:
+        step = 1 + len(skill.revisions) // SAMPLED_REVISIONS
+        scores.append(_best_likeness(history, text, skill.revisions[::-step]))
+    if not scores or max(scores) < RELATED:
+        return None
+    return skills[scores.index(max(scores))]
+
+
+def _best_likeness(history: History, text: str, revisions: list[Revision]) -> float:
+    return max(wording.likeness(text, history.text(revision) or "") for revision in revisions)
+
+
+def _is_related(history: History, text: str, revisions: list[Revision]) -> bool:
+    return any(wording.share_kept(text, history.text(revision) or "") >= RELATED for revision in revisions)
+
+
+def paths_below(history: History, root: str) -> list[str]:
+    """Return upstream's files below `root`, relative to it, that belong to no skill further down."""
     below = [path.removeprefix(root) for path in history.files if path.startswith(root)]
-    others = tuple(path.removesuffix(SKILL) for path in below if path.endswith(f"/{SKILL}"))
-    plain = (path for path in below if path != SKILL and not path.endswith(record.SUFFIX))
-    return (path for path in plain if not path.startswith(others))
+    inner_skills = tuple(path.removesuffix(SKILL) for path in below if path.endswith(f"/{SKILL}"))
+    return [
+        path
+        for path in below
+        if path != SKILL and not path.endswith(record.SUFFIX) and not path.startswith(inner_skills)
+    ]
 
 
-def shared_files(history: History, local: Path, root: str) -> Iterator[tuple[Path, Lineage]]:
-    """The user's copies of files that lie beside upstream's skills, such as conventions."""
-    for path in shared_paths(history, root):
-        if (local / path).is_file() and not leads_upstream(local / path, local, history.repository.folder):
-            with contextlib.suppress(GstackError):  # Not text, so not a copy that we can merge
-                text, revisions = files.read_text(local / path), history.files[root + path]
-                if any(holds(text, history.text(revision)) >= RELATED for revision in revisions):
-                    yield local / path, Lineage(revisions)
+def match_shared_files(history: History, folder: Path, root: str) -> list[Match]:
+    """Match the user's copies of files that lie beside upstream's skills, such as conventions."""
+    matches = []
+    for path in paths_below(history, root):
+        file, revisions = folder / path, history.files[root + path]
+        if not file.is_file() or leads_upstream(file, folder, history.repository.folder):
+            continue
+        try:
+            local = Local(file)
+            found, text = banner.take(local.text)
+        except GstackError:  # Not text, so not a copy that can be merged
+            continue
+        if _is_related(history, text, revisions):
+            matches.append(Match(local, Lineage(revisions), found, text))
+    return matches

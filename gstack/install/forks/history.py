@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gstack.errors import GstackError, UsageError
-from gstack.install.forks import versions
+from gstack.install.forks import banner, versions
 from gstack.install.forks.repository import Repository
 from gstack.install.forks.versions import Version
 
@@ -88,6 +88,10 @@ class History:
 
     def text(self, revision: Revision) -> str | None:
         return self.repository.text(revision.blob)
+
+    def text_without_banner(self, revision: Revision) -> str:
+        """Return a revision's text to compare with a fork's. Upstream has a banner if it is itself a fork."""
+        return banner.take(self.text(revision) or "")[1]
 
     @cached_property
     def _numbered(self) -> list[Release]:

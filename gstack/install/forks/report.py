@@ -1,89 +1,229 @@
-"""An upgrade as one JSON document, and that document as lines for people."""
+"""The result of an upgrade. Its fields are the keys of `gstack upgrade --json`."""
 
 import difflib
 import shlex
-import textwrap
-from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from gstack.errors import GstackError
+from gstack.install.forks.base import FoundBy
 from gstack.install.forks.carry import Carried
-from gstack.install.forks.fork import Outcome
-from gstack.install.forks.lineage import SKILL
-from gstack.install.forks.upgrade import Upgrade
+from gstack.install.forks.history import History
+from gstack.install.forks.outcome import Outcome, Status
+from gstack.install.forks.plan import Plan, name_of
+from gstack.install.forks.steps import Note, Step
+from gstack.install.merge import clashes
 from gstack.install.merge.lines import split_lines
-from gstack.text import plural
 
-Document = dict[str, Any]
-
-BEHIND = ("behind", "conflict", "partial")
+NOT_UP_TO_DATE = (Status.BEHIND, Status.CONFLICT, Status.UNSURE, Status.PARTIAL)
 
 
-def document(upgrade: Upgrade, *, written: bool, backup: Path | None) -> Document:
-    history, target = upgrade.goal.history, upgrade.goal.target
-    forks = [_fork(upgrade, fork, written) for fork in upgrade.forks]
-    return {
-        "upstream": upgrade.goal.name,
-        "to": history.label(target).removeprefix("v"),
-        "commit": history.commits[target],
-        "written": written,
-        "behind": any(fork["status"] in BEHIND for fork in forks),
-        "forks": forks,
-        "steps": [asdict(step) for step in upgrade.steps],
-        "migration_notes": [asdict(note) for note in upgrade.migration_notes],
-        "read_notes": shlex.join(["git", "-C", str(history.repository.folder), "show"])
-        + f" {history.commits[target][:12]}:PATH",
-        "new_skills": upgrade.new_skills,
-        "apply": _command(upgrade, upgrade.folder, "--write") if upgrade.changes and not written else None,
-        "undo": shlex.join(["gstack", "upgrade", str(upgrade.folder), "--undo"]) if backup else None,
-        "backup": backup and str(backup),
-    }
+@dataclass(frozen=True)
+class Clash:
+    file: str  # The marked merge
+    line: int
+    section: str | None
 
 
-def _command(upgrade: Upgrade, folder: Path, *options: str) -> str:
-    """Pinned to this target, since upstream may move on before it is run."""
-    history, start = upgrade.goal.history, upgrade.goal.start
-    given = ["--from", _name(upgrade, start)] if start is not None and "--from" not in options else []
-    pinned = ["--upstream", history.repository.address, "--to", _name(upgrade, upgrade.goal.target)]
-    return shlex.join(["gstack", "upgrade", str(folder), *pinned, *given, *options])
+@dataclass(frozen=True)
+class Choice:
+    """A base that the fork may have, and the command that merges from it."""
+
+    from_: str
+    from_commit: str
+    status: Status  # What the fork is if this is its base
+    differs: list[str]  # The lines of this result that another choice's lacks
+    command: str
 
 
-def _name(upgrade: Upgrade, moment: int) -> str:
-    history = upgrade.goal.history
-    label = history.label(moment)
-    return label if history.find(label) == moment else history.commits[moment][:12]
+@dataclass(frozen=True)
+class ForkReport:
+    name: str
+    path: str
+    upstream_path: str | None
+    status: Status
+    from_: str | None
+    from_commit: str | None
+    found_by: FoundBy | None
+    diff: str
+    merges: list[str]
+    clashes: list[Clash]
+    finish: str | None  # The command to run once the merges are settled
+    choices: list[Choice]
+    missing_lines: list[str]
+    notes: list[str]
 
 
-def _fork(upgrade: Upgrade, fork: Outcome, written: bool) -> Document:
-    history, base, is_skill = upgrade.goal.history, fork.base, fork.file.name == SKILL
-    unit = fork.file.parent if is_skill else fork.file
-    name = unit.relative_to(upgrade.folder).as_posix() if unit != upgrade.folder else unit.resolve().name
-    notes = list(fork.notes)
-    waits = any(path.exists() for path in fork.waiting)
-    if base and fork.older is not None and is_skill:
-        catch_up, accept = (
-            _command(upgrade, unit, "--from", _name(upgrade, m)) for m in (fork.older, base.moment)
+@dataclass(frozen=True)
+class Report:
+    upstream: str
+    to: str
+    commit: str
+    written: bool
+    behind: bool
+    forks: list[ForkReport]
+    steps: list[Step]
+    migration_notes: list[Note]
+    read_notes: str  # This and the next two are commands
+    apply: str | None
+    undo: str | None
+    new_skills: list[str]
+    backup: str | None
+
+    def has(self, *statuses: Status) -> bool:
+        """Return whether any fork has one of these statuses."""
+        return any(fork.status in statuses for fork in self.forks)
+
+
+def build(plan: Plan, *, written: bool, backup: Path | None) -> Report:
+    """Describe a plan, which has been carried out if `written`."""
+    history, target = plan.goal.history, plan.goal.target
+    forks = [_describe(plan, fork, written) for fork in plan.forks]
+    note = f"{history.commits[target][:12]}:PATH"
+    return Report(
+        upstream=plan.goal.name,
+        to=_version(history, target),
+        commit=history.commits[target],
+        written=written,
+        behind=any(fork.status in NOT_UP_TO_DATE for fork in forks),
+        forks=forks,
+        steps=plan.steps,
+        migration_notes=plan.migration_notes,
+        read_notes=shlex.join(["git", "-C", str(history.repository.folder), "show", note]),
+        apply=_same_upgrade(plan) if plan.changes and not written else None,
+        undo=shlex.join(["gstack", "upgrade", str(plan.folder), "--undo"]) if backup else None,
+        new_skills=plan.new_skills,
+        backup=str(backup) if backup else None,
+    )
+
+
+def _describe(plan: Plan, fork: Outcome, written: bool) -> ForkReport:
+    history, base = plan.goal.history, fork.base
+    status = fork.status
+    if written and status == Status.BEHIND:
+        status = Status.UPGRADED
+    can_finish = any(path.exists() for path in fork.waiting)
+    return ForkReport(
+        name=name_of(fork.file, plan.folder),
+        path=str(fork.file),
+        upstream_path=fork.upstream,
+        status=status,
+        from_=_version(history, base.moment) if base else None,
+        from_commit=history.commits[base.moment] if base else None,
+        found_by=base.found_by if base else None,
+        diff="".join(_diff(carried, plan.folder) for carried in fork.carried),
+        merges=[str(path) for path in fork.waiting],
+        clashes=_clashes(fork),
+        finish=_same_upgrade(plan) if can_finish else None,
+        choices=_choices(plan, fork),
+        missing_lines=fork.missing,
+        notes=fork.notes + _notes_on_other_bases(plan, fork, written),
+    )
+
+
+def _clashes(fork: Outcome) -> list[Clash]:
+    return [
+        Clash(str(path), location.line, location.section)
+        for path, text in fork.waiting.items()
+        for location in clashes.locate(text, markdown=path.name.endswith(".md.merge"))
+    ]
+
+
+def _choices(plan: Plan, fork: Outcome) -> list[Choice]:
+    """Return the bases that the user is asked to choose from, oldest first."""
+    if fork.status != Status.UNSURE:
+        return []
+    history = plan.goal.history
+    rivals = {_moment_to_name(history, rival): rival for rival in fork.rivals}
+    return [
+        Choice(
+            from_=_name(history, moment).removeprefix("v"),
+            from_commit=history.commits[moment],
+            status=rival.status,
+            differs=_lines_not_in_all(rival, fork.rivals),
+            command=_upgrade_from(plan, fork, moment),
         )
-        notes += [
-            f"Some of it is still as in {history.label(fork.older)}. To bring in the rest: {catch_up} --write",
-            f"If that is on purpose: {accept} --write",
-        ]
-    return {
-        "name": name,
-        "path": str(fork.file),
-        "upstream_path": fork.upstream,
-        "status": "upgraded" if written and fork.status == "behind" else fork.status,
-        "from": base and history.label(base.moment).removeprefix("v"),
-        "from_commit": base and history.commits[base.moment],
-        "found_by": base and base.found_by,
-        "diff": "".join(_diff(carried, upgrade.folder) for carried in fork.carried),
-        "merges": [str(path) for path in fork.waiting],
-        "finish": _command(upgrade, upgrade.folder, "--write") if waits else None,
-        "missing_lines": fork.missing,
-        "notes": notes,
-    }
+        for moment, rival in sorted(rivals.items())
+    ]
+
+
+def _lines_not_in_all(outcome: Outcome, others: list[Outcome]) -> list[str]:
+    """Return the lines that one outcome leaves in the user's files and another does not."""
+    changed = {each.local.path: each for other in others for each in other.carried if each.is_changed}
+    lines = []
+    for path, carried in changed.items():
+        try:
+            texts = [other.text_of(carried.local).split("\n") for other in (outcome, *others)]
+        except GstackError:
+            lines.append(f"(its own version of {path.name}, which is not text)")
+            continue
+        common = set(texts[0]).intersection(*texts)
+        lines += [line for line in texts[0] if line.strip() and line not in common]
+    return lines
+
+
+def _notes_on_other_bases(plan: Plan, fork: Outcome, written: bool) -> list[str]:
+    """Return advice for a fork whose base was chosen although there is reason to doubt it."""
+    history = plan.goal.history
+    if fork.base is None:
+        return []
+    notes = []
+    if fork.older is not None:
+        catch_up, accept = _upgrade_from(plan, fork, fork.older), _upgrade_from(plan, fork, fork.base.moment)
+        notes.append(
+            f"Some of it is still as in {history.label(fork.older)}. To bring in the rest: {catch_up}"
+        )
+        notes.append(f"If that is on purpose: {accept}")
+    for rival in fork.rivals:
+        moment = _moment_to_name(history, rival)
+        advice = "undo this upgrade, and run" if written else "run"
+        notes.append(
+            f"It could also be a copy of {_name(history, moment)}, which gives another result. "
+            f"If it is, {advice}: {_upgrade_from(plan, fork, moment)}"
+        )
+    return notes
+
+
+def _moment_to_name(history: History, outcome: Outcome) -> int:
+    """Return a moment of an outcome's base. It is a release if there is one, as users know those."""
+    assert outcome.base
+    span = outcome.base.revision.span
+    releases = [release.span.start for release in history.releases if release.span.start in span]
+    return min(releases, default=span.start)
+
+
+def _same_upgrade(plan: Plan) -> str:
+    """Return the command that writes this plan."""
+    return _command(plan, list(plan.only), plan.goal.start)
+
+
+def _upgrade_from(plan: Plan, fork: Outcome, moment: int) -> str:
+    """Return the command that upgrades just this fork, from that base."""
+    return _command(plan, [name_of(fork.file, plan.folder)], moment)
+
+
+def _command(plan: Plan, only: list[str], start: int | None) -> str:
+    """Return an upgrade command that is pinned to the target, since upstream may move on before it is run."""
+    history = plan.goal.history
+    words = ["gstack", "upgrade", str(plan.folder), "--upstream", history.repository.address]
+    words += ["--to", _name(history, plan.goal.target)]
+    for name in only:
+        words += ["--only", name]
+    if start is not None:
+        words += ["--from", _name(history, start)]
+    return shlex.join([*words, "--write"])
+
+
+def _name(history: History, moment: int) -> str:
+    """Return what --from and --to must be given to find exactly this commit."""
+    label = history.label(moment)
+    if history.find(label) == moment:
+        return label
+    return history.commits[moment][:12]
+
+
+def _version(history: History, moment: int) -> str:
+    return history.label(moment).removeprefix("v")
 
 
 def _diff(carried: Carried, folder: Path) -> str:
@@ -95,63 +235,3 @@ def _diff(carried: Carried, folder: Path) -> str:
     old = "/dev/null" if carried.local.data is None else f"a/{name}"
     new = "/dev/null" if carried.after is None else f"b/{name}"
     return "".join(line.removesuffix("\n") + "\n" for line in difflib.unified_diff(before, after, old, new))
-
-
-def rows(report: Document) -> list[list[str]]:
-    """The table of forks."""
-    return [
-        [fork["name"], fork["status"], f"from {fork['from']} ({fork['found_by']})" if fork["from"] else ""]
-        for fork in report["forks"]
-    ]
-
-
-def details(report: Document) -> Iterator[str]:
-    for fork in report["forks"]:
-        lines = []
-        if fork["missing_lines"]:
-            lines.append(f"It lacks {plural(len(fork['missing_lines']), 'line')} of upstream's:")
-            lines += [f"  | {line}" for line in fork["missing_lines"]]
-        lines += fork["notes"]
-        if fork["finish"]:
-            lines.append(
-                f"It stays as you had it. Settle the marked parts of {' and '.join(fork['merges'])}, then:"
-            )
-            lines.append(f"  {fork['finish']}")
-        if lines:
-            yield from ["", f"{fork['name']}:", *(f"  {line}" for line in lines)]
-
-
-def work_left(report: Document) -> Iterator[str]:
-    if report["steps"]:
-        yield from ["", "Steps that are not text. gstack runs none of them:"]
-    for step in report["steps"]:
-        yield f"  {step['version']}  {step['title']}"
-        yield from (f"    {line}" for line in textwrap.wrap(step["text"], 96, break_on_hyphens=False))
-        yield from (f"    $ {command}" for command in step["commands"])
-    if report["migration_notes"]:
-        yield from ["", f"Upstream's migration notes. Read one with: {report['read_notes']}"]
-    for note in report["migration_notes"]:
-        yield f"  {note['path']}  {'[action required] ' * note['action_required']}{note['headline']}"
-    if report["new_skills"]:
-        names = f"New upstream, and not copied: {', '.join(report['new_skills'])}"
-        yield from ["", *textwrap.wrap(names, 100, subsequent_indent="  ", break_on_hyphens=False)]
-
-
-def summary(report: Document) -> str:
-    """One line: the count of each status, and what to do next."""
-    statuses = [fork["status"] for fork in report["forks"] if fork["status"] != "own"]
-    words = {
-        "conflict": "in conflict",
-        "partial": "partly upgraded",
-        "removed": "removed upstream",
-        "error": "failed",
-    }
-    counts = ", ".join(
-        f"{statuses.count(status)} {words.get(status, status)}" for status in dict.fromkeys(statuses)
-    )
-    line = f"{plural(len(statuses), 'fork')} against {report['upstream']} {report['to']}: {counts}."
-    if report["apply"]:
-        return f"{line} Nothing was written. To upgrade: {report['apply']}"
-    if {"error", "partial", "conflict"}.intersection(statuses):
-        line += " The notes on each say what to do."
-    return f"{line} To go back: {report['undo']}" if report["undo"] else line

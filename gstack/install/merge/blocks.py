@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from markdown_it import MarkdownIt
 
@@ -58,6 +58,7 @@ class Clash:
 Piece = Block | Clash
 
 
+@lru_cache(maxsize=64)  # An upgrade merges the same texts from several bases
 def parse(text: str) -> list[Block]:
     """Every line that is not blank is in one block. `text` is empty or ends with a newline."""
     lines = split_lines(text)

@@ -1,11 +1,14 @@
 """Markdown below the frontmatter: the line merge where it is clean and above doubt, else by structure."""
 
+from functools import lru_cache
+
 from gstack.install.merge.blocks import Block, parse, spell
 from gstack.install.merge.doubts import mark_doubts
 from gstack.install.merge.lines import Merged, changed, clash, merge_lines
 from gstack.install.merge.structure import merge_structure
 
 
+@lru_cache(maxsize=16)  # Several bases of a fork often share a text
 def merge_body(base: str, ours: str, theirs: str) -> Merged:
     texts = (base, ours, theirs)
     by_line = merge_lines(*texts)

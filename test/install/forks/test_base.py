@@ -121,7 +121,7 @@ def test_pasted_by_hand_with_the_banner_left(forks, released, text):
     forks.put(text)
     fork = forks.one("--write")
     assert forks.text() == bannered(BREW_3.replace(NOTE, PASTED), "v0.14.0.1")
-    assert fork["missing_lines"] == NOTE.splitlines()[:1]
+    assert fork["missing_lines"] == []
 
 
 def test_carried_whole_by_hand_with_the_banner_left(forks, released, upstream):
