@@ -18,7 +18,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from gstack import files, frontmatter
+from gstack import files, frontmatter, git
 from gstack.cli.output import table
 from gstack.errors import GstackError
 from gstack.install.forks.history import History, at, open_history
@@ -133,9 +133,7 @@ def git_is_clean(old: str, ours: str, theirs: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         for name, text in (("ours", ours), ("old", old), ("theirs", theirs)):
             Path(folder, name).write_bytes(text.encode())
-        return (
-            subprocess.run(["git", "merge-file", "-q", "ours", "old", "theirs"], cwd=folder).returncode == 0
-        )
+        return git.succeeds(Path(folder), "merge-file", "-q", "ours", "old", "theirs")
 
 
 def skills_at(history: History, moment: int) -> dict[str, str]:

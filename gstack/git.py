@@ -81,3 +81,16 @@ def complaint(done: subprocess.CompletedProcess[bytes]) -> str:
         if line.startswith(("fatal:", "error:")):
             return one_line(line)
     return one_line(lines[0]) or f"exit status {done.returncode}"
+
+
+def start_object_reader(folder: Path) -> subprocess.Popen[bytes]:
+    """Start `git cat-file --batch`, which answers many requests in one process. The caller ends it."""
+    try:
+        return subprocess.Popen(
+            ["git", "-C", str(folder), "cat-file", "--batch"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment(),
+        )
+    except FileNotFoundError as error:
+        raise GitError(folder, "git is not on PATH.") from error

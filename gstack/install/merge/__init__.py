@@ -7,7 +7,7 @@
 Where a result could be wrong without anyone noticing, it is a conflict instead.
 """
 
-from gstack.install.merge.lines import Merged, NoGitError, changed, clash, has_markers, merge_lines
+from gstack.install.merge.lines import Merged, NoGitError, changed_side, clash, has_markers, merge_lines
 
 __all__ = ["Merged", "has_markers", "merge"]
 
@@ -18,13 +18,13 @@ def merge(base: str, ours: str, theirs: str, *, markdown: bool | None = None) ->
     Unless told, a text counts as Markdown when it has frontmatter.
     """
     if base in (ours, theirs) or ours == theirs:
-        return Merged(changed(base, ours, theirs), True)
+        return Merged(changed_side(base, ours, theirs), True)
     texts = [text.removesuffix("\n") + "\n" if text else "" for text in (base, ours, theirs)]
     try:
         merged = _merge_texts(texts, markdown)
     except NoGitError:
         return clash(*texts[1:])
-    if merged.clean and not changed(*(text.endswith("\n") or not text for text in (base, ours, theirs))):
+    if merged.clean and not changed_side(*(text.endswith("\n") or not text for text in (base, ours, theirs))):
         return Merged(merged.text.removesuffix("\n"), True)
     return merged
 
@@ -42,5 +42,5 @@ def _merge_texts(texts: list[str], markdown: bool | None) -> Merged:
     from gstack.install.merge.header import merge_header
 
     header, body = merge_header(*(header or "" for header in headers)), merge_body(*bodies)
-    opening = f"---\n{header.text}---\n" if header.text or changed(*fenced) else ""
+    opening = f"---\n{header.text}---\n" if header.text or changed_side(*fenced) else ""
     return Merged(opening + body.text, header.clean and body.clean)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from gstack.install.merge.blocks import Block, parse, spell
 from gstack.install.merge.doubts import mark_doubts
-from gstack.install.merge.lines import Merged, changed, clash, merge_lines
+from gstack.install.merge.lines import Merged, changed_side, clash, merge_lines
 from gstack.install.merge.structure import merge_structure
 
 
@@ -18,7 +18,7 @@ def merge_body(base: str, ours: str, theirs: str) -> Merged:
     if by_line.clean and mark_doubts(blocks := parse(by_line.text), *rows) == blocks:
         return by_line
     pieces = mark_doubts(merge_structure(*rows), *rows)
-    ending = changed(*(text[len(spell(row)) :] for text, row in zip(texts, rows, strict=True)))
+    ending = changed_side(*(text[len(spell(row)) :] for text, row in zip(texts, rows, strict=True)))
     text = spell(pieces) + ending
     keys = [piece.key for piece in pieces if isinstance(piece, Block)]
     if len(keys) < len(pieces):

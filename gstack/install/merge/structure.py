@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gstack.install.merge.blocks import PROSE, Block, Clash, Piece, likeness, wrap_like
-from gstack.install.merge.lines import changed, merge_lines
+from gstack.install.merge.lines import changed_side, merge_lines
 from gstack.install.merge.weave import ALIKE, Weaver
 
 _RELEASE = re.compile(r"\(v\d+(?:\.\d+)+\+?\)")  # As in "Note (v0.12.0)": when, not what
@@ -36,7 +36,7 @@ class _Blocks(Weaver[Block]):
         text = _merge_text(base, ours, theirs)
         if text is None:
             return [Clash([ours], [theirs])]
-        gap, follows = changed(*((block.gap, block.follows) for block in (base, ours, theirs)))
+        gap, follows = changed_side(*((block.gap, block.follows) for block in (base, ours, theirs)))
         return [replace(ours, text=text, gap=gap, follows=follows)]
 
     def side_by_side(
@@ -69,7 +69,7 @@ def _indent(block: Block) -> int:
 def _merge_text(base: Block, ours: Block, theirs: Block) -> str | None:
     """Wrapping gives way to words. Two changes to one line, or to neighbours in a block, are a clash."""
     if ours.key == theirs.key:
-        return changed(base.text, ours.text, theirs.text)
+        return changed_side(base.text, ours.text, theirs.text)
     if base.key in (ours.key, theirs.key):
         return theirs.text if ours.key == base.key else ours.text
     merged = merge_lines(base.text, ours.text, theirs.text)
