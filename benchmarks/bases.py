@@ -23,7 +23,7 @@ from gstack.install.forks import plan
 from gstack.install.forks.history import History, at, open_history
 from gstack.install.forks.outcome import Outcome, Status
 from gstack.install.forks.repository import open_repository
-from gstack.install.merge.blocks import PROSE, Block, parse, spell
+from gstack.install.merge.blocks import PROSE, Block, parse, to_text
 
 SEEDS = 5  # Forks of each skill, for the kinds of edit that are drawn at random
 
@@ -48,7 +48,7 @@ def each_section_deleted(text: str) -> Iterator[str]:
     for start, heading in enumerate(blocks):
         if heading.level > 1:
             ends = (end for end in range(start + 1, len(blocks)) if 0 < blocks[end].level <= heading.level)
-            yield opening + spell(blocks[:start] + blocks[next(ends, len(blocks)) :])
+            yield opening + to_text(blocks[:start] + blocks[next(ends, len(blocks)) :])
 
 
 def each_paragraph_deleted(text: str) -> Iterator[str]:
@@ -56,7 +56,7 @@ def each_paragraph_deleted(text: str) -> Iterator[str]:
     opening, blocks = _blocks(text)
     for index, block in enumerate(blocks):
         if block.kind in PROSE:
-            yield opening + spell(blocks[:index] + blocks[index + 1 :])
+            yield opening + to_text(blocks[:index] + blocks[index + 1 :])
 
 
 def _seeded(*edits: merges.Edit) -> Callable[[str], Iterator[str]]:

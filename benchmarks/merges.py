@@ -24,7 +24,7 @@ from gstack.errors import GstackError
 from gstack.install.forks.history import History, at, open_history
 from gstack.install.forks.repository import open_repository
 from gstack.install.merge import merge
-from gstack.install.merge.blocks import PROSE, parse
+from gstack.install.merge.blocks import PROSE, Kind, parse
 
 START, NEAR = "0.10.0", "0.12.0"
 FOUR = ("brain-ops", "meeting-ingestion", "signal-detector", "enrich")
@@ -33,8 +33,8 @@ PHASE = "### Local phase: tell the team\n\nPost a short summary in the team's ch
 Edit = Callable[[str, random.Random], str]
 
 
-def _in_body(text: str, change: Callable[[list[str], list[str]], None]) -> str:
-    """Lets `change` edit the body's blocks, given their kinds. Each has the blank lines below it."""
+def _in_body(text: str, change: Callable[[list[str], list[Kind]], None]) -> str:
+    """Return the text after `change` has edited its blocks, each of which has the blank lines below it."""
     _, body = frontmatter.split(text)
     blocks = parse(body)
     gaps = [block.gap for block in blocks[1:]]
@@ -43,19 +43,20 @@ def _in_body(text: str, change: Callable[[list[str], list[str]], None]) -> str:
     return text.removesuffix(body) + blocks[0].gap + "".join(chunks)
 
 
-def _headings(kinds: list[str]) -> list[int]:
-    return [index for index, kind in enumerate(kinds) if kind == "heading"][1:]
+def _headings(kinds: list[Kind]) -> list[int]:
+    """Return the index of each heading but the title."""
+    return [index for index, kind in enumerate(kinds) if kind == Kind.HEADING][1:]
 
 
 def add_phase(text: str, chance: random.Random) -> str:
-    def change(chunks: list[str], kinds: list[str]) -> None:
+    def change(chunks: list[str], kinds: list[Kind]) -> None:
         chunks.insert(chance.choice(_headings(kinds) or [1]), PHASE)
 
     return _in_body(text, change)
 
 
 def reword_line(text: str, chance: random.Random) -> str:
-    def change(chunks: list[str], kinds: list[str]) -> None:
+    def change(chunks: list[str], kinds: list[Kind]) -> None:
         prose = [index for index, kind in enumerate(kinds) if kind in PROSE and chunks[index] not in PHASE]
         index = chance.choice(prose)
         lines = chunks[index].split("\n")
@@ -67,7 +68,7 @@ def reword_line(text: str, chance: random.Random) -> str:
 
 
 def delete_section(text: str, chance: random.Random) -> str:
-    def change(chunks: list[str], kinds: list[str]) -> None:
+    def change(chunks: list[str], kinds: list[Kind]) -> None:
         if starts := _headings(kinds):
             start = chance.choice(starts)
             del chunks[start : next((later for later in starts if later > start), len(chunks))]
@@ -81,7 +82,7 @@ def add_trigger(text: str, _: random.Random) -> str:
 
 
 def rewrap(text: str, _: random.Random) -> str:
-    def change(chunks: list[str], kinds: list[str]) -> None:
+    def change(chunks: list[str], kinds: list[Kind]) -> None:
         for index, (chunk, kind) in enumerate(zip(chunks, kinds, strict=True)):
             if kind in PROSE and (lead := re.match(r" *(?:(?:[-*]|\d+\.) )?(?=[^> ])", chunk)):
                 words, margin = " ".join(chunk[lead.end() :].split()), " " * lead.end()
@@ -109,6 +110,7 @@ ROWS: dict[str, Sequence[Edit]] = {
 
 
 def edited(text: str, edits: Sequence[Edit], seed: str) -> str:
+    """Return the text with these edits made in turn, the same way for the same seed."""
     chance = random.Random(seed)
     for edit in edits:
         text = edit(text, chance)
@@ -116,20 +118,24 @@ def edited(text: str, edits: Sequence[Edit], seed: str) -> str:
 
 
 def faults(old: str, ours: str, theirs: str, result: str) -> list[str]:
-    """Checks a clean result by counting words and lines, with none of the engine's own logic."""
-    before, mine, new, after = (f" {' '.join(text.split())} " for text in (old, ours, theirs, result))
+    """Return what is wrong with a clean result, found by counting and with none of the merge's own logic."""
+    unwrapped = [f" {' '.join(text.split())} " for text in (old, ours, theirs, result)]
     found = []
     for line in {" ".join(line.split()) for text in (old, ours, theirs) for line in text.split("\n")}:
-        b, o, t, r = (text.count(f" {line} ") for text in (before, mine, new, after))
-        if not b and t and not r:
+        in_old, in_ours, in_theirs, in_result = (text.count(f" {line} ") for text in unwrapped)
+        is_doubled = in_result > max(in_ours, in_theirs)
+        was_deleted = in_old > 0 and 0 in (in_ours, in_theirs)
+        came_back = was_deleted and in_result > max(0, in_ours + in_theirs - in_old)
+        if in_theirs and not in_old and not in_result:
             found.append(f"lost upstream's: {line}")
-        elif len(line.split()) > 3 and (r > max(o, t) or (b and not (o and t) and r > max(0, o + t - b))):
+        elif len(line.split()) > 3 and (is_doubled or came_back):
             found.append(f"doubled or brought back: {line}")
     added = Counter(ours.split()) - Counter(old.split())
     return found + [f"lost the user's: {word}" for word in added - Counter(result.split())]
 
 
 def git_is_clean(old: str, ours: str, theirs: str) -> bool:
+    """Return whether plain `git merge-file` merges the texts without a conflict."""
     with tempfile.TemporaryDirectory() as folder:
         for name, text in (("ours", ours), ("old", old), ("theirs", theirs)):
             Path(folder, name).write_bytes(text.encode())
@@ -137,13 +143,14 @@ def git_is_clean(old: str, ours: str, theirs: str) -> bool:
 
 
 def skills_at(history: History, moment: int) -> dict[str, str]:
+    """Return the text of each skill that upstream had at that moment, by name."""
     paths = (path for path in history.files if re.fullmatch(r"skills/[^/]+/SKILL\.md", path))
     revisions = filter(None, (at(history.files[path], moment) for path in paths))
     return {revision.path.split("/")[1]: history.text(revision) or "" for revision in revisions}
 
 
 def measure(history: History, target: int, edits: Sequence[Edit], forks: int) -> tuple[list[str], list[str]]:
-    """The cells for git and for gstack, and the faults."""
+    """Return the share of clean merges for git and for gstack, and the faults in gstack's."""
     olds, news = skills_at(history, history.require(START)), skills_at(history, target)
     total = by_git = by_gstack = 0
     found: list[str] = []
@@ -160,7 +167,7 @@ def measure(history: History, target: int, edits: Sequence[Edit], forks: int) ->
 
 
 def upgrade_four(history: History) -> tuple[float, list[str]]:
-    """Runs the real command on edited forks. Returns its seconds, and its faults."""
+    """Run the real command on four edited forks, and return its seconds and its faults."""
     olds, news = (skills_at(history, history.require(version)) for version in (START, NEAR))
     forks = {name: edited(olds[name], [reword_line, add_phase, add_trigger], name) for name in FOUR}
     with tempfile.TemporaryDirectory() as folder:
@@ -175,12 +182,16 @@ def upgrade_four(history: History) -> tuple[float, list[str]]:
         )
         seconds = time.perf_counter() - began
         results = {name: files.read_text(path) for name, path in paths.items()}
-    found = [f"{n}: {fault}" for n in FOUR for fault in faults(olds[n], forks[n], news[n], results[n])]
-    return seconds, [done.stderr.decode()] if done.returncode else found
+    if done.returncode != 0:
+        return seconds, [done.stderr.decode()]
+    found = []
+    for name in FOUR:
+        found += [f"{name}: {fault}" for fault in faults(olds[name], forks[name], news[name], results[name])]
+    return seconds, found
 
 
 def report(history: History, forks: int) -> list[str]:
-    """Prints the figures and returns the faults."""
+    """Print the figures and return the faults."""
     targets = [history.require(NEAR), len(history.commits) - 1]
     rows = [["Local edit", *(f"{history.label(t)}: {tool}" for t in targets for tool in ("git", "gstack"))]]
     seconds, found = upgrade_four(history)

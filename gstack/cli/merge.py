@@ -1,3 +1,5 @@
+"""gstack merge"""
+
 from pathlib import Path
 
 import click
@@ -25,13 +27,14 @@ def command(file: Path | None, take: str | None, as_json: bool) -> None:
       gstack merge ~/.claude/skills/office-hours/SKILL.md.gstack-merge
       gstack merge ~/.claude/skills/office-hours/SKILL.md --take mine
     """
+    if take and not file:
+        raise click.UsageError("--take needs a FILE.")
+
     from gstack.install import waiting
 
     if file:
         finished = waiting.finish(file, take)
         output.emit(as_json, {"finished": str(finished)}, f"Finished {finished}.")
-    elif take:
-        raise click.UsageError("--take needs a FILE.")
     else:
         found = [str(path) for path in waiting.everywhere()]
         output.emit(as_json, {"waiting": found}, found or "No merge is waiting.")

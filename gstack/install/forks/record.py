@@ -19,31 +19,36 @@ SUFFIX = ".upstream.json"
 class Waiting:
     """A marked merge that waits beside a file."""
 
-    commit: str
-    fork: str  # Digests, to tell which of the two the user has edited since
-    merge: str
-    base: str = ""  # The commit that the merge started from, and the version in the fork's banner then
-    label: str = ""
+    commit: str  # The target of the merge
+    fork: str  # The digest of the file then, to tell whether the user has edited it since
+    merge: str  # The same for the marked merge
+    base: str = ""  # The commit that the merge started from
+    label: str = ""  # The version in the fork's banner then
 
 
 @dataclass(frozen=True)
 class Record:
+    """The last merge that was written, and the merges that wait, by their file's path in the skill."""
+
     commit: str = ""
-    label: str = ""
+    label: str = ""  # The version that the banner was given: if that has changed, the record is void
     replaced: str = ""  # The digest of the text before the merge: if that is back, the record is void
     waiting: dict[str, Waiting] = field(default_factory=dict)
 
     def encode(self) -> bytes | None:
+        """Return the record as a file, or None if it is empty and needs none."""
         if self == Record():
             return None
         return (json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n").encode()
 
 
 def path_of(file: Path) -> Path:
+    """Return where a fork's record is kept."""
     return file.with_name(f".{file.name}{SUFFIX}")
 
 
 def read(file: Path) -> Record:
+    """Return a fork's record, which is empty if it has none."""
     path = path_of(file)
     if not path.exists():
         return Record()

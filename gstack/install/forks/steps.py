@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -13,11 +14,14 @@ from gstack.install.forks.history import History, at
 from gstack.text import one_line
 
 _NOTE = re.compile(r"(?:skills/)?migrations/(v[^/]+)\.md")
+_ACTION_KEYS = ("user_action_required", "required_action", "manual_steps")
 MAX_HEADLINE = 160
 
 
 @dataclass(frozen=True)
 class Step:
+    """Something that a release asks of its users, from steps.yaml."""
+
     version: str
     title: str
     text: str
@@ -26,6 +30,8 @@ class Step:
 
 @dataclass(frozen=True)
 class Note:
+    """One of upstream's own migration notes."""
+
     version: str
     path: str
     headline: str
@@ -33,41 +39,66 @@ class Note:
 
 
 def between(name: str, history: History, since: int, target: int) -> list[Step]:
+    """Return the known steps of the upstream called `name`, for the releases after `since` up to `target`."""
     known = yaml.safe_load(Path(__file__).with_name("steps.yaml").read_text(encoding="utf-8"))
     steps = [Step(**entry) for entry in known.get(name.lower(), [])]
-    return [step for step in steps if _passed(history, step.version, since, target)]
-
-
-def _passed(history: History, name: str, since: int, target: int) -> bool:
-    version, old, new = versions.parse(name), history.version(since), history.version(target)
-    return bool(version and new and version <= new and not (old and version <= old))
+    return [step for step in steps if _is_passed(history, step.version, since, target)]
 
 
 def migration_notes(history: History, since: int, target: int) -> list[Note]:
-    """By the version in the file's name, and by when the file came: some arrive releases later than that."""
+    """Return the notes of the releases that an upgrade passes, oldest first.
+
+    A note also counts if it arrived in that time, since some come releases after the one that they name.
+    """
     found = []
     for path, revisions in history.files.items():
         named = _NOTE.fullmatch(path)
-        if not (named and (version := versions.parse(named[1])) and (revision := at(revisions, target))):
+        if named is None:
             continue
-        if not at(revisions, since) or _passed(history, named[1], since, target):
+        version, revision = versions.parse(named[1]), at(revisions, target)
+        if version is None or revision is None:
+            continue
+        if not at(revisions, since) or _is_passed(history, named[1], since, target):
             found.append((version, _note(version.text, path, history.text(revision) or "")))
     return [note for _, note in sorted(found, key=lambda pair: pair[0])]
 
 
+def _is_passed(history: History, name: str, since: int, target: int) -> bool:
+    """Return whether the version `name` comes after the moment `since`, and no later than `target`."""
+    version, old, new = versions.parse(name), history.version(since), history.version(target)
+    if version is None or new is None or version > new:
+        return False
+    return old is None or version > old
+
+
 def _note(version: str, path: str, text: str) -> Note:
     header, body = frontmatter.split(text)
+    keys = _keys(header or "", path)
+    action_required = any(keys.get(key, "no") not in ("no", "false", "none", "") for key in _ACTION_KEYS)
+    return Note(version, path, _shortened(_headline(keys, body)), action_required)
+
+
+def _keys(header: str, path: str) -> dict[str, Any]:
+    """Return a note's frontmatter, with the keys of its `feature_pitch` if that is a mapping."""
     try:
-        keys = frontmatter.load(header or "", path)
+        keys = frontmatter.load(header, path)
     except (yaml.YAMLError, GstackError):
-        keys = None
-    keys = keys if isinstance(keys, dict) else {}
+        return {}
+    if not isinstance(keys, dict):
+        return {}
     pitch = keys.get("feature_pitch")
-    keys |= pitch if isinstance(pitch, dict) else {}
+    return keys | pitch if isinstance(pitch, dict) else keys
+
+
+def _headline(keys: dict[str, Any], body: str) -> str:
+    for key in ("headline", "title", "feature_pitch"):
+        if isinstance(keys.get(key), str):
+            return one_line(keys[key])
     heading = re.search(r"^# (.+)", body, re.M)
-    choices = (keys.get("headline"), keys.get("title"), pitch, heading and heading[1], "")
-    headline = one_line(next(choice for choice in choices if isinstance(choice, str)))
-    if len(headline) > MAX_HEADLINE:
-        headline = headline[:MAX_HEADLINE].rsplit(" ", 1)[0] + " ..."
-    flags = (keys.get(key, "no") for key in ("user_action_required", "required_action", "manual_steps"))
-    return Note(version, path, headline, any(flag not in ("no", "false", "none", "") for flag in flags))
+    return one_line(heading[1]) if heading else ""
+
+
+def _shortened(headline: str) -> str:
+    if len(headline) <= MAX_HEADLINE:
+        return headline
+    return headline[:MAX_HEADLINE].rsplit(" ", 1)[0] + " ..."

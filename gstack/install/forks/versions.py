@@ -8,15 +8,19 @@ PATTERN = r"(?:[vV]\d{1,15}|\d{1,15}(?=\.\d))(?:\.\d{1,15})*(?:[-+][\w.+-]*\w)?"
 
 @dataclass(frozen=True, order=True)
 class Version:
-    numbers: tuple[int, ...]
+    """A release number, which compares by its numbers alone."""
+
+    numbers: tuple[int, ...]  # Without zeros at the end
     text: str = field(compare=False)  # As written, without a `v`
 
     @property
     def suffix(self) -> str:
+        """What follows the numbers, such as `-rc1`."""
         return self.text.lstrip("0123456789.")
 
 
 def parse(text: str) -> Version | None:
+    """Return the version that a text names, or None if it is something else, such as a commit."""
     if not re.fullmatch(PATTERN, text):
         return None
     bare = text.lstrip("vV")

@@ -8,39 +8,59 @@ from gstack.install.merge.blocks import Block, Clash, Piece
 from gstack.install.merge.lines import TELLING_WORDS
 
 ECHO_PAIRS = 6  # An addition with fewer new word pairs resembles others by chance
-ECHO_SHARE = 0.6
+ECHO_SHARE = 0.6  # Of those pairs, that the user's additions must have too
+
+WordPair = tuple[str, str]
 
 
 def mark_doubts(
     pieces: Sequence[Piece], base: list[Block], ours: list[Block], theirs: list[Block]
 ) -> list[Piece]:
-    """Finds a block that is doubled, one that came back after deletion, and two takes on one addition."""
-    old, mine, new = (Counter(block.key for block in row) for row in (base, ours, theirs))
-    known = _word_pairs(base)
-    ours_alone = mine.keys() - new.keys()
-    said = _word_pairs(piece for piece in pieces if isinstance(piece, Block) and piece.key in ours_alone)
+    """Return the merged pieces with a clash in place of each doubtful block.
+
+    That is a block that is doubled, that came back after it was deleted, or that upstream added
+    and the user has already written in other words.
+    """
+    in_base, in_ours, in_theirs = (Counter(block.key for block in side) for side in (base, ours, theirs))
+    old_pairs = _word_pairs(base)
+    only_ours = in_ours.keys() - in_theirs.keys()
+    our_pairs = _word_pairs(piece for piece in pieces if isinstance(piece, Block) and piece.key in only_ours)
     seen: Counter[str] = Counter()
     marked: list[Piece] = []
     for piece in pieces:
-        if isinstance(piece, Block) and (piece.level or len(piece.words) >= TELLING_WORDS):
-            key = piece.key
-            seen[key] += 1
-            if key in new and key not in mine and _echoes(_word_pairs([piece]) - known, said):
-                piece = Clash([], [piece])
-            elif (key in mine or key in new) and seen[key] > _expected(old[key], mine[key], new[key]):
-                piece = Clash([], [piece]) if key in new else Clash([piece], [])
-        marked.append(piece)
+        if not isinstance(piece, Block) or not _is_telling(piece):
+            marked.append(piece)
+            continue
+        key = piece.key
+        seen[key] += 1
+        is_surplus = seen[key] > _expected_count(in_base[key], in_ours[key], in_theirs[key])
+        is_only_theirs = key in in_theirs and key not in in_ours
+        is_echo = is_only_theirs and _echoes(_word_pairs([piece]) - old_pairs, our_pairs)
+        if is_echo or (is_surplus and key in in_theirs):
+            marked.append(Clash([], [piece]))
+        elif is_surplus and key in in_ours:
+            marked.append(Clash([piece], []))
+        else:
+            marked.append(piece)
     return marked
 
 
-def _expected(old: int, mine: int, new: int) -> int:
-    """How often a block should occur, given how often each text has it. A change made by both counts once."""
-    return old + max(0, mine - old, new - old) + min(0, mine - old, new - old)
+def _is_telling(block: Block) -> bool:
+    """Return whether a block is unlikely to repeat by chance."""
+    return block.level > 0 or len(block.words) >= TELLING_WORDS
 
 
-def _word_pairs(blocks: Iterable[Block]) -> set[tuple[str, str]]:
+def _expected_count(in_base: int, in_ours: int, in_theirs: int) -> int:
+    """Return how often a block should occur in the merge. A change that both sides made counts once."""
+    added = max(0, in_ours - in_base, in_theirs - in_base)
+    removed = max(0, in_base - in_ours, in_base - in_theirs)
+    return in_base + added - removed
+
+
+def _word_pairs(blocks: Iterable[Block]) -> set[WordPair]:
     return {pair for block in blocks for pair in pairwise(block.words)}
 
 
-def _echoes(fresh: set[tuple[str, str]], said: set[tuple[str, str]]) -> bool:
-    return len(fresh) >= ECHO_PAIRS and len(fresh & said) >= ECHO_SHARE * len(fresh)
+def _echoes(new_pairs: set[WordPair], our_pairs: set[WordPair]) -> bool:
+    """Return whether the user's additions already say most of what is new in a block."""
+    return len(new_pairs) >= ECHO_PAIRS and len(new_pairs & our_pairs) >= ECHO_SHARE * len(new_pairs)

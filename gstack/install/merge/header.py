@@ -14,15 +14,18 @@ _COMMENTS = re.compile(r"\A(?: *#.*\n)+")
 
 
 def merge_header(base: str, ours: str, theirs: str) -> Merged:
+    """Merge three frontmatters by key, or by line if one is not YAML. A clean result is valid if they were."""
     texts = (base, ours, theirs)
     if base in (ours, theirs) or any(_value(text) is None for text in texts):
         return merge_lines(*texts)
     merged = _merge_collection(*texts) or merge_lines(*texts)
-    return clash(ours, theirs) if merged.clean and _value(merged.text) is None else merged
+    if merged.clean and _value(merged.text) is None:
+        return clash(ours, theirs)
+    return merged
 
 
 def _value(text: str) -> Any:
-    """None for what is not YAML, or is past the limits."""
+    """Return what the text means, or None if it is not YAML or is past the limits."""
     try:
         return frontmatter.load(text, "a skill") or {}
     except (yaml.YAMLError, GstackError):
@@ -30,6 +33,7 @@ def _value(text: str) -> Any:
 
 
 def _compose(text: str) -> yaml.Node | None:
+    """Return the text's syntax tree, which knows where each value stands."""
     try:
         node: yaml.Node | None = yaml.compose(text, yaml.BaseLoader)
     except yaml.YAMLError:  # An alias, cut off from its anchor
@@ -38,18 +42,24 @@ def _compose(text: str) -> yaml.Node | None:
 
 
 def _entries(text: str) -> dict[str, str] | None:
-    """A block mapping by key, or a block list of scalars by value. A comment goes with what follows it."""
+    """Cut a block mapping into its entries by key, or a block list of scalars by value.
+
+    A comment goes with the entry below it. Return None for any other YAML, and if a name repeats.
+    """
+    if not text:
+        return {}
     node = _compose(text)
     if not isinstance(node, yaml.CollectionNode) or node.flow_style:
-        return None if text else {}
+        return None
     names = [key for key, _ in node.value] if isinstance(node, yaml.MappingNode) else node.value
     if not all(isinstance(name, yaml.ScalarNode) for name in names):
         return None
     lines = split_lines(text)
+    comment = " " * node.start_mark.column + "#"
     starts = [0]
     for name in names[1:]:
         start = text.count("\n", 0, name.start_mark.index)
-        while start > starts[-1] + 1 and lines[start - 1].startswith(" " * node.start_mark.column + "#"):
+        while start > starts[-1] + 1 and lines[start - 1].startswith(comment):
             start -= 1
         starts.append(start)
     spans = zip(names, starts, [*starts[1:], len(lines)], strict=True)
@@ -58,19 +68,30 @@ def _entries(text: str) -> dict[str, str] | None:
 
 
 def _merge_collection(*texts: str) -> Merged | None:
+    """Merge three mappings or lists entry by entry, or return None if one cannot be cut into entries."""
     base, ours, theirs = map(_entries, texts)
     if base is None or ours is None or theirs is None:
         return None
-    order, place = list(ours), 0
+    parts = [
+        _merge_entry(base.get(name, ""), ours.get(name, ""), theirs.get(name, ""))
+        for name in _merged_order(list(ours), list(theirs))
+    ]
+    return Merged("".join(part.text for part in parts), all(part.clean for part in parts))
+
+
+def _merged_order(ours: list[str], theirs: list[str]) -> list[str]:
+    """Return the user's order, with each name that only upstream has after the one that it follows there."""
+    order = list(ours)
+    place = 0
     for name in theirs:
         if name not in order:
             order.insert(place, name)
         place = order.index(name) + 1
-    parts = [_merge_entry(*(side.get(name, "") for side in (base, ours, theirs))) for name in order]
-    return Merged("".join(part.text for part in parts), all(part.clean for part in parts))
+    return order
 
 
 def _merge_entry(*entries: str) -> Merged:
+    """Merge one entry's value and the comments above it, each apart. An absent entry is empty."""
     values = [_COMMENTS.sub("", entry) for entry in entries]
     above = merge_lines(*(entry.removesuffix(value) for entry, value in zip(entries, values, strict=True)))
     value = _merge_value(*values)
@@ -78,17 +99,18 @@ def _merge_entry(*entries: str) -> Merged:
 
 
 def _merge_value(base: str, ours: str, theirs: str) -> Merged:
+    """Merge one entry without its comments. A change of meaning wins over a change of style."""
     if base in (ours, theirs):
         return merge_lines(base, ours, theirs)
     if _says_the_same(theirs, base) or _says_the_same(theirs, ours):
-        return Merged(ours, True)
+        return Merged(ours, clean=True)
     if _says_the_same(ours, base):
-        return Merged(theirs, True)
+        return Merged(theirs, clean=True)
     return _merge_nested(base, ours, theirs) or merge_lines(base, ours, theirs)
 
 
 def _says_the_same(entry: str, other: str) -> bool:
-    """Whether `entry` is only `other` re-wrapped or quoted differently, so that dropping it loses nothing."""
+    """Return whether `entry` is only `other` re-wrapped or quoted differently, and can be dropped."""
     if entry.split() == other.split():
         return True
     value = _value(entry)
@@ -96,24 +118,28 @@ def _says_the_same(entry: str, other: str) -> bool:
 
 
 class _Nested(NamedTuple):
+    """An entry whose value is a list or a mapping."""
+
     key: str  # Its whole line
     collection: str  # Unindented, in block style
-    margin: int
+    margin: int  # The indentation that the collection had
 
 
 def _merge_nested(base: str, ours: str, theirs: str) -> Merged | None:
-    """A key whose value is a list (merged as a set) or a mapping on both sides."""
-    old, mine, new = _open(base) if base else _Nested("", "", 0), _open(ours), _open(theirs)
+    """Merge a list, as a set, or a mapping. Return None for any other value, and on a clash."""
+    old = _split_nested(base) if base else _Nested("", "", 0)
+    mine, new = _split_nested(ours), _split_nested(theirs)
     if old is None or mine is None or new is None:
         return None
     key = merge_lines(old.key, mine.key, new.key)
     inner = _merge_collection(old.collection, mine.collection, new.collection)
     if inner is None or not (key.clean and inner.clean and inner.text):
         return None
-    return Merged(key.text + textwrap.indent(inner.text, " " * mine.margin), True)
+    return Merged(key.text + textwrap.indent(inner.text, " " * mine.margin), clean=True)
 
 
-def _open(entry: str) -> _Nested | None:
+def _split_nested(entry: str) -> _Nested | None:
+    """Split an entry into its key and its collection, or return None if its value is neither kind."""
     node = _compose(entry)
     if not isinstance(node, yaml.MappingNode):
         return None
@@ -125,5 +151,6 @@ def _open(entry: str) -> _Nested | None:
         return _Nested(entry[:cut], textwrap.dedent(entry[cut:]), value.start_mark.column)
     if not isinstance(value, yaml.SequenceNode) or "#" in entry:
         return None
+    # A list in brackets is rewritten with one item a line.
     items = (f"- {entry[item.start_mark.index : item.end_mark.index]}\n" for item in value.value)
     return _Nested(entry[: key.end_mark.index] + ":\n", "".join(items), key.start_mark.column + 2)

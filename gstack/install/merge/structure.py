@@ -1,11 +1,11 @@
 """What may be merged in Markdown where a line merge gives up: the rules for blocks and for sections."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from gstack.install.merge.blocks import PROSE, Block, Clash, Piece, likeness, wrap_like
+from gstack.install.merge.blocks import PROSE, Block, Clash, Kind, Piece, likeness, wrap_like
 from gstack.install.merge.lines import changed_side, merge_lines
 from gstack.install.merge.weave import ALIKE, Weaver
 
@@ -14,20 +14,25 @@ _NUMBERING = re.compile(r"^[#\s]*(?:\w+ )?\d[\w.]*[:.)]?\s+")  # As in "### Phas
 
 
 def merge_structure(base: list[Block], ours: list[Block], theirs: list[Block]) -> list[Piece]:
+    """Merge three texts section by section, and block by block within each section."""
     return _Sections().weave(*map(_sections, (base, ours, theirs)))
 
 
 class _Blocks(Weaver[Block]):
-    def blocks(self, row: Sequence[Block]) -> list[Block]:
-        return list(row)
+    """The rules for the blocks of one section."""
+
+    def blocks(self, parts: Sequence[Block]) -> list[Block]:
+        return list(parts)
 
     def likeness(self, one: Block, other: Block) -> float:
         if one.kind != other.kind or _indent(one) != _indent(other):
             return 0
         score = likeness(one.vocabulary, other.vocabulary)
-        return max(score, ALIKE) if one.kind == "heading" else score  # A section has one heading
+        if one.kind == Kind.HEADING:  # A section has only one, so these two belong together
+            return max(score, ALIKE)
+        return score
 
-    def twins(self, ours: Block, theirs: Block) -> bool:
+    def are_twins(self, ours: Block, theirs: Block) -> bool:
         return _RELEASE.sub("", ours.key) == _RELEASE.sub("", theirs.key)
 
     def merge_one(self, base: Block | None, ours: Block, theirs: Block) -> list[Piece]:
@@ -42,23 +47,24 @@ class _Blocks(Weaver[Block]):
     def side_by_side(
         self, base: Sequence[Block], ours: Sequence[Block], theirs: Sequence[Block]
     ) -> list[Block] | None:
-        """Only new bullets of one list, or new rows of one table: their order says little."""
+        """Keep both if they are new bullets of one list or new rows of one table, whose order says little."""
         added = [*theirs, *ours]
         first = added[0]
-        same = all((block.kind, block.marker) == (first.kind, first.marker) for block in added)
-        unordered = first.kind == "row" or first.marker.endswith(("-", "*", "+"))
-        if base or not (same and unordered):
+        is_one_list = all((block.kind, block.marker) == (first.kind, first.marker) for block in added)
+        is_unordered = first.kind == Kind.ROW or first.marker.endswith(("-", "*", "+"))
+        if base or not is_one_list or not is_unordered:
             return None
-        rivals = (
-            _subject(mine) == _subject(new) or self.likeness(mine, new) >= ALIKE
-            for mine in ours
-            for new in theirs
-        )
-        return None if any(rivals) else added
+        if any(self._are_rivals(mine, new) for mine in ours for new in theirs):
+            return None
+        return added
+
+    def _are_rivals(self, ours: Block, theirs: Block) -> bool:
+        """Return whether two additions speak of the same thing."""
+        return _subject(ours) == _subject(theirs) or self.likeness(ours, theirs) >= ALIKE
 
 
 def _subject(block: Block) -> str:
-    """A row's first cell, or what a bullet has before a colon."""
+    """Return a row's first cell, or what a bullet has before a colon."""
     return re.split("[|:]", block.key.lstrip("| "))[0]
 
 
@@ -67,11 +73,16 @@ def _indent(block: Block) -> int:
 
 
 def _merge_text(base: Block, ours: Block, theirs: Block) -> str | None:
-    """Wrapping gives way to words. Two changes to one line, or to neighbours in a block, are a clash."""
+    """Return one block's merged text, or None if both sides changed one line or neighbouring lines.
+
+    A change of words wins over a change of wrapping.
+    """
     if ours.key == theirs.key:
         return changed_side(base.text, ours.text, theirs.text)
-    if base.key in (ours.key, theirs.key):
-        return theirs.text if ours.key == base.key else ours.text
+    if ours.key == base.key:
+        return theirs.text
+    if theirs.key == base.key:
+        return ours.text
     merged = merge_lines(base.text, ours.text, theirs.text)
     if not merged.clean and base.kind in PROSE:
         merged = merge_lines(base.text, wrap_like(ours.text, base.text), wrap_like(theirs.text, base.text))
@@ -90,7 +101,7 @@ class _Section:
 
     @cached_property
     def title(self) -> str:
-        """Without its number, which moves when a step is added."""
+        """The heading in lower case and without its number, which moves when a step is added."""
         heading = self.blocks[0].text if self.level else ""
         return (_NUMBERING.sub("", heading) or heading).strip("# \n").lower()
 
@@ -109,51 +120,63 @@ def _sections(blocks: list[Block]) -> list[_Section]:
 
 
 class _Sections(Weaver[_Section]):
-    def blocks(self, row: Sequence[_Section]) -> list[Block]:
-        return [block for section in row for block in section.blocks]
+    """The rules for the sections of one text."""
+
+    def blocks(self, parts: Sequence[_Section]) -> list[Block]:
+        return [block for section in parts for block in section.blocks]
 
     def likeness(self, one: _Section, other: _Section) -> float:
         if bool(one.level) != bool(other.level):
             return 0
-        return (one.title == other.title) + likeness(one.vocabulary, other.vocabulary)
+        score = likeness(one.vocabulary, other.vocabulary)
+        if one.title == other.title:  # This outweighs any likeness of words
+            return score + 1
+        return score
 
-    def twins(self, ours: _Section, theirs: _Section) -> bool:
+    def are_twins(self, ours: _Section, theirs: _Section) -> bool:
         return ours.title == theirs.title
 
     def merge_one(self, base: _Section | None, ours: _Section, theirs: _Section) -> list[Piece]:
-        rows = (base.blocks if base else [], ours.blocks, theirs.blocks)
-        pieces = _Blocks().weave(*rows)
-        if _repeats(pieces) > max(_repeats(ours.blocks), _repeats(theirs.blocks)):
+        pieces = _Blocks().weave(base.blocks if base else [], ours.blocks, theirs.blocks)
+        if _repeated_numbers(pieces) > max(_repeated_numbers(ours.blocks), _repeated_numbers(theirs.blocks)):
             return [Clash(ours.blocks, theirs.blocks)]
         return pieces
 
     def side_by_side(
         self, base: Sequence[_Section], ours: Sequence[_Section], theirs: Sequence[_Section]
     ) -> list[_Section] | None:
-        """One side only added sections, next to an anchor, and none would end up under another heading."""
-        old = self.keys(base)
+        """Keep both if one side only added sections, and none would end up under another heading."""
         for adder, other in ((ours, theirs), (theirs, ours)):
-            keys = self.keys(adder)
-            start = next((i for i in range(len(keys) + 1) if keys[i : i + len(old)] == old), None)
+            start = _find_run(self.keys(base), self.keys(adder))
             if start is None:
                 continue
-            before, after = adder[:start], adder[start + len(old) :]
+            before, after = adder[:start], adder[start + len(base) :]
             if _may_follow(before, other) and _may_follow([*base, *other], after):
                 return [*before, *other, *after]
         return None
 
 
+def _find_run(run: list[Hashable], keys: list[Hashable]) -> int | None:
+    """Return the index at which `keys` holds the whole of `run` unbroken, or None."""
+    for start in range(len(keys) + 1):
+        if keys[start : start + len(run)] == run:
+            return start
+    return None
+
+
 def _may_follow(first: Sequence[_Section], second: Sequence[_Section]) -> bool:
+    """Return whether `second` can come after `first` without becoming a subsection of it."""
     return not second or all(section.level >= second[0].level for section in first)
 
 
-def _repeats(pieces: Sequence[Piece]) -> int:
-    """How many numbered items have the number of the one before, as when both sides added a step."""
-    numbers = [p.marker for p in pieces if isinstance(p, Block) and p.marker.endswith((".", ")"))]
-    last: dict[int, str] = {}
+def _repeated_numbers(pieces: Sequence[Piece]) -> int:
+    """Count the numbered items that have the number of the one before, as when both sides added a step."""
+    last_at_depth: dict[int, str] = {}
     count = 0
-    for number in numbers:
-        depth = len(number) - len(number.lstrip())
-        count += last.get(depth) == number
-        last[depth] = number
+    for piece in pieces:
+        if isinstance(piece, Block) and piece.marker.endswith((".", ")")):
+            depth = _indent(piece)
+            if last_at_depth.get(depth) == piece.marker:
+                count += 1
+            last_at_depth[depth] = piece.marker
     return count

@@ -25,7 +25,8 @@ BY_HAND = BREW.replace(OLD_STEP, f"{OLD_STEP}\n{PASTED}")
 def test_a_renamed_fork_without_a_banner_is_found_by_its_text(forks, released, text, version):
     forks.put(mine(text).replace("name: brew", "name: cuppa"), "cuppa/SKILL.md")
     fork = forks.one("--write", name="cuppa")
-    assert (fork["from"], fork["found_by"]) == (version, "closest text")
+    assert fork["from"] == version
+    assert fork["found_by"] == "closest text"
     assert forks.text("cuppa/SKILL.md") == bannered(
         mine(BREW_3).replace("name: brew", "name: cuppa"), "v0.14.0.1"
     )
@@ -73,7 +74,9 @@ def test_a_change_without_a_new_version_is_behind_and_once_declined_stays_declin
     assert forks.one("--write")["status"] == "upgraded"
     forks.put(bannered(mine(BREW), "v0.10.0"))
     fork = forks.one("--write")
-    assert (fork["status"], fork["found_by"], fork["missing_lines"]) == ("current", "record", [])
+    assert fork["status"] == "current"
+    assert fork["found_by"] == "record"
+    assert fork["missing_lines"] == []
 
 
 def test_the_record_is_void_once_the_old_text_is_restored(forks, upstream):
@@ -86,7 +89,8 @@ def test_the_record_is_void_once_the_old_text_is_restored(forks, upstream):
 def test_a_banner_for_a_release_that_was_never_a_version_falls_back_on_the_text(forks, released):
     forks.put(bannered(mine(BREW_2), "v0.10.3"))
     fork = forks.one("--write")
-    assert (fork["from"], forks.text()) == ("0.12.0", bannered(mine(BREW_3), "v0.14.0.1"))
+    assert fork["from"] == "0.12.0"
+    assert forks.text() == bannered(mine(BREW_3), "v0.14.0.1")
     assert "v0.10.3" in fork["notes"][0]
 
 
@@ -102,7 +106,9 @@ def test_a_skill_that_upstream_deleted_stays(forks, upstream):
     upstream.commit({}, "0.12.0")
     forks.put(BREW)
     fork = forks.one("--write")
-    assert (fork["status"], forks.text(), forks.run("--check").status) == ("removed", BREW, 0)
+    assert fork["status"] == "removed"
+    assert forks.text() == BREW
+    assert forks.run("--check").status == 0
     assert "v0.11.0" in fork["notes"][0]
 
 
@@ -113,7 +119,8 @@ def test_a_skill_that_upstream_moved_is_followed_with_its_files(forks, upstream)
     forks.put(mine(BREW))
     forks.put("Old\n", "brew/tips.md")
     forks.run("--write")
-    assert (forks.text(), forks.text("brew/tips.md")) == (bannered(mine(BREW_2), "v0.12.0"), "New\n")
+    assert forks.text() == bannered(mine(BREW_2), "v0.12.0")
+    assert forks.text("brew/tips.md") == "New\n"
 
 
 @pytest.mark.parametrize("text", [BY_HAND, bannered(BY_HAND, "v0.10.0")])
@@ -142,9 +149,12 @@ def test_pasted_by_hand_with_the_banner_raised(forks, released, gstack, target):
     assert NEW_STEP in forks.run("--write", "--to", target).out
     assert forks.run("--check", "--to", target).status == 1
     fork = forks.one("--to", target)
-    assert (fork["status"], fork["missing_lines"][0]) == ("partial", NEW_STEP.strip())
+    assert fork["status"] == "partial"
+    assert fork["missing_lines"][0] == NEW_STEP.strip()
     assert gstack(*offered(fork, "bring in the rest")).status == 0
-    assert [forks.text().count(part) for part in (OLD_STEP, NEW_STEP, "switches itself off")] == [0, 1, 1]
+    assert OLD_STEP not in forks.text()
+    assert forks.text().count(NEW_STEP) == 1
+    assert forks.text().count("switches itself off") == 1
     assert forks.run("--check", "--to", target).status == 0
 
 
@@ -159,4 +169,5 @@ def test_a_banner_raised_over_a_missed_addition_is_noticed(forks, upstream):
     upstream.commit({"skills/brew/SKILL.md": f"{BREW}\n{NOTE}"}, "0.12.0")
     forks.put(bannered(BREW, "v0.12.0"))
     fork = forks.one()
-    assert (fork["status"], fork["missing_lines"]) == ("partial", NOTE.splitlines())
+    assert fork["status"] == "partial"
+    assert fork["missing_lines"] == NOTE.splitlines()

@@ -40,7 +40,8 @@ def test_files_are_merged_added_and_removed_as_upstreams_were(forks, upstream):
         "own.md": b"Mine\n",
     }
     assert os.access(forks.path / "brew/bin/run", os.X_OK)
-    assert ["edited-dropped.md" in fork["notes"][0], "edited.png" in fork["notes"][1]] == [True, True]
+    assert "edited-dropped.md" in fork["notes"][0]
+    assert "edited.png" in fork["notes"][1]
     assert forks.run("--check").status == 0
 
 
@@ -53,7 +54,8 @@ def test_a_clash_in_one_file_holds_the_whole_skill_and_is_settled_for_good(forks
     assert forks.text() == bannered(BREW, "v0.11.0")
     forks.put(MY_TIPS, "brew/tips.md.merge")
     assert forks.run("--write").status == 0
-    assert (forks.text(), forks.text("brew/tips.md")) == (bannered(BREW_2, "v0.11.0"), MY_TIPS)
+    assert forks.text() == bannered(BREW_2, "v0.11.0")
+    assert forks.text("brew/tips.md") == MY_TIPS
     assert forks.run("--check").status == 0
 
 
@@ -61,7 +63,8 @@ def test_a_new_file_never_replaces_the_users_own_of_that_name(forks, upstream):
     upstream.commit({"skills/brew/tips.md": TIPS}, "0.11.0")
     forks.put(BREW)
     forks.put("My own tips\n", "brew/tips.md")
-    assert (forks.one("--write")["status"], forks.text("brew/tips.md")) == ("conflict", "My own tips\n")
+    assert forks.one("--write")["status"] == "conflict"
+    assert forks.text("brew/tips.md") == "My own tips\n"
 
 
 def test_a_fork_of_skill_md_alone_gets_only_the_new_files_that_it_names(forks, upstream):
@@ -104,8 +107,10 @@ def test_a_settled_merge_put_in_place_by_hand_still_brings_the_other_files(forks
     forks.put(settled, "brew/SKILL.md.merge")
     put(forks.path / "brew/SKILL.md.merge", forks.path / "brew/SKILL.md")
     assert forks.one("--write")["status"] == "upgraded"
-    assert forks.text() == settled and not (forks.path / "brew/SKILL.md.merge").exists()
-    assert (forks.text("brew/notes.md"), forks.text("brew/a.md")) == (mine(BREW) + "\nMore.\n", "A\n")
+    assert forks.text() == settled
+    assert not (forks.path / "brew/SKILL.md.merge").exists()
+    assert forks.text("brew/notes.md") == mine(BREW) + "\nMore.\n"
+    assert forks.text("brew/a.md") == "A\n"
     assert forks.one()["status"] == "current"
 
 

@@ -62,7 +62,8 @@ PLACES = {
 def test_the_banner_is_raised_where_it_stands(forks, place):
     forks.put(PLACES[place](mine(BREW), LONG.format("v0.10")))
     fork = forks.one("--to", "0.12.0", "--write")
-    assert (fork["from"], fork["found_by"]) == ("0.10.0", "banner")
+    assert fork["from"] == "0.10.0"
+    assert fork["found_by"] == "banner"
     assert forks.text() == PLACES[place](mine(BREW_2), LONG.format("v0.12.0"))
     assert any("hides the frontmatter" in note for note in fork["notes"]) == place.startswith("above")
 
@@ -90,11 +91,9 @@ def test_a_clash_leaves_the_fork_alone_until_the_user_finishes_it(forks, gstack,
     forks.put(WASH, "wash/SKILL.md")
     result = forks.run("--write", "--json")
     clash = result.json["forks"][0]
-    assert (result.status, clash["status"], clash["merges"]) == (
-        1,
-        "conflict",
-        ["skills/brew/SKILL.md.merge"],
-    )
+    assert result.status == 1
+    assert clash["status"] == "conflict"
+    assert clash["merges"] == ["skills/brew/SKILL.md.merge"]
     assert forks.text() == CLASHING
     assert forks.text("wash/SKILL.md") == bannered(WASH, "v0.14.0.1")
     assert "honey.\n=======\nPour through a strainer and offer lemon." in forks.text("brew/SKILL.md.merge")
@@ -134,7 +133,8 @@ def test_a_clash_that_the_user_avoids_in_the_fork_is_cleared(forks):
     forks.run("--write")
     forks.put(FORK)
     assert forks.run("--write").status == 0
-    assert (forks.text(), list(forks.path.rglob("*.merge"))) == (UPGRADED, [])
+    assert forks.text() == UPGRADED
+    assert list(forks.path.rglob("*.merge")) == []
 
 
 def test_a_file_of_the_users_is_not_written_over_by_a_marked_merge(forks):
@@ -185,7 +185,8 @@ def test_one_bad_file_is_named_and_does_not_hold_up_the_others(forks, content, c
     forks.put(FORK)
     forks.put(content, "wash/SKILL.md")
     result = forks.run("--write")
-    assert (result.status, forks.text()) == (1, UPGRADED)
+    assert result.status == 1
+    assert forks.text() == UPGRADED
     assert cause in result.out
 
 
@@ -195,7 +196,8 @@ def test_one_linked_skill_can_be_the_folder(forks, gstack, upstream, monkeypatch
     (forks.path / "loop").symlink_to(".")
     monkeypatch.chdir(forks.path)
     assert len(gstack("upgrade", ".", "--upstream", upstream.path, "--write", "--json").json["forks"]) == 1
-    assert (Path("SKILL.md").is_symlink(), Path("../real.md").read_text()) == (True, UPGRADED)
+    assert Path("SKILL.md").is_symlink()
+    assert Path("../real.md").read_text() == UPGRADED
 
 
 @pytest.mark.parametrize(
@@ -210,7 +212,8 @@ def test_one_linked_skill_can_be_the_folder(forks, gstack, upstream, monkeypatch
 )
 def test_bad_input_ends_with_one_line(forks, options, status, cause):
     result = forks.run(*options, "--json")
-    assert (result.status, result.err) == (status, result.json["error"] + "\n")
+    assert result.status == status
+    assert result.err == result.json["error"] + "\n"
     assert cause in result.err
 
 

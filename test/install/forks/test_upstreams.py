@@ -70,11 +70,10 @@ def test_an_upstream_with_only_tags_and_commits(home):
     forks.run("--write")
     assert forks.text() == bannered(mine(BREW_3), newest[:12]).replace("gbrain", "tea-pack")
     forks.put(None, "brew/.SKILL.md.upstream.json")
-    assert [forks.one()[key] for key in ("status", "found_by", "from_commit")] == [
-        "current",
-        "banner",
-        newest,
-    ]
+    fork = forks.one()
+    assert fork["status"] == "current"
+    assert fork["found_by"] == "banner"
+    assert fork["from_commit"] == newest
 
 
 def test_a_bare_mirror_that_lacks_a_large_file(forks, upstream, gstack, home):
@@ -86,7 +85,8 @@ def test_a_bare_mirror_that_lacks_a_large_file(forks, upstream, gstack, home):
     before = snapshot(home / "repo")
     forks.put(BREW)
     assert gstack("upgrade", forks.path, "--upstream", (home / "repo").as_uri(), "--write").status == 0
-    assert (forks.text(), snapshot(home / "repo")) == (bannered(BREW_2, "v0.12.0"), before)
+    assert forks.text() == bannered(BREW_2, "v0.12.0")
+    assert snapshot(home / "repo") == before
 
 
 def test_a_url_is_fetched_afresh_and_its_token_is_neither_kept_nor_shown(forks, upstream, gstack, home):
@@ -124,7 +124,8 @@ def test_a_checkout_inside_the_folder_is_not_a_fork(forks, released, gstack, ups
 )
 def test_what_is_not_a_repository_is_named(forks, gstack, home, address, cause):
     result = gstack("upgrade", forks.path, "--upstream", home / address)
-    assert (result.status, result.err.count("\n")) == (1, 1)
+    assert result.status == 1
+    assert result.err.count("\n") == 1
     assert cause in result.err
 
 
@@ -139,7 +140,8 @@ def test_a_shallow_clone_never_passes_an_old_fork_as_current(forks, upstream, re
     upstream.path = home / "shallow/gbrain"
     forks.put(fork)
     done = forks.run("--write")
-    assert done.status == 1 and "git fetch --unshallow" in done.out
+    assert done.status == 1
+    assert "git fetch --unshallow" in done.out
     assert snapshot(forks.path) == {"brew": False, "brew/SKILL.md": fork.encode()}
     git("fetch", "--unshallow", cwd=upstream.path)
     assert forks.run("--write").status == 0

@@ -113,7 +113,9 @@ COMPATIBLE = {
 def test_compatible_edits_are_both_kept(name, swap):
     one, other = COMPATIBLE[name]
     sides = [edit(one), edit(other)]
-    assert merge(BASE, *(reversed(sides) if swap else sides)) == (edit(one, other), True)
+    merged = merge(BASE, *(reversed(sides) if swap else sides))
+    assert merged.clean
+    assert merged.text == edit(one, other)
 
 
 CLASHING = {
@@ -192,7 +194,8 @@ def test_a_paragraph_that_the_user_deleted_does_not_come_back_by_moving():
 )
 def test_additions_to_one_set_are_both_kept(anchor, mine, new):
     merged = merge(BASE, edit(after(anchor, mine)), edit(after(anchor, new)))
-    assert merged == (edit(after(anchor, new + mine)), True)
+    assert merged.clean
+    assert merged.text == edit(after(anchor, new + mine))
 
 
 @pytest.mark.parametrize(
@@ -207,7 +210,8 @@ def test_new_sections_stay_under_their_own_parents():
     child, parent = "\n### Tidy up\n\nWipe the table.\n", "\n## Storage\n\nKeep leaves dry.\n"
     for mine, new in ((child, parent), (parent, child)):
         merged = merge(BASE, edit(after("milk.\n", mine)), edit(after("milk.\n", new)))
-        assert merged == (edit(after("milk.\n", child + parent)), True)
+        assert merged.clean
+        assert merged.text == edit(after("milk.\n", child + parent))
 
 
 @pytest.mark.parametrize(
@@ -220,17 +224,23 @@ def test_new_sections_stay_under_their_own_parents():
 )
 def test_lists_merge_across_styles(mine, expected):
     texts = [f"---\n{header}---\n" for header in ("tools:\n  - a\n  - b\n", mine, "tools:\n  - new\n  - b\n")]
-    assert merge(*texts) == (f"---\n{expected}---\n", True)
+    merged = merge(*texts)
+    assert merged.clean
+    assert merged.text == f"---\n{expected}---\n"
 
 
 def test_nested_keys_merge():
     texts = [f"---\nmetadata:\n  a: {a}\n  b: {b}\n---\n" for a, b in ("11", "21", "13", "23")]
-    assert merge(*texts[:3]) == (texts[3], True)
+    merged = merge(*texts[:3])
+    assert merged.clean
+    assert merged.text == texts[3]
 
 
 def test_frontmatter_that_is_not_yaml_merges_by_line():
     broken = ("name: brew", "name: brew: strong")
-    assert merge(BASE, edit(broken), edit(("true", "false"))) == (edit(broken, ("true", "false")), True)
+    merged = merge(BASE, edit(broken), edit(("true", "false")))
+    assert merged.clean
+    assert merged.text == edit(broken, ("true", "false"))
 
 
 INTRO = section("Tea is made", "\n## Phases")
@@ -243,7 +253,8 @@ def rewrapped(text, width=40):
 def test_wrapping_gives_way_to_words_and_stays_elsewhere():
     serve = ("Pour through a strainer", "Pour through\na strainer")
     merged = merge(BASE, edit((INTRO, rewrapped(INTRO)), serve), edit(("three", "four")))
-    assert merged == (edit(("three", "four"), serve), True)
+    assert merged.clean
+    assert merged.text == edit(("three", "four"), serve)
 
 
 def test_a_rewrapped_and_reworded_paragraph_takes_a_change_to_another_line():
@@ -263,13 +274,16 @@ def test_a_note_pasted_by_hand_is_not_doubled():
     step = ("Switch it on and wait\n", "Switch it on and walk away\n")
     pasted = NOTE.replace("v1.1", "v1.2")
     merged = merge(BASE, edit(after("and wait\n", "\n" + pasted)), edit((step[0], f"{step[1]}\n{NOTE}")))
-    assert merged == (edit((step[0], f"{step[1]}\n{pasted}")), True)
+    assert merged.clean
+    assert merged.text == edit((step[0], f"{step[1]}\n{pasted}"))
 
 
 def test_a_section_pasted_by_hand_beside_the_users_own_is_not_doubled():
     new, own = "\n### Phase 4: Wash\n\nRinse all the cups.\n", "\n### Tidy up\n\nWipe the table.\n"
     ours = edit(after("milk.\n", own + new))
-    assert merge(BASE, ours, edit(after("milk.\n", new))) == (ours, True)
+    merged = merge(BASE, ours, edit(after("milk.\n", new)))
+    assert merged.clean
+    assert merged.text == ours
 
 
 def test_other_files_merge_by_line_alone():
@@ -290,7 +304,9 @@ def test_markdown_without_frontmatter_when_told():
 
 
 def test_a_missing_final_newline_is_an_edit_like_any_other():
-    assert merge("a\nb\nc\n", "A\nb\nc", "a\nb\nc\nd\n") == ("A\nb\nc\nd", True)
+    merged = merge("a\nb\nc\n", "A\nb\nc", "a\nb\nc\nd\n")
+    assert merged.clean
+    assert merged.text == "A\nb\nc\nd"
 
 
 def test_without_git_both_texts_are_kept_in_a_conflict(monkeypatch):
@@ -298,8 +314,11 @@ def test_without_git_both_texts_are_kept_in_a_conflict(monkeypatch):
     ours, theirs = edit(("fresh", "rain")), edit(("milk", "lemon"))
     merged = merge(BASE, ours, theirs)
     assert not merged.clean
-    assert (resolve(merged.text, "yours"), resolve(merged.text, "upstream")) == (ours, theirs)
-    assert merge(BASE, BASE, theirs) == (theirs, True)
+    assert resolve(merged.text, "yours") == ours
+    assert resolve(merged.text, "upstream") == theirs
+    merged = merge(BASE, BASE, theirs)
+    assert merged.clean
+    assert merged.text == theirs
 
 
 def test_the_import_is_light():
@@ -329,4 +348,6 @@ def test_no_word_that_either_side_added_is_ever_lost(mine, new):
     for word in {*ours.split(), *theirs.split()} - set(BASE.split()):
         if word.strip("`").startswith(("mine", "new")):
             count = merged.text.split().count(word)
-            assert count == 1 if merged.clean else count >= 1
+            assert count >= 1, f"{word} was lost"
+            if merged.clean:
+                assert count == 1, f"{word} was doubled"
