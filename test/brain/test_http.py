@@ -6,15 +6,8 @@ from gstack import config
 from gstack.store import db
 from gstack.text import digest
 from test.fakes import server
-from test.fakes.brains import free_port, use_url
+from test.fakes.brains import free_port, use_oauth, use_url
 from test.fakes.fixtures import NAMES, PLAN, SLUG, VERIFIED, state_of
-
-
-def thin_client(home, origin, client="planner", secret=server.SECRET):
-    config.put("brain_url", "")
-    remote = {"issuer_url": origin, "mcp_url": f"{origin}/mcp", "oauth_client_id": client}
-    settings = {"engine": "postgres", "remote_mcp": remote | {"oauth_client_secret": secret}}
-    (home / ".gbrain" / "config.json").write_text(json.dumps(settings))
 
 
 def test_a_plain_json_reply_works_like_an_event_stream(fake, save):
@@ -24,7 +17,7 @@ def test_a_plain_json_reply_works_like_an_event_stream(fake, save):
 
 def test_an_oauth_token_is_kept_between_commands_and_renewed_when_refused(fake, save, gstack, home):
     brain = fake("http")
-    thin_client(home, brain.server.origin)
+    use_oauth(home, brain.server.origin)
     assert state_of(save()) == VERIFIED
     assert gstack("get", SLUG).status == 0
     assert (brain.server.minted, db.path().stat().st_mode & 0o777) == (1, 0o600)
@@ -34,7 +27,7 @@ def test_an_oauth_token_is_kept_between_commands_and_renewed_when_refused(fake, 
 
 def test_a_wrong_client_secret_and_a_spent_token_quota(fake, save, home):
     brain = fake("http")
-    thin_client(home, brain.server.origin, secret="wrong-secret-77")
+    use_oauth(home, brain.server.origin, secret="wrong-secret-77")
     result = save()
     assert state_of(result) == (4, "deferred", "rejected")
     assert "wrong-secret-77" not in str(result)
@@ -164,7 +157,7 @@ def test_oauth_scopes_and_sources_on_a_real_server(real, save, gstack, home, mon
     monkeypatch.setenv("GSTACK_BRAIN_TOKEN", "wrong")
     assert "HTTP 401" in save()["stderr"]
     settings = (home / ".gbrain" / "config.json").read_text()
-    thin_client(home, brain.url.removesuffix("/mcp"), client, secret)
+    use_oauth(home, brain.url.removesuffix("/mcp"), client, secret)
     assert gstack("config", "endpoint-hash").out.strip() == digest(brain.url, 8)
     assert state_of(save(PLAN, "--source", "default")) == (4, "deferred", "rejected")
     result = save(PLAN, *NAMES)

@@ -208,7 +208,7 @@ def test_a_mount_is_another_brain_with_its_own_trust(fake, save, gstack, home, m
     assert {call["GBRAIN_BRAIN_ID"] for call in brain.calls()} == {"team"}
 
 
-REAL = [pytest.param(f"real {kind}", marks=pytest.mark.periodic) for kind in ("pglite", "http")]
+REAL = [pytest.param(f"real {kind}", marks=pytest.mark.periodic) for kind in ("pglite", "postgres", "http")]
 
 
 @pytest.fixture(params=["source stdio", "repo stdio", "repo cli", "source http", "repo http", *REAL])

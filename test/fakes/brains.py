@@ -31,6 +31,14 @@ def use_url(url, token, monkeypatch):
     monkeypatch.setenv("GSTACK_BRAIN_TOKEN", token)
 
 
+def use_oauth(home, origin, client="planner", secret=server.SECRET):
+    """Configure gbrain as a thin client of the server at this origin."""
+    config.put("brain_url", "")
+    remote = {"issuer_url": origin, "mcp_url": f"{origin}/mcp", "oauth_client_id": client}
+    settings = {"engine": "postgres", "remote_mcp": remote | {"oauth_client_secret": secret}}
+    (home / ".gbrain" / "config.json").write_text(json.dumps(settings))
+
+
 def use_postgres(home, url):
     (home / ".gbrain").mkdir(exist_ok=True)
     (home / ".gbrain" / "config.json").write_text(json.dumps({"engine": "postgres", "database_url": url}))
@@ -117,9 +125,8 @@ class Fake(Gbrain):
             use_url(self.server.url, server.TOKEN, monkeypatch)
             return
         program = home / "bin" / "gbrain"
-        program.write_text(
-            f'#!/bin/sh\nexec "{sys.executable}" "{Path(__file__).with_name("program.py")}" "$@"\n'
-        )
+        root, script = Path(__file__).parents[2], Path(__file__).with_name("program.py")
+        program.write_text(f'#!/bin/sh\nPYTHONPATH="{root}" exec "{sys.executable}" "{script}" "$@"\n')
         program.chmod(0o755)
         settings = {"engine": "pglite", "database_path": str(self.data)}
         (home / ".gbrain" / "config.json").write_text(json.dumps(settings))
@@ -132,6 +139,15 @@ class Fake(Gbrain):
     def set(self, **values):
         with self.state() as state:
             state.update(values)
+        if values.get("repo"):  # As a row in the file of PGLite's table of settings
+            value = values["repo"].encode()
+            table = self.data / "base" / "5" / "17040"
+            table.parent.mkdir(parents=True, exist_ok=True)
+            table.write_bytes(b"\x1fsync.repo_path\0" + (4 * len(value) + 16).to_bytes(4, "little") + value)
+
+    def rename(self, slug, new_slug):
+        with self.state() as state:
+            model.Model(state, "default", remote=False).rename(slug, new_slug)
 
     def fault(self, on, times=-1, **what):
         with self.state() as state:
@@ -139,6 +155,10 @@ class Fake(Gbrain):
 
     def mend(self):
         self.set(faults=[])
+
+    def unplayed_faults(self):
+        with self.state() as state:
+            return state["faults"]
 
     def calls(self, operation=None):
         with self.state() as state:
@@ -222,15 +242,16 @@ class Real(Gbrain):
     def put(self, slug, text, source="default"):
         self.run("put", slug, "--source", source, stdin=text)
 
-    def serve_http(self, monkeypatch, scopes="read,write"):
+    def serve_http(self, monkeypatch, scopes="read,write", surface="full"):
         created = self.run("auth", "create", "test", "--scopes", scopes)
-        self.route, self.port = "http", free_port()
+        self.route, self.port, self.surface = "http", free_port(), surface
         self.url = f"http://127.0.0.1:{self.port}/mcp"
         use_url(self.url, next(word for word in created.split() if word.startswith("gbrain_")), monkeypatch)
         self.listen()
 
     def listen(self):
         command = ["gbrain", "serve", "--http", "--port", str(self.port), "--bind", "127.0.0.1"]
+        command += ["--surface", self.surface]
         self.process = subprocess.Popen(command, env=self.environment(), stderr=subprocess.DEVNULL)
         for _ in range(600):
             try:

@@ -1,7 +1,12 @@
 """A stand-in for gbrain's operations, with its state in one JSON file.
 
-The old generation follows the recorded exchanges of 0.46.28 (test_fakes.py checks that). The new one is written from
-the source of 0.51 to 0.60, which was read and not run.
+There are three generations, and each rule names the file under gbrain's `src/core/` that it follows.
+
+- `old` is 0.46.28. It is held to the recorded exchanges by test_transcripts.py.
+- `middle` is 0.48.1 to 0.50: link types, writable sources and renamed pages, but no revisions yet.
+- `new` is 0.51 to 0.60: all that, with revisions and create-only puts.
+
+The last two are written from gbrain's source, which was read and not run.
 """
 
 import contextlib
@@ -13,9 +18,23 @@ import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
+from test.fakes import search
+
 OLD_PUT = ["slug", "content", "allow_empty"]
 NEW_PUT = [*OLD_PUT, "expected_revision", "request_id", "force"]
-STARTER = ("get_page", "put_page", "search", "whoami", "add_timeline_entry")
+# ../mcp/surface.ts, 0.46.28
+STARTER = (
+    "get_page",
+    "put_page",
+    "search",
+    "whoami",
+    "add_timeline_entry",
+    "traverse_graph",
+    "get_backlinks",
+)
+RELEASES = {"old": "0.46.28.0", "middle": "0.48.1.0", "new": "0.60.46.0"}
+HEADER = re.compile(r"---\n(.*?)\n---(?:\n|$)", re.S)
+QUARANTINED = re.compile(r"(?m)^Access denied")
 TAKES = re.compile(r"<!--- gbrain:takes:begin -->.*?<!--- gbrain:takes:end -->", re.S)
 NO_REPO = "Takes are markdown-canonical and this brain has no writable markdown repo configured."
 
@@ -32,7 +51,10 @@ def fresh_state(generation):
         "default_source": "default",
         "repo": None,
         "surface": "full",
+        "link_types": ["mentions", "relates_to", "works_at"],  # Those of the schema pack
         "pages": {},
+        "renamed": {},
+        "versions": [],
         "links": [],
         "timeline": [],
         "takes": [],
@@ -56,10 +78,11 @@ def state_in(file):
             stream.truncate()
 
 
-def take_fault(state, operation, arguments):
-    """The first planted fault that fits this call, if any."""
+def take_fault(state, operation, arguments, exact=False):
+    """Return the first planted fault that fits this call, if any. With `exact`, one planted on `*` does not fit."""
+    names = [operation] if exact else [operation, "*"]
     for fault in state["faults"]:
-        if fault["on"] in (operation, "*") and fault.get("slug", "") in str(arguments.get("slug", "")):
+        if fault["on"] in names and fault.get("slug", "") in str(arguments.get("slug", "")):
             if fault.get("after", 0):
                 fault["after"] -= 1
                 continue
@@ -76,9 +99,14 @@ def tools(state, key="inputSchema"):
     return [{"name": "recall"}, {"name": "remember"}] if state["surface"] == "verbs" else listed
 
 
+def is_manual(edge):
+    return edge["link_source"] == "manual"
+
+
 class Model:
     def __init__(self, state, source, *, remote, fault=None):
         self.state, self.source, self.remote, self.fault = state, source, remote, fault or {}
+        self.old = state["generation"] == "old"
         self.new = state["generation"] == "new"
 
     def call(self, operation, arguments):
@@ -99,13 +127,33 @@ class Model:
 
     def op_get_page(self, slug, source_id=None, include_deleted=False, **_):
         sources = [source_id] if source_id else [self.source, *self.state["sources"]]
-        for page in filter(None, (self.state["pages"].get(self.key(slug, source)) for source in sources)):
-            if self.visible(page) and (include_deleted or not page["deleted_at"]):
-                shown = {key: value for key, value in page.items() if self.new or key != "revision"}
-                return shown | (
-                    {"compiled_truth": TAKES.sub("", page["compiled_truth"])} if self.remote else {}
-                )
+        for source in sources:
+            if page := self.shown(slug, source, include_deleted):
+                return page
+        # ops/pages.ts, after 0.46.28: on a miss, a slug that a rename left behind leads to the page.
+        for source in [] if self.old else sources:
+            resolved = self.state["renamed"].get(self.key(slug, source))
+            if resolved and (page := self.shown(resolved, source, include_deleted)):
+                return page | {"resolved_slug": resolved}
         raise ToolError("page_not_found", f"Page not found: {slug}")
+
+    def shown(self, slug, source, include_deleted):
+        """Return the page as this caller sees it, or None."""
+        page = self.state["pages"].get(self.key(slug, source))
+        if not page or not self.visible(page) or (page["deleted_at"] and not include_deleted):
+            return None
+        page = dict(page)
+        if not self.new:
+            del page["revision"]
+        if self.remote:
+            page["compiled_truth"] = TAKES.sub("", page["compiled_truth"])
+        return page
+
+    def rename(self, slug, new_slug):
+        """Move a page as a sync does. This is no operation of gbrain's."""
+        page = self.state["pages"].pop(self.key(slug))
+        self.state["pages"][self.key(new_slug)] = page | {"slug": new_slug, "revision": str(uuid.uuid4())}
+        self.state["renamed"][self.key(slug)] = new_slug
 
     def op_put_page(self, slug, content, expected_revision=None, request_id=None, **_):
         old = self.state["pages"].get(self.key(slug.lower()))
@@ -133,7 +181,7 @@ class Model:
     def store(self, slug, content):
         import yaml
 
-        match = re.match(r"---\n(.*?)\n---(?:\n|$)", content, re.S)
+        match = HEADER.match(content)
         try:
             header = (yaml.safe_load(match[1]) or {}) if match else {}
         except yaml.YAMLError as error:
@@ -163,19 +211,37 @@ class Model:
             "source_id": self.fault.get("into", self.source),
         }
         page["content_hash"] = hashlib.sha256(json.dumps(page).encode()).hexdigest()
-        page |= {
-            "updated_at": datetime.now(UTC).isoformat(),
-            "deleted_at": None,
-            "revision": str(uuid.uuid4()),
-        }
+        if page["content_hash"] == old.get("content_hash") and not old["deleted_at"]:
+            receipt = self.receipt(slug, body) | {"status": "skipped", "chunks": 0}
+            return receipt | {"write_through": self.write_through(old, content)}
+        now = datetime.now(UTC).isoformat()
+        if old and not old["deleted_at"]:  # import-file.ts, 0.46.28: a version has no title, tags or timeline
+            kept = {key: old[key] for key in ("compiled_truth", "frontmatter")}
+            self.state["versions"].append(kept | {"page_id": old["id"], "snapshot_at": now})
+        page["id"] = old.get("id", len(pages) + 1)
+        page |= {"updated_at": now, "deleted_at": None, "revision": str(uuid.uuid4())}
         pages[self.key(slug, page["source_id"])] = page
-        if folder := self.state["sources"][self.source] or self.state["repo"]:
-            Path(folder, slug).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, f"{slug}.md").write_text(content)
-            return self.receipt(slug, body) | {
-                "write_through": {"written": True, "path": f"{folder}/{slug}.md"}
-            }
-        return self.receipt(slug, body)
+        return self.receipt(slug, body) | {"write_through": self.write_through(page, content)}
+
+    def write_through(self, page, content):
+        """Write the page's file, with all the tags that the database has (write-through.ts, 0.46.28)."""
+        import yaml
+
+        folder = self.state["sources"][self.source] or self.state["repo"]
+        if not folder:
+            return {"written": False, "skipped": "no_repo_configured"}
+        if not Path(folder).is_dir():
+            return {"written": False, "skipped": "repo_not_found"}
+        if match := HEADER.match(content):
+            header = (yaml.safe_load(match[1]) or {}) | {"tags": page["tags"]}
+            content = f"---\n{yaml.safe_dump(header, allow_unicode=True)}---\n{content[match.end() :]}"
+        file = Path(folder, f"{page['slug']}.md")
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(content)
+        except OSError as error:
+            return {"written": False, "error": str(error)}
+        return {"written": True, "path": str(file)}
 
     def receipt(self, slug, body):
         receipt = {
@@ -185,11 +251,12 @@ class Model:
             "auto_links": {"skipped": "remote"},
         }
         if not self.remote:
-            self.state["links"] = [e for e in self.state["links"] if e["from_slug"] != slug or e["manual"]]
+            self.state["links"] = [e for e in self.state["links"] if e["from_slug"] != slug or is_manual(e)]
             targets = [to for to in re.findall(r"\[\[(.+?)\]\]", body) if self.key(to) in self.state["pages"]]
-            self.state["links"] += [{"from_slug": slug, "to_slug": to, "manual": False} for to in targets]
+            edge = {"from_slug": slug, "link_type": "mentions", "link_source": "markdown"}
+            self.state["links"] += [edge | {"to_slug": to} for to in targets]
             receipt["auto_links"] = {"created": len(targets), "removed": 0, "errors": 0, "unresolved": []}
-        if re.search(r"(?m)^Access denied", body[:2048]):
+        if QUARANTINED.search(body[:2048]):
             receipt |= {"chunks": 0, "chunk_skip_reason": "quarantined"}
         return receipt | ({"state": "committed"} if self.new else {})
 
@@ -197,36 +264,105 @@ class Model:
         self.state["pages"][self.key(slug)]["deleted_at"] = datetime.now(UTC).isoformat()
         return {"status": "soft_deleted", "slug": slug}
 
+    def op_get_versions(self, slug):
+        """Newest first, from every source that the caller reads (ops/admin.ts, 0.46.28)."""
+        ids = [
+            page["id"] for page in self.state["pages"].values() if page["slug"] == slug and self.visible(page)
+        ]
+        return [version for version in reversed(self.state["versions"]) if version["page_id"] in ids]
+
+    def op_remove_tag(self, slug, tag, **_):
+        """Only from 0.51 does the file change too (ops/tags.ts, 0.46.28 and 0.60)."""
+        page = self.state["pages"][self.key(slug)]
+        page["tags"] = [kept for kept in page["tags"] if kept != tag]
+        folder = self.state["sources"][self.source] or self.state["repo"]
+        if self.new:
+            page["revision"] = str(uuid.uuid4())
+            if folder:
+                self.write_through(page, Path(folder, f"{slug}.md").read_text())
+        return {"status": "ok"}
+
     def op_search(self, query, limit=20, **_):
-        words, rows = set(re.findall(r"\w+", query.lower())) - {"or"}, []
-        for page in self.state["pages"].values():
-            found = words & set(re.findall(r"\w+", f"{page['title']} {page['compiled_truth']}".lower()))
-            alias = query.lower() in map(str.lower, page["frontmatter"].get("aliases", []))
-            if (found or alias) and self.visible(page) and not page["deleted_at"]:
-                title = "exact_title_match" if page["title"].lower() == query.lower() else "keyword_exact"
-                row = {key: page[key] for key in ("slug", "title", "type", "source_id")}
-                score = 1 if alias or found == words else 0.12 * len(found) / len(words)
-                evidence = "alias_hit" if alias else title
-                rows.append(
-                    row | {"chunk_text": page["compiled_truth"][:2600], "score": score, "evidence": evidence}
-                )
+        pages = [
+            page
+            for page in self.state["pages"].values()
+            if self.visible(page) and not page["deleted_at"]
+            if not QUARANTINED.search(page["compiled_truth"][:2048])
+        ]
+        scores = search.scores([f"{page['title']}\n{page['compiled_truth']}" for page in pages], query)
+        rows = []
+        for position, page in enumerate(pages):
+            if query.lower() in map(str.lower, page["frontmatter"].get("aliases", [])):
+                score, evidence = 1, "alias_hit"
+            elif position not in scores:
+                continue
+            elif query.lower() == page["title"].lower():
+                score, evidence = 1.25, "exact_title_match"
+            elif scores[position] > search.LOOSE_SCORE:
+                score, evidence = scores[position], "keyword_exact"
+            else:
+                score, evidence = scores[position], "weak_semantic"
+            row = {key: page[key] for key in ("slug", "title", "type", "source_id")}
+            rows.append(
+                row | {"chunk_text": page["compiled_truth"][:2600], "score": score, "evidence": evidence}
+            )
         return sorted(rows, key=lambda row: -row["score"])[:limit]
 
-    def op_add_link(self, to, **edge):
-        if not all(self.key(slug) in self.state["pages"] for slug in (edge["from"], to)):
-            where = f"(source={self.source})"
-            raise ToolError(
-                "internal_error", f'addLink failed: page "{edge["from"]}" {where} or "{to}" {where} not found'
-            )
-        link = {"from_slug": edge["from"], "to_slug": to, "manual": True, "context": edge.get("context", "")}
-        self.state["links"] += [] if link in self.state["links"] else [link]
+    def require_page(self, slug, role, message_on_0_46):
+        """Refuse unless the caller's own source has the page, be it private or deleted.
+
+        After 0.46.28 the wording is that of `requireWritablePage` in ops/context.ts.
+        """
+        if self.key(slug) in self.state["pages"]:
+            return
+        if self.old:
+            raise ToolError("internal_error", message_on_0_46)
+        for source in self.state["sources"]:
+            if self.shown(slug, source, include_deleted=False):
+                message = (
+                    f'is readable from source "{source}" but this client writes to source "{self.source}".'
+                )
+                raise ToolError("permission_denied", f'{role} "{slug}" {message}')
+        raise ToolError(
+            "page_not_found", f'{role} "{slug}" was not found in writable source "{self.source}".'
+        )
+
+    def op_add_link(self, to, link_type="", link_source="manual", context="", **start):
+        # ops/links.ts, 0.48.1: the schema pack has to declare a type that is given.
+        if link_type and not self.old and link_type not in self.state["link_types"]:
+            message = f"add_link: link type '{link_type}' is not declared in active schema pack 'base'."
+            raise ToolError("invalid_params", message)
+        where = f"(source={self.source})"
+        for end, slug in (("from", start["from"]), ("to", to)):
+            missing = f'addLink failed: page "{start["from"]}" {where} or "{to}" {where} not found'
+            self.require_page(slug, f"add_link {end} page", missing)
+        if not re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)*", link_source):  # pglite-schema.ts, 0.46.28
+            message = 'new row for relation "links" violates check constraint "links_link_source_check"'
+            raise ToolError("internal_error", message)
+        link = {"from_slug": start["from"], "to_slug": to, "context": context}
+        link |= {"link_type": link_type, "link_source": link_source}
+        if link not in self.state["links"]:
+            self.state["links"].append(link)
         return {"status": "ok"}
 
-    def op_remove_link(self, to, **edge):
-        self.state["links"] = [
-            e for e in self.state["links"] if (e["from_slug"], e["to_slug"]) != (edge["from"], to)
-        ]
+    def op_remove_link(self, to, link_type="", link_source="", **start):
+        wanted = {
+            "from_slug": start["from"],
+            "to_slug": to,
+            "link_type": link_type,
+            "link_source": link_source,
+        }
+        given = {key: value for key, value in wanted.items() if value}
+        self.state["links"] = [edge for edge in self.state["links"] if not given.items() <= edge.items()]
         return {"status": "ok"}
+
+    def op_traverse_graph(self, slug, depth=5):
+        """Only as far as its refusal. In 0.46.28 (ops/links.ts) a private page is answered before the query runs."""
+        pages = [page for page in self.state["pages"].values() if page["slug"] == slug]
+        hidden = self.old and pages and not any(map(self.visible, pages))
+        if not hidden and depth % 1:
+            raise ToolError("internal_error", f'invalid input syntax for type integer: "{depth}"')
+        return []
 
     def op_get_links(self, slug):
         return [edge for edge in self.state["links"] if edge["from_slug"] == slug]
@@ -238,6 +374,8 @@ class Model:
         return [event for event in self.state["timeline"] if event["slug"] == slug]
 
     def op_add_timeline_entry(self, **event):
+        missing = f'addTimelineEntry failed: page "{event["slug"]}" (source={self.source}) not found'
+        self.require_page(event["slug"], "add_timeline_entry page", missing)
         self.state["timeline"].append(event)  # With a folder gbrain too adds a repeat
         return {"status": "ok"}
 
@@ -273,6 +411,8 @@ class Model:
 
 def as_result(model, operation, arguments):
     """A tool call's MCP result."""
+    if "result" in model.fault:
+        return model.fault["result"]
     try:
         text = json.dumps(model.call(operation, arguments))
     except ToolError as error:

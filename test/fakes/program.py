@@ -7,11 +7,11 @@ import sys
 import time
 from pathlib import Path
 
-from model import Model, ToolError, as_result, state_in, take_fault, tools
+from test.fakes.model import Model, ToolError, as_result, state_in, take_fault, tools
 
 HOME = Path(os.environ.get("GBRAIN_HOME") or Path.home()) / ".gbrain"
 LOCK = HOME / "brain.pglite" / ".gbrain-lock" / "lock"
-FORWARDED = ("get_page", "put_page", "add_timeline_entry", "takes_add", "takes_resolve")
+FORWARDED = ("get_page", "put_page", "remove_tag", "add_timeline_entry", "takes_add", "takes_resolve")
 LIVE_SERVE = "GBrain's local database is already open through `gbrain serve` (MCP, PID 1)."
 
 
@@ -75,6 +75,8 @@ def serve():
         with state_in(HOME / "fake.json") as state:
             if request["method"] == "tools/list":
                 result = {"tools": tools(state)}
+            elif request["method"] == "initialize":
+                result = take_fault(state, "initialize", {}, exact=True).get("result", {})
             elif request["method"] == "tools/call":
                 model = Model(state, source_of(state), remote=True, fault=fault)
                 result = as_result(model, params["name"], params["arguments"])
@@ -101,7 +103,7 @@ def answer(state, operation, arguments, fault):
         return json.dumps({"source_id": source})
     if operation == "config_get":
         return state["repo"] or fail("Config key not found: sync.repo_path")
-    if state["generation"] == "old" and arguments.keys() & {"expected_revision", "request_id"}:
+    if state["generation"] != "new" and arguments.keys() & {"expected_revision", "request_id"}:
         fail("Unknown flag")
     try:
         return json.dumps(
@@ -119,7 +121,7 @@ def main(argv):
         return print(json.dumps(tools(state, "schema")))
     if not (HOME / "config.json").exists():
         fail("No brain configured. Run: gbrain init")
-    if served() and state["generation"] == "old":
+    if served() and state["generation"] != "new":
         fail(LIVE_SERVE)
     if served() and operation not in FORWARDED:
         fail("", json.dumps({"error": "pglite_busy", "reason": "live_serve", "message": LIVE_SERVE}))

@@ -5,7 +5,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs
 
-from test.fakes.model import Model, as_result, state_in, take_fault, tools
+from test.fakes.model import RELEASES, Model, as_result, state_in, take_fault, tools
 
 TOKEN = "stand-in-token-4471"
 SECRET = "stand-in-secret-9083"
@@ -21,13 +21,21 @@ class Handler(BaseHTTPRequestHandler):
     def reply(self, status, body, kind="application/json", headers=None):
         data = (body if isinstance(body, str) else json.dumps(body)).encode()
         self.send_response(status)
-        for name, value in ({"Content-Type": kind, "Content-Length": len(data)} | (headers or {})).items():
+        for name, value in ({"content-type": kind, "content-length": len(data)} | (headers or {})).items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(data)
 
+    def refuse(self, fault):
+        """Answer with a planted status, and with its recorded body and headers if it has them."""
+        self.reply(fault["http"], fault.get("body", {"error": "planted"}), headers=fault.get("headers"))
+
     def do_GET(self):
-        self.reply(200, {"token_endpoint": "http://localhost:3131/token"})
+        with state_in(self.server.file) as state:
+            fault = take_fault(state, "discovery", {}, exact=True)
+        if fault:
+            return self.refuse(fault)
+        return self.reply(200, {"token_endpoint": "http://localhost:3131/token"})
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"])).decode()
@@ -45,7 +53,7 @@ class Handler(BaseHTTPRequestHandler):
             fault = take_fault(state, operation, arguments)
             result = None if "http" in fault else self.result(state, operation, arguments, fault)
         if result is None:
-            return self.reply(fault["http"], {"error": "planted"}, headers=fault.get("headers"))
+            return self.refuse(fault)
         if fault.get("hang_up") or self.server.stopping.wait(fault.get("sleep", 0)):
             self.close_connection = True
             return None
@@ -55,6 +63,8 @@ class Handler(BaseHTTPRequestHandler):
         return self.reply(200, f"event: message\ndata: {message}\n\n", "text/event-stream")
 
     def result(self, state, operation, arguments, fault):
+        if operation == "initialize":
+            return {"serverInfo": {"name": "gbrain", "version": RELEASES[state["generation"]]}}
         if operation == "tools/list":
             return {"tools": tools(state)}
         return as_result(Model(state, self.server.source, remote=True, fault=fault), operation, arguments)
@@ -63,7 +73,7 @@ class Handler(BaseHTTPRequestHandler):
         with state_in(self.server.file) as state:
             fault = take_fault(state, "token", {})
         if fault:
-            return self.reply(fault["http"], {"error": "too_many_requests"}, headers=fault.get("headers"))
+            return self.refuse(fault)
         if form["client_secret"] != [SECRET]:
             return self.reply(400, {"error": "invalid_grant", "error_description": "Invalid client secret"})
         self.server.minted += 1

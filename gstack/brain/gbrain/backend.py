@@ -9,8 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from gstack.brain.address import Address
-from gstack.brain.errors import Conflict, FileChanged, Locked, Rejected, Throttled, Unavailable, Unsupported
-from gstack.brain.gbrain import shapes
+from gstack.brain.errors import (
+    BrainError,
+    Conflict,
+    FileChanged,
+    Locked,
+    Rejected,
+    Throttled,
+    Unavailable,
+    Unsupported,
+)
+from gstack.brain.gbrain import edges, receipts, shapes, versions
 from gstack.brain.gbrain.replies import NotFound, Pending
 from gstack.brain.gbrain.transport import Transport, has_revisions
 from gstack.brain.protocol import Hit, Receipt, Take
@@ -18,12 +27,6 @@ from gstack.clock import Deadline
 from gstack.page import Page
 from gstack.store.db import Store
 from gstack.text import identity
-
-_EDGE = {"link_type": "mentions", "context": "Related, by gstack"}
-_SKIPPED_CHUNKS = {
-    "quarantined": "gbrain stored the page but hides it from search (quarantined): it reads like a blocked web page.",
-    "embed_skip": "gbrain stored the page but does not search its body, which is over 500,000 bytes.",
-}
 
 
 def connect(address: Address, store: Store, source: str, folder: Path, deadline: Deadline) -> "Gbrain":
@@ -79,51 +82,57 @@ class Gbrain:
 
     def look(self, slug: str, seen: str = "") -> list[Page]:
         self.settle()
-        file = self._file(slug)
         page = self._read(slug, deleted=True)
-        if page is None and self._hides(slug):
+        if page is None and self._may_hide(slug):
             page = Page(slug, hidden=True, partial=True)
+        if page:
+            slug = page.slug  # gbrain follows a renamed page to its new slug
+        file = self._file(slug)
         if page and page.partial and not (seen and page.fingerprint == seen) and self._route.can_trust:
             page = self._read(slug, trusted=True, deleted=True)
         return ([page] if page else []) + ([shapes.page_in_file(slug, file)] if file else [])
 
     @cached_property
-    def _folder(self) -> Path | None:
-        return self._route.folder()
+    def _folders(self) -> list[Path]:
+        return self._route.folders()
 
     def _file(self, slug: str) -> Path | None:
-        file = self._folder and self._folder / f"{slug}.md"
-        return file if file and file.exists() else None
+        files = (folder / f"{slug}.md" for folder in self._folders)
+        return next((file for file in files if file.exists()), None)
 
-    def _hides(self, slug: str) -> bool:
-        """Whether a page that reads as missing is there: MCP hides a private page, and an old put replaces it."""
+    def _may_hide(self, slug: str) -> bool:
+        """Return whether a page that reads as missing may be there. MCP hides a private page."""
         if not self._route.resident:
             return False
-        if has_revisions(self._route):
+        if has_revisions(self._route):  # A create never replaces a page
             return slug in self._refused
-        loop = {"from": slug, "to": slug, "link_type": "gstack_probe"}
-        try:
-            self._route.call("add_link", loop)  # Fails, and changes nothing, if the slug is free
-        except NotFound:
-            return False
-        except Rejected:
-            return bool(self._file(slug)) or self._refuses_blank(slug)
-        self._route.call("remove_link", loop)
-        return True
-
-    def _refuses_blank(self, slug: str) -> bool:
-        """For a narrow surface. gbrain refuses to blank a page; at a free slug this leaves an empty one."""
-        try:
-            self._route.call("put_page", {"slug": slug, "content": ""})
-        except Rejected as error:
-            if "non-empty page" in str(error):
-                return True
-            raise
-        return False
+        return self._route.may_hide(slug)
 
     def put(self, page: Page, over: Page | None) -> Receipt:
         self.settle()
         self._refuse_harm(page, over)
+        receipt = self._put_page(page, over)
+        notes = receipts.notes(receipt)
+        displaced: list[Page] = []
+        guarded = has_revisions(self._route) or bool(over and over.revision)
+        if over and (dropped := [tag for tag in over.tags if tag not in page.tags]):
+            try:
+                self._remove_tags(
+                    page, dropped, stale_file=not guarded and bool(receipts.written_file(receipt))
+                )
+            except BrainError as error:
+                notes.append(f"The page may keep the tags {', '.join(dropped)}. {error}")
+        if not guarded:
+            try:
+                displaced = versions.displaced(self._route, page, over)
+            except Unsupported:  # A narrow surface has no history to look in
+                pass
+            except BrainError as error:
+                notes.append(f"gbrain's history was not checked for an edit made during the save. {error}")
+        return Receipt(notes, displaced)
+
+    def _put_page(self, page: Page, over: Page | None) -> dict[str, Any]:
+        """Store the page, and return gbrain's receipt."""
         accepted = self._route.put_parameters()
         arguments: dict[str, Any] = {"slug": page.slug, "content": page.markdown()}
         if over and over.revision:
@@ -141,7 +150,21 @@ class Gbrain:
         except Conflict:
             self._refused.add(page.slug)
             raise
-        return Receipt(self._notes(page, receipt))
+        receipts.require_stored(receipt, page.slug)
+        if receipts.made_edges(receipt):
+            self._linked.add(page.slug)
+        return receipt
+
+    def _remove_tags(self, page: Page, tags: list[str], *, stale_file: bool) -> None:
+        """Take tags off a stored page, since a put only adds them.
+
+        Before 0.51 that leaves them in the page's file, from where a sync would bring them back. Putting the same
+        page again changes nothing in the database, and rewrites the file.
+        """
+        for tag in tags:
+            self._write("remove_tag", {"slug": page.slug, "tag": tag}, trusted=page.private)
+        if stale_file:
+            self._put_page(page, None)
 
     def _refuse_harm(self, page: Page, over: Page | None) -> None:
         if self._route.can_trust:
@@ -173,20 +196,6 @@ class Gbrain:
             except (Throttled, Locked, Unavailable):  # The write is still queued, whatever became of the poll
                 break
         raise pending
-
-    def _notes(self, page: Page, receipt: dict[str, Any]) -> list[str]:
-        """A put can succeed and store nothing, so the receipt is read."""
-        if receipt.get("error") or receipt.get("status") == "error":
-            raise Rejected(f"gbrain stored nothing: {str(receipt.get('error')).splitlines()[0][:200]}")
-        if receipt.get("status") == "duplicate" or receipt.get("slug", page.slug) != page.slug:
-            raise Rejected(
-                f"gbrain stored nothing: it takes the page for a duplicate of {receipt.get('slug')}."
-            )
-        links = receipt.get("auto_links")
-        if isinstance(links, dict) and links.get("errors") == 0:
-            self._linked.add(page.slug)
-        note = _SKIPPED_CHUNKS.get(str(receipt.get("chunk_skip_reason")))
-        return [note] if note else []
 
     def _search(self, query: str, limit: int) -> list[dict[str, Any]]:
         return shapes.records(self._route.call("search", {"query": query, "limit": limit}), "slug")
@@ -220,35 +229,19 @@ class Gbrain:
 
     def link(self, slug: str, targets: Sequence[str]) -> list[str]:
         try:
-            edges = self._edges(slug)
+            present = edges.outgoing(self._route, slug)
         except Locked:
             if slug in self._linked:  # Beside a live server, the put's own report is all there is
                 return list(targets)
             raise
-        for edge in edges:  # gbrain keeps an added edge when a later version drops its link
-            if edge.get("context") == _EDGE["context"] and edge["to_slug"] not in targets:
-                self._route.call(
-                    "remove_link", {"from": slug, "to": edge["to_slug"], "link_type": _EDGE["link_type"]}
-                )
-        if missing := set(targets) - {edge["to_slug"] for edge in edges}:
-            for target in sorted(missing):
-                with contextlib.suppress(NotFound):
-                    self._route.call("add_link", {"from": slug, "to": target} | _EDGE)
-            edges = self._edges(slug)
-        return [target for target in targets if any(edge["to_slug"] == target for edge in edges)]
-
-    def _edges(self, slug: str) -> list[dict[str, Any]]:
-        return shapes.records(self._route.call("get_links", {"slug": slug}), "to_slug")
+        return edges.update(self._route, slug, targets, present)
 
     def mention(self, entity: str, plan: str, date: str, summary: str) -> None:
         # `graph-query` follows edges outward only.
         with contextlib.suppress(Unsupported, Locked):
-            self._route.call("add_link", {"from": entity, "to": plan, "link_type": "mentioned_in"})
-        if not self._route.resident:
-            return
-        events = shapes.records(self._route.call("get_timeline", {"slug": entity, "limit": 1000}), "summary")
-        if not any(summary in str(event["summary"]) for event in events):  # gbrain would add it again
-            self._route.call("add_timeline_entry", {"slug": entity, "date": date, "summary": summary})
+            edges.add(self._route, entity, plan)
+        if self._route.resident:
+            edges.add_event_once(self._route, entity, date, summary)
 
     def takes(self, slug: str) -> list[Take]:
         try:

@@ -13,9 +13,8 @@ from gstack.brain.errors import (
     Locked,
     Throttled,
     TimedOut,
-    Unsupported,
 )
-from gstack.brain.gbrain import replies, transport
+from gstack.brain.gbrain import refusals, replies, repo_setting, transport
 from gstack.brain.gbrain.program import Program, Server
 from gstack.clock import Deadline
 from gstack.store.db import Store
@@ -121,22 +120,18 @@ class Local:
             if not transport.has_revisions(self):
                 raise
 
-    def folder(self) -> Path | None:
+    def folders(self) -> list[Path]:
         if self._folders.get(self.source):
-            return Path(self._folders[self.source])
-        if transport.has_revisions(self) or (self.resident and transport.has_repo(self) is False):
-            return None
-        repo = self._repo_path()
-        return Path(repo, *(() if self.source == "default" else (".sources", self.source))) if repo else None
+            return [Path(self._folders[self.source])]
+        if transport.has_revisions(self) or (self.resident and not refusals.may_have_repo(self)):
+            return []
+        self._stop_server()
+        repo = repo_setting.from_cli(self._program)
+        return [repo_setting.source_folder(repo, self.source)] if repo else []
 
-    def _repo_path(self) -> str:
-        """Only the CLI can tell this setting."""
-        try:
-            return self._run(["config", "get", "sync.repo_path"]).strip()
-        except BrainError as error:
-            if "not found: sync.repo_path" in str(error) or isinstance(error, Unsupported):
-                return ""
-            raise
+    def may_hide(self, slug: str) -> bool:
+        """Where the server will not say, the answer is yes: a read by the CLI then settles it."""
+        return refusals.has_page(self, slug) is not False
 
     def _choose_source(self, folders: dict[str, str]) -> None:
         if len(folders) == 1:

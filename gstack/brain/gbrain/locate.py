@@ -49,6 +49,18 @@ def _configured(cwd: Path) -> Address:
         )
     if url := next(filter(None, map(_url, host_entries(cwd))), ""):
         return _http(url, _token_for(url, cwd))
+    return _database(settings)
+
+
+def own_brain() -> Address:
+    """Return the database of this machine's gbrain, whichever URL gstack is set to use."""
+    try:
+        return _database(_json(config_file()))
+    except (OSError, ValueError, TypeError):
+        return _own_pglite({})
+
+
+def _database(settings: dict[str, Any]) -> Address:
     if url := os.environ.get("GBRAIN_DATABASE_URL", ""):
         return _postgres(url)
     if settings.get("database_url") and settings.get("engine") != "pglite":

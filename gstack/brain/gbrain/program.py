@@ -9,7 +9,7 @@ from typing import Any
 from gstack import files
 from gstack.brain.address import Address
 from gstack.brain.errors import Garbled, Locked, Unavailable
-from gstack.brain.gbrain import lock, replies
+from gstack.brain.gbrain import lock, replies, transport
 from gstack.brain.gbrain.child import Child
 from gstack.clock import Deadline
 from gstack.store.db import Store
@@ -28,11 +28,6 @@ _SET = {
     "GBRAIN_SURFACE": "full",
     "GBRAIN_SERVE_FAIL_FAST": "1",
     "NO_COLOR": "1",
-}
-_HELLO = {
-    "protocolVersion": "2025-06-18",
-    "capabilities": {},
-    "clientInfo": {"name": "gstack", "version": "1"},
 }
 
 
@@ -115,7 +110,7 @@ class Server:
         self._requests = 0
         self._prelude = b""  # A notification that goes out ahead of the next request
         try:
-            self.request("initialize", _HELLO)
+            self.request("initialize", transport.HELLO)
             self._prelude = b'{"jsonrpc": "2.0", "method": "notifications/initialized"}\n'
             self.tools = self.request("tools/list", {}).get("tools")
         except BaseException:

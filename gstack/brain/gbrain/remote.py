@@ -10,13 +10,12 @@ import httpx
 from httpx_sse import EventSource
 
 from gstack.brain.address import Address
-from gstack.brain.errors import BrainError, Garbled, Locked, Rejected
-from gstack.brain.gbrain import locate, oauth, replies, transport
+from gstack.brain.errors import BrainError, Garbled, Locked, Rejected, Unavailable
+from gstack.brain.gbrain import locate, oauth, receipts, refusals, replies, repo_setting, shapes, transport
+from gstack.brain.gbrain.program import Program
 from gstack.brain.gbrain.web import Web, checked, is_loopback
 from gstack.clock import Deadline
 from gstack.store.db import Store
-
-PROBE = "gstack/folder-check"
 
 
 class Remote:
@@ -27,6 +26,7 @@ class Remote:
         self.source = source
         self._address = address
         self._store = store
+        self._deadline = deadline
         self._web = Web(deadline)
         self._token = address.credentials.token
 
@@ -39,7 +39,7 @@ class Remote:
                 error.args = (str(error).replace(self._token, "[token]"),)
             raise
         if operation == "put_page":
-            self._note_folder(arguments["slug"], value)
+            self._note_folder(arguments["slug"], shapes.record(value))
         return value
 
     def _request(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
@@ -83,9 +83,9 @@ class Remote:
         return transport.put_parameters(self._tools)
 
     def check(self) -> None:
-        self._folders()
+        self._source_folders()
 
-    def _folders(self) -> dict[str, str]:
+    def _source_folders(self) -> dict[str, str]:
         listed = self._if_allowed("sources_list", {})
         return transport.sources(listed, self.source) if listed else {}
 
@@ -98,6 +98,12 @@ class Remote:
 
     def settle(self) -> None:
         written = self._written_source()
+        # A create-only put is safe in any source, and the readback tells which one it went to.
+        if not written and (self.source or not transport.has_revisions(self)):
+            raise Rejected(
+                "gbrain does not say which source this token writes to. "
+                "Use a credential from `gbrain auth register-client`, which names its source."
+            )
         if self.source and self.source != written:
             raise Rejected(
                 f"The credential writes to the source '{written}', not '{self.source}'. "
@@ -105,44 +111,69 @@ class Remote:
             )
         self.source = written
 
-    def folder(self) -> Path | None:
+    def _written_source(self) -> str:
+        """Return the source that the credential writes to, or "". For a static token only a refusal names it."""
+        identity = self._if_allowed("whoami", {})
+        if isinstance(identity, dict) and identity.get("source_id"):
+            return str(identity["source_id"])
+        source = refusals.source_of_links(self)
+        if not source and not transport.has_revisions(
+            self
+        ):  # Later releases record each write that they refuse
+            source = refusals.source_of_timeline(self)
+        return source
+
+    def may_hide(self, slug: str) -> bool:
+        """Raises Rejected where the server will not say, since a put there could replace a private page."""
+        answer = refusals.has_page(self, slug)
+        if answer is None and self._release.startswith("0.46.") and not self._is_in_another_source(slug):
+            answer = refusals.has_private_page_on_0_46(self, slug)
+        if answer is None:
+            raise Rejected(
+                f"Without `add_link`, gstack cannot tell whether a private page is at {slug}, and a put would "
+                "replace it. Start the server with `--surface full`, or upgrade gbrain to 0.51 or later."
+            )
+        return answer
+
+    @cached_property
+    def _release(self) -> str:
+        server = shapes.record(self._request("initialize", transport.HELLO).get("serverInfo"), "version")
+        return str(server["version"])
+
+    def _is_in_another_source(self, slug: str) -> bool:
+        """A public page at the same slug would mask a private one in our own source."""
+        return self._if_allowed("get_page", {"slug": slug, "include_deleted": True}) is not None
+
+    def folders(self) -> list[Path]:
         if not is_loopback(checked(self._address.url)) or transport.has_revisions(self):
-            return None
-        if own := self._folders().get(self.source):
-            return Path(own)
-        if not self._store.recall(self._folder_key) and transport.has_repo(self):
-            # Only a put's receipt names `sync.repo_path`, so a page of our own goes first, once.
-            self.call("put_page", {"slug": PROBE, "content": "Finds this brain's folder. Safe to delete."})
-            self._if_allowed("delete_page", {"slug": PROBE})
-            if found := self._store.recall(self._folder_key):
-                with contextlib.suppress(OSError):
-                    Path(found, f"{PROBE}.md").unlink(missing_ok=True)
-                    Path(found, PROBE).parent.rmdir()
-        known = self._store.recall(self._folder_key)
-        return Path(known) if known else None
+            return []
+        if known := self._source_folders().get(self.source) or self._store.recall(self._folder_key):
+            return [Path(known)]
+        if not refusals.may_have_repo(self):
+            return []
+        return [repo_setting.source_folder(repo, self.source) for repo in self._repos_of_own_brain()]
+
+    def _repos_of_own_brain(self) -> list[str]:
+        """Return the `sync.repo_path` of this machine's gbrain, which a server on loopback most likely serves."""
+        own = locate.own_brain()
+        if own.data_folder:
+            return repo_setting.from_database_files(own.data_folder)
+        try:
+            repo = repo_setting.from_cli(Program(own, self._store, Path.home(), self._deadline))
+        except Unavailable:  # Then the server is not this gbrain
+            return []
+        return [repo] if repo else []
 
     @property
     def _folder_key(self) -> str:
         return f"folder {self._address.key} {self.source}"
 
-    def _note_folder(self, slug: str, receipt: Any) -> None:
-        written = receipt.get("write_through") if isinstance(receipt, dict) else None
-        path = str(written.get("path")) if isinstance(written, dict) else ""
+    def _note_folder(self, slug: str, receipt: dict[str, Any]) -> None:
+        """Remember the folder that a put's receipt names, for the looks of later commands."""
+        path = receipts.written_file(receipt)
         folder = path.removesuffix(f"/{slug}.md")
         if folder != path and folder != self._store.recall(self._folder_key):
             self._store.remember(self._folder_key, folder)
-
-    def _written_source(self) -> str:
-        identity = self._if_allowed("whoami", {})
-        if isinstance(identity, dict) and identity.get("source_id"):
-            return str(identity["source_id"])
-        # For a static token only this refusal names it.
-        try:
-            self.call("add_link", {"from": transport.NOWHERE, "to": transport.NOWHERE})
-        except Rejected as error:
-            if named := re.search(rf"\(source=({locate.ID})\)", str(error)):
-                return named[1]
-        return "default"
 
     def close(self) -> None:
         self._web.close()

@@ -40,6 +40,7 @@ _BY_CODE: dict[str, tuple[type[errors.BrainError], str]] = {
     "missing_scope": (errors.Rejected, "The credential needs the scopes read and write."),
     "permission_denied": (errors.Rejected, ""),
     "invalid_params": (errors.Rejected, ""),
+    "unknown_source": (errors.Rejected, ""),
     "source_binding_required": (errors.Rejected, "Name a source with --source."),
     "rate_limited": (errors.Throttled, ""),
     "queue_capacity": (errors.Throttled, ""),
@@ -47,7 +48,7 @@ _BY_CODE: dict[str, tuple[type[errors.BrainError], str]] = {
     "owner_unavailable": (errors.Locked, ""),
 }
 _BY_TEXT: list[tuple[str, type[errors.BrainError]]] = [
-    (r"^Page not found: |addLink failed: .*not found", NotFound),
+    (r"^Page not found: |add(Link|TimelineEntry) failed: .*not found", NotFound),
     (
         r'Source ".*" not found|pages_source_id_fkey|Invalid (--source|GBRAIN_SOURCE)|too large',
         errors.Rejected,
@@ -117,6 +118,8 @@ def failure(text: str, sent: dict[str, Any]) -> errors.BrainError:
         or (body.get("write_request") or {}).get("state") == "committed"
     ):
         return errors.Garbled(said)
+    if "but this client writes to source" in message:  # Sent as `permission_denied`
+        return NotFound(said)
     for code in (
         body.get("write_error"),
         body.get("code"),

@@ -32,7 +32,7 @@ def page(value: Any, *, partial: bool) -> Page:
         key: item for key, item in record(fields.get("frontmatter") or {}).items() if key not in _OWN_KEYS
     }
     return Page(
-        str(fields["slug"]),
+        str(fields.get("resolved_slug") or fields["slug"]),
         str(fields["title"]),
         tuple(as_list(fields.get("tags"))),
         str(fields["compiled_truth"]),

@@ -3,9 +3,13 @@
 from pathlib import Path
 from typing import Any, Protocol
 
-from gstack.brain.errors import Garbled, Rejected, Unavailable, Unsupported
+from gstack.brain.errors import Garbled, Rejected
 
-NOWHERE = "gstack/no-such-page"  # For calls that are made to learn from their refusal
+HELLO = {
+    "protocolVersion": "2025-06-18",
+    "capabilities": {},
+    "clientInfo": {"name": "gstack", "version": "1"},
+}
 
 
 class Transport(Protocol):
@@ -27,8 +31,11 @@ class Transport(Protocol):
     def settle(self) -> None:
         """Settles `source`. Writes nothing."""
 
-    def folder(self) -> Path | None:
-        """Where gbrain mirrors the source's pages, if we can see that and it does not guard the files itself."""
+    def folders(self) -> list[Path]:
+        """Return where gbrain may mirror the source's pages, if we can see that and it does not guard the files."""
+
+    def may_hide(self, slug: str) -> bool:
+        """Return whether a private page may be at a slug that reads as missing. Writes nothing."""
 
     def close(self) -> None: ...
 
@@ -45,21 +52,6 @@ def put_parameters(tools: Any) -> set[str]:
 def has_revisions(route: Transport) -> bool:
     """The newer generation: its puts are create-only, and it guards a source's files itself."""
     return "expected_revision" in route.put_parameters()
-
-
-def has_repo(route: Transport) -> bool | None:
-    """Takes need `sync.repo_path`, so a server's refusal tells whether that is set. None if it cannot be asked."""
-    try:
-        route.call("takes_resolve", {"slug": NOWHERE, "row_num": 1, "quality": "correct"})
-    except (Rejected, Unavailable) as error:
-        return (
-            False
-            if "no writable markdown repo" in str(error)
-            else None
-            if isinstance(error, Unsupported)
-            else True
-        )
-    return True
 
 
 def sources(listed: Any, named: str) -> dict[str, str]:
