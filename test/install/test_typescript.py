@@ -17,6 +17,8 @@ from gstack.install import health, installer
 from test.conftest import USER_ENVIRONMENT, USER_PATH, git
 from test.install.helpers import SKILLS, edit, names, statuses, tree, write
 
+pytestmark = pytest.mark.usefixtures("usual_folders")
+
 PLANNING = [f"planning-{skill}" for skill in SKILLS]
 BANNER = "<!-- AUTO-GENERATED from a template -->"
 
@@ -51,6 +53,7 @@ class Imitation:
                 shutil.rmtree(link.parent)
         shutil.rmtree(self.checkout)
         shutil.rmtree(self.skills / "_gstack-command", ignore_errors=True)
+        shutil.rmtree(Path.home() / ".gstack", ignore_errors=True)
         for host in (".codex", ".factory", ".kiro"):
             for folder in (Path.home() / host).glob("skills/gstack*"):
                 shutil.rmtree(folder)
