@@ -69,7 +69,9 @@ def _merge(spans: list[Span]) -> list[Span]:
     merged: list[Span] = []
     for span in sorted(spans, key=lambda span: span.start):
         if merged and span.start < merged[-1].end:
-            merged[-1] = merged[-1]._replace(end=max(merged[-1].end, span.end))
+            first = merged.pop()
+            kind = span.kind if isinstance(first.kind, labels.Label) else first.kind  # A name says least.
+            merged.append(first._replace(end=max(first.end, span.end), kind=kind))
         else:
             merged.append(span)
     return merged

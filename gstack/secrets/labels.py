@@ -27,7 +27,7 @@ _SECRET_KEYS = "api|access|account|private|signing|encryption|master|secret|lice
 # A name with one of these words after its keyword describes a credential and does not hold one.
 _DESCRIBING_TEXT = """
     id ids name names url uri endpoint file path dir type kind hash digest fingerprint length len size count
-    limit ttl expiry expires at policy ref arn field header prefix format algorithm alg method mode version
+    limit ttl entropy expiry expires at policy ref arn field header prefix format algorithm alg method mode version
     address regex pattern label env var provider sha sha256 md ts js py rs json yaml yml txt
 """
 _DESCRIBING = frozenset(_DESCRIBING_TEXT.split())
@@ -84,8 +84,10 @@ def find(text: str, lowered: str) -> Iterator[Span]:
 
 
 def _ends_word(text: str, position: int) -> bool:
-    """Return whether a keyword ends here, as in `apiKeyProd` and `tokens` but not in `keyboard`."""
+    """Return whether a keyword ends here, as in `apiKeyProd` and `tokens` but not in `AUTHOR`."""
     following = text[position : position + 2]
+    if text[position - 1].isupper() and re.match("[A-RT-Z][A-Z_=]|S[A-Z]", following):
+        return False
     return not re.match("[a-rt-z]|s[a-z]", following)
 
 
@@ -111,6 +113,12 @@ def classify(before: str, keyword: str, after: str) -> Label | None:
         return Label.SECRET
     if word == "key" and re.search(rf"(?:(?i:{_SECRET_KEYS})[ _.-]?|[A-Z]_)\Z", before):
         return Label.SECRET
+    if is_inside_word or after == "s":
+        return None
+    if word == "signature" and not before.endswith(
+        ("?", "&", "Amz-", "Goog-")
+    ):  # Only a link's grants access.
+        return None
     return Label.KEY
 
 

@@ -26,6 +26,7 @@ _BEFORE_PASSWORD = [
      rf"(?:curl|http(?= )){_ARGUMENTS}\s(?:-[a-zA-Z]{{0,3}}u|--user|-a)[ =]?['\"]?{_USER}:"),
     (("curl",), rf"curl{_ARGUMENTS}\s(?:-u|--user) ['\"]?(?=[\w-]{{20,100}}:['\"]?\s)"),
     (("htpasswd",), r"htpasswd -[a-zA-Z]{0,3}b[a-zA-Z]{0,3} \S{1,100} \S{1,60} "),
+    (("machine ",), r"\slogin \S{1,100}\s{1,20}password +"),
     (("identified ",), r"(?i)identified (?:with \w{1,40} )?by "),
     (("securestring",), r"(?i)ConvertTo-SecureString (?:-String )?"),
     (("--password-stdin", "--with-token"),
@@ -38,7 +39,10 @@ _BEFORE_PASSWORD = [
     ((":5432:",), r":5432:[\w*-]{1,60}:[\w*-]{1,60}:"),
     (('"kty"',), r'"(?:d|p|q|dp|dq|qi|k)": ?(?="[\w-]{22})'),
 ]  # fmt: skip
-_NAMED_AFTERWARDS = r"(?<!\S)(?=\S{8,200}+ (?:as|is) (?:the|your|its|my|our) (?:\w{1,20} )?(password|key|token|secret)(?![a-z]))"
+_NAMED_AFTERWARDS = (
+    r"(?<!\S)(?=\S{8,200}+ (?:as|is) (?:the|your|its|my|our) "
+    r"(?:\w{1,20} )?(password|key|token|secret)(?![a-z]))"
+)
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:

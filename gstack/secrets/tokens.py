@@ -80,7 +80,7 @@ _PUBLIC_WORDS_TEXT = """
     session user org cus sub price prod acct evt pi ch cs dpl prj team sha1 sha256 sha384 sha512
 """
 _PUBLIC_WORDS = frozenset(_PUBLIC_WORDS_TEXT.split())
-_PUBLIC_BEGINNING = "AAAA|MI[IG]|MFkw|JVBER|UEsDB"  # In Base64: SSH and X.509 public keys, PDF and ZIP files
+_PUBLIC_BEGINNING = "AAAA|MI[IG]|MFkw|ME[QUY]CI|JVBER|UEsDB"  # Public keys, signatures, PDF and ZIP in Base64
 _PAIRING_DISTANCE = 400
 
 
@@ -144,6 +144,8 @@ def _is_token_body(text: str, length: int) -> bool:
     body = re.match(_BODY, text)
     if not body or len(body[0]) < length or values.is_placeholder(body[0]):
         return False
+    if re.match("[a-z]{4,}[/-]", body[0]) and not values.is_mixed(body[0]):  # A package's name, then a hash
+        return False
     return values.is_random(
         re.sub("^[0-9-]{12,}-", "", body[0])[: length + 24]
     )  # Less leading account numbers
@@ -176,7 +178,12 @@ def _is_unknown_token(prefix: str, body: str) -> bool:
     if _SECRET_WORDS.intersection(words) and prefix.endswith("_"):
         return True
     if re.fullmatch("[0-9a-f]+", random_part):  # After a word, this is the hash of what the word names.
-        return len(random_part) >= 40 and prefix.endswith("_") and not any(map(values.is_word, words))
+        return (
+            len(random_part) >= 40
+            and len(prefix) > 2
+            and prefix.endswith("_")
+            and not any(map(values.is_word, words))
+        )
     if values.is_mixed(random_part):
         return len(random_part) >= 26
     return len(random_part) >= 32
