@@ -26,7 +26,7 @@ from unittest import mock
 from gstack import config, files
 from gstack.page import Page
 from gstack.text import slugify
-from gstack.writeback import importing, session
+from gstack.writeback import gathering, importing, session
 from gstack.writeback.context import load, recall
 
 
@@ -89,7 +89,7 @@ def product(brain: str, *, imported: bool = True) -> Iterator[Method]:
 
         def take_in(documents: list[Path]) -> None:
             assert now.address
-            for item in importing.take_in(now, now.address, importing.gather(documents, "docs")):
+            for item in importing.take_in(now, now.address, gathering.gather(documents, "docs").files):
                 if item.status != "verified":
                     print(f"{item.file.name} is {item.status}: {item.detail}", file=sys.stderr)
 

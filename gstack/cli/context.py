@@ -25,6 +25,7 @@ from gstack.cli import options, output
     metavar="TOKENS",
     help="The most that is printed. Default: 1500.",
 )
+@options.all_projects
 @options.source
 @options.timeout
 @options.as_json
@@ -33,6 +34,7 @@ def command(
     skill: str,
     feature: str,
     budget: int,
+    all_projects: bool,
     source: str | None,
     timeout: float,
     as_json: bool,
@@ -57,5 +59,6 @@ def command(
         as_json=as_json,
         source=source,
         timeout=timeout,
+        all_projects=all_projects,
     )
     output.emit(as_json, layout.document(loaded), layout.text(loaded))

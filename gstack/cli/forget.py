@@ -9,8 +9,9 @@ from gstack.errors import GstackError, UsageError
 @click.command("forget")
 @click.argument("slug")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
+@options.all_projects
 @options.as_json
-def command(slug: str, yes: bool, as_json: bool) -> None:
+def command(slug: str, yes: bool, all_projects: bool, as_json: bool) -> None:
     """Wipe a page and all its versions from the store.
 
     A page in gbrain stays there; the command that deletes it is printed.
@@ -24,14 +25,17 @@ def command(slug: str, yes: bool, as_json: bool) -> None:
     from gstack.writeback import lookup, session
 
     slug = slug.lower()
-    with session.opened("write") as now:
+    with session.opened("write", all_projects=all_projects) as now:
         entries = lookup.versions(now, slug)
         remote = {entry.source for entry in entries if entry.brain != "builtin" and entry.placed}
         commands = [
             shlex.join(["gbrain", "delete", slug, *(["--source", name] if name else [])]) for name in remote
         ]
-        if not entries and not wipe.has_page(now.store, slug):
-            raise GstackError(f"The store has no page {slug}. See `gstack list`.")
+        pages = lookup.pages_to_wipe(now, slug, entries)
+        if not entries and not pages:
+            raise GstackError(
+                f"The store has no page {slug} for this project. See `gstack list`. {lookup.WIDER}"
+            )
         if not yes and not output.interactive():
             raise UsageError(f"Wiping {slug} cannot be undone. Add --yes to confirm.")
         if not yes:
@@ -39,7 +43,7 @@ def command(slug: str, yes: bool, as_json: bool) -> None:
             click.confirm(
                 f"Wipe {slug}{whose} and its {plural(len(entries), 'version')}?", abort=True, err=True
             )
-        wipe.wipe(now.store, entries, slug)
+        wipe.wipe(now.store, slug, entries, pages)
     lines = [f"Wiped {slug} and {plural(len(entries), 'version')} from the store."]
     lines += [f"gbrain still has it. To delete it there, run: {line}" for line in commands]
     output.emit(as_json, {"slug": slug, "versions": len(entries), "commands": commands}, lines)

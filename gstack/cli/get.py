@@ -13,10 +13,13 @@ if TYPE_CHECKING:
 @click.command("get")
 @click.argument("slug")
 @click.option("--history", is_flag=True, help="Print every version in the store, newest first.")
+@options.all_projects
 @options.source
 @options.timeout
 @options.as_json
-def command(slug: str, history: bool, source: str | None, timeout: float, as_json: bool) -> None:
+def command(
+    slug: str, history: bool, all_projects: bool, source: str | None, timeout: float, as_json: bool
+) -> None:
     """Print a page from the brain.
 
     Exit status: 1 for a missing page, 4 when the brain cannot answer. The history needs no brain.
@@ -29,17 +32,20 @@ def command(slug: str, history: bool, source: str | None, timeout: float, as_jso
     from gstack.brain.errors import BrainError
     from gstack.writeback import lookup, session
 
-    with session.opened("try", source, timeout) as now:
+    with session.opened("try", source, timeout, all_projects=all_projects) as now:
         if history:
             _history(now, slug, as_json)
             return
         try:
-            page = lookup.get(now, slug)
+            page, brain = lookup.get(now, slug)
         except BrainError as error:
             raise BrainError(f"{error} `gstack get {slug} --history` prints any local copy.") from error
-        graph = {"backlinks": now.copies.backlinks(page.slug), "timeline": now.copies.events(page.slug)}
-        extra = graph if now.address and now.address.name == "builtin" else {}
-        brain = now.address.name if now.address else None
+        extra = {}
+        if brain == "builtin":
+            extra = {
+                "backlinks": lookup.backlinks(now, page.slug),
+                "timeline": lookup.timeline(now, page.slug),
+            }
     output.emit(
         as_json, _document(page) | {"brain": brain} | extra, page.markdown().removesuffix("\n"), verbatim=True
     )

@@ -6,13 +6,11 @@ import click
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 source = click.option("--source", metavar="ID", help="The gbrain source. Default: gbrain's own rules.")
-timeout = click.option(
-    "--timeout",
-    type=click.FloatRange(0, 86_400, min_open=True),
-    default=30.0,
-    metavar="SECONDS",
-    help="The limit for the whole command. Default: 30.",
+all_projects = click.option("--all-projects", is_flag=True, help="Also see other projects' pages.")
+time_limit = functools.partial(
+    click.option, "--timeout", type=click.FloatRange(0, 86_400, min_open=True), metavar="SECONDS"
 )
+timeout = time_limit(default=30.0, help="The limit for the whole command. Default: 30.")
 
 
 def skill_names(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:

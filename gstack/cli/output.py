@@ -10,6 +10,9 @@ import click
 
 T = TypeVar("T")
 
+# Every control code but tabs, line ends, and the red and green of our own marks.
+_CONTROLS = re.compile(r"\x1b(?!\[(?:0|3[12])m)(?:\[[\d;?]*[A-Za-z])?|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f-\x9f]")
+
 _document_owed = False
 
 
@@ -19,14 +22,20 @@ def reset(*, as_json: bool) -> None:
 
 
 def emit(as_json: bool, document: Any, lines: str | Iterable[str], *, verbatim: bool = False) -> None:
-    """Prints a command's result, in the form that was asked for. Unless `verbatim`, a pipe gets no colour codes."""
+    """Prints a command's result, in the form that was asked for.
+
+    Stored text must not steer a terminal, so control codes go, unless `verbatim` text is piped elsewhere.
+    """
     global _document_owed
     _document_owed = False
     if as_json:
         click.echo(json.dumps(document, ensure_ascii=False, indent=2))
         return
     for line in [lines] if isinstance(lines, str) else lines:
-        click.echo(line, color=verbatim or None)
+        if verbatim and not sys.stdout.isatty():
+            click.echo(line, color=True)
+        else:
+            click.echo(_CONTROLS.sub("", line))
 
 
 def note(message: str) -> None:
@@ -35,7 +44,9 @@ def note(message: str) -> None:
 
 def fail(message: str, status: int) -> int:
     """Ends a failure with one line. With --json there is still one document."""
-    line = re.sub(r"\s*\n\s*", " ", message)
+    from gstack import secrets
+
+    line = secrets.mask(_CONTROLS.sub("", re.sub(r"\s*\n\s*", " ", message)))  # It may quote what was typed
     if _document_owed:
         emit(True, {"error": line}, ())
     note(line)

@@ -45,7 +45,7 @@ def command(file: str, skill: str, source: str | None, timeout: float, as_json: 
                 f"The plan is still in {file}" if path else "Standard input was not kept: write it to a file"
             )
             now = stack.enter_context(session.opened("write", source, timeout))
-            if now.address is None or not now.policy.write:
+            if now.address is None or not now.keeps_plans:
                 run = runs.current(now, skill)
                 summary = runs.line(now.runs.counts(run.id if run else 0))
                 document = _nothing("skipped", "policy" if now.address else "off", now.policy.why, summary)
@@ -54,6 +54,7 @@ def command(file: str, skill: str, source: str | None, timeout: float, as_json: 
             entry = save.accept(now, now.address, save.Request(text, kind, **given))
             kept = f"The plan is still in {f'{file} and ' if path else ''}the outbox, as entry {entry.id}"
             result = save.deliver(now, now.address, entry)
+            entry = result.entry
             summary = runs.line(now.runs.counts(entry.run))
     except UsageError:
         raise

@@ -10,10 +10,13 @@ SNIPPET = 240  # Bytes
 @click.option(
     "--limit", type=click.IntRange(1, 100), default=10, metavar="N", help="The most pages. Default: 10."
 )
+@options.all_projects
 @options.source
 @options.timeout
 @options.as_json
-def command(words: tuple[str, ...], limit: int, source: str | None, timeout: float, as_json: bool) -> int:
+def command(
+    words: tuple[str, ...], limit: int, all_projects: bool, source: str | None, timeout: float, as_json: bool
+) -> int:
     """List the pages that match some words, best first.
 
     It ranks as `gstack context` does, but opens no run. When the brain cannot answer, it lists the local
@@ -27,7 +30,7 @@ def command(words: tuple[str, ...], limit: int, source: str | None, timeout: flo
     from gstack.writeback import session
     from gstack.writeback.context import layout, load
 
-    with session.opened("try", source, timeout) as now:
+    with session.opened("try", source, timeout, all_projects=all_projects) as now:
         found = load.search(now, " ".join(words), limit, SNIPPET)
     lines = [] if found.status == "unavailable" else [layout.text(found, "Search")]
     output.emit(as_json, layout.document(found), lines)

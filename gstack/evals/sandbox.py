@@ -21,6 +21,7 @@ class Sandbox:
         self._env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         self._env |= {
             "HOME": str(home),
+            "GSTACK_HOME": str(home / ".gstack"),
             "GBRAIN_SKIP_STARTUP_HOOKS": "1",
             "BRAIN_CALIBRATION_WRITEBACK": "true",
         }

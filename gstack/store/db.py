@@ -18,6 +18,16 @@ from gstack.store.schema import STEPS
 # "try" writes where it may and reads elsewhere.
 Mode = Literal["write", "try", "read"]
 
+_CANNOT_WRITE = (
+    "SQLITE_READONLY",
+    "SQLITE_CANTOPEN",
+    "SQLITE_PERM",
+    "SQLITE_FULL",
+    "SQLITE_IOERR",
+    "SQLITE_BUSY",
+    "SQLITE_LOCKED",
+)
+
 
 class StoreError(GstackError):
     pass
@@ -27,9 +37,14 @@ def path() -> Path:
     return paths.data() / "store.sqlite"
 
 
-def if_writable() -> contextlib.AbstractContextManager[None]:
-    """Around a write that no command should fail for, as in a sandbox or on a full disk."""
-    return contextlib.suppress(sqlite3.OperationalError)
+@contextlib.contextmanager
+def if_writable() -> Iterator[None]:
+    """Skip a write that no command should fail for, as in a sandbox or on a full disk. Bad SQL still raises."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if not error.sqlite_errorname.startswith(_CANNOT_WRITE):
+            raise
 
 
 class Store:
@@ -142,7 +157,6 @@ def _migrated(db: sqlite3.Connection) -> Store:
     if _version(db) < len(STEPS):
         with store.transaction():
             for step in STEPS[_version(db) :]:
-                for statement in step:
-                    db.execute(statement)
+                step(db)
             db.execute(f"PRAGMA user_version = {len(STEPS)}")
     return store

@@ -3,13 +3,13 @@
 import json
 import os
 import sqlite3
-import time
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gstack.store.db import Store
 from gstack.text import identity
 
+LOCAL = "local/"  # Starts the name of a project that has no remote
 WAITING = ("held", "deferred", "unverified")
 _JSON = ("aliases", "options", "shown", "approved")
 
@@ -22,7 +22,7 @@ def _new_id() -> str:
 class Entry:
     brain: str
     source: str  # Empty until the brain has said which
-    project: str
+    project: str  # Empty for a page of no project
     aliases: frozenset[str]  # The names that the project had had by then
     folder: str  # Where the command ran, which gbrain's own rules depend on
     skill: str  # Empty for an import
@@ -48,10 +48,24 @@ class Entry:
     approved: dict[str, str] = field(default_factory=dict)
     not_before: float = 0
     placed: bool = False  # Whether `slug` is settled
+    position: float = 0  # The order of saves, which holds whatever the clock does
+    path: str = ""  # The file's path from the repository's root, if it is in the repository
+    worktree: str = ""
+    conversation: str = ""  # For a plan from a host's plan mode
+
+    @property
+    def is_export(self) -> bool:
+        """Whether this brings in an exported page, which keeps the date that it had."""
+        return bool(self.imported) and self.written_at != self.saved_at
+
+    def is_later_than(self, other: "Entry") -> bool:
+        if self.is_export or other.is_export:
+            return self.written_at > other.written_at + 0.0005  # A stamp's time is rounded
+        return self.position > other.position
 
     def overwritten(self, title: str) -> "Entry":
         """A history entry for the text that this one replaces."""
-        kept = replace(self, id=_new_id(), title=title, status="overwritten", saved_at=self.saved_at - 0.0001)
+        kept = replace(self, id=_new_id(), title=title, status="overwritten", position=self.position - 0.5)
         return replace(
             kept, options={}, shown={}, approved={}, reason="", detail="", file="", digest="", run=0
         )
@@ -73,7 +87,7 @@ class Entries:
 
     def _where(self, condition: str, *values: Any) -> list[Entry]:
         """Oldest first."""
-        rows = self.store.db.execute(f"SELECT * FROM entries WHERE {condition} ORDER BY saved_at", values)
+        rows = self.store.db.execute(f"SELECT * FROM entries WHERE {condition} ORDER BY position", values)
         return [_from_row(row) for row in rows]
 
     def add(self, entry: Entry, text: str) -> None:
@@ -91,19 +105,19 @@ class Entries:
             if now and (now.status in WAITING or entry.status == "verified"):
                 self.update(entry)
 
-    def next_moment(self) -> float:
-        """Later than every entry, even if the clock went back."""
-        (latest,) = self.store.db.execute("SELECT coalesce(max(saved_at), 0) FROM entries").fetchone()
-        return float(round(max(time.time(), latest + 0.001), 3))
+    def next_position(self) -> float:
+        (last,) = self.store.db.execute("SELECT coalesce(max(position), 0) FROM entries").fetchone()
+        return float(last + 1)
 
-    def versions(self, entry: Entry) -> list[Entry]:
-        """The other saves of the same page."""
+    def namesakes(self, entry: Entry) -> list[Entry]:
+        """Return the project's other saves of the same kind and feature, from whichever file."""
         return [
             other
             for other in self.wanting(entry.wanted, entry.brain)
             if other.id != entry.id
-            and (other.project in entry.aliases or entry.project in other.aliases)
-            and (identity(other.feature), bool(other.skill)) == (identity(entry.feature), bool(entry.skill))
+            and _same_project(entry, other)
+            and identity(other.feature) == identity(entry.feature)
+            and bool(other.skill) == bool(entry.skill)
             and _same_source(entry, other)
         ]
 
@@ -132,8 +146,20 @@ class Entries:
     def with_digest(self, digest: str) -> list[Entry]:
         return self._where("digest = ?", digest)
 
-    def of_project(self, aliases: frozenset[str]) -> list[Entry]:
-        return self._where(f"project IN ({', '.join('?' * len(aliases))})", *aliases)
+    def of_file(self, file: str, path: str) -> list[Entry]:
+        """Return the entries that came from this file, or from this path in any repository."""
+        return self._where("file = ? OR path = ?", file, path or None)
+
+    def of_projects(self, names: frozenset[str]) -> list[Entry]:
+        return self._where("project IN (SELECT value FROM json_each(?))", json.dumps(sorted(names)))
+
+    def projects(self) -> list[str]:
+        return [name for (name,) in self.store.db.execute("SELECT DISTINCT project FROM entries")]
+
+
+def _same_project(one: Entry, other: Entry) -> bool:
+    """Tell whether two entries have one owner. A global import keeps the names of the project that made it."""
+    return one.project == other.project or other.project in one.aliases or one.project in other.aliases
 
 
 def _same_source(one: Entry, other: Entry) -> bool:

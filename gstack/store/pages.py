@@ -43,6 +43,17 @@ class Pages:
         row = self._row(slug, source)
         return from_row(row) if row else None
 
+    @staticmethod
+    def everywhere(store: Store, slug: str) -> list[tuple[str, Page]]:
+        """Return the pages at a slug in every brain and source, each with its brain's key."""
+        rows = store.db.execute("SELECT * FROM pages WHERE slug = ?", (slug,))
+        return [(row["brain"], from_row(row)) for row in rows]
+
+    def delete(self, page: Page) -> None:
+        if row := self._row(page.slug, page.source):
+            index.remove(self.store.db, row["id"])
+            self.store.db.execute("DELETE FROM pages WHERE id = ?", (row["id"],))
+
     def all(self) -> Iterator[Page]:
         return map(from_row, self.store.db.execute("SELECT * FROM pages WHERE brain = ?", (self.brain,)))
 

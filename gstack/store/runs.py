@@ -31,8 +31,9 @@ class Runs:
         """The last run to be active. One that was opened without a skill serves any."""
         row = self.store.db.execute(
             "SELECT * FROM runs WHERE worktree = :worktree AND (:skill IS NULL OR skill IN (:skill, '')) "
-            "ORDER BY active_at DESC LIMIT 1",
-            {"worktree": worktree, "skill": skill},
+            "AND active_at < :soon ORDER BY active_at DESC LIMIT 1",
+            # A run that a wrong clock put in the future would stay the latest.
+            {"worktree": worktree, "skill": skill, "soon": time.time() + 60},
         ).fetchone()
         return Run(**row) if row else None
 

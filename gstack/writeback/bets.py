@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from gstack import config
+from gstack import config, secrets
 from gstack.brain import destination
 from gstack.brain.errors import BrainError, Rejected, Unsupported
 from gstack.brain.protocol import Brain
@@ -15,7 +15,7 @@ from gstack.errors import GstackError, UsageError, unknown
 from gstack.page import Page
 from gstack.store.bets import Bet, Bets
 from gstack.text import identity, one_line
-from gstack.writeback import placement, policy, secrets, stamp, verify
+from gstack.writeback import placement, policy, stamp, verify
 from gstack.writeback.session import Session
 
 MAX_CLAIM = 500
@@ -82,8 +82,9 @@ def resolve(session: Session, bet_id: str, outcome: str) -> tuple[Bet, str]:
     bets = Bets(session.store)
     known = {bet.id: bet for bet in bets.all()}
     if bet_id not in known:
+        ours = [bet.id for bet in known.values() if session.scope.is_own(bet.project)]
         raise GstackError(
-            str(unknown("bet", bet_id, known)) if known else "There are no bets. See `gstack bets add`."
+            str(unknown("bet", bet_id, ours)) if ours else "There are no bets. See `gstack bets add`."
         )
     bet = known[bet_id]
     if bet.outcome not in ("", outcome):
@@ -114,7 +115,7 @@ def copy_to_brain(session: Session, bet: Bet) -> str:
 
 def _write(brain: Brain, bet: Bet) -> str:
     """Each bet has its own page, because a later put erases a page's takes. A repeat would double one."""
-    place = placement.Place(bet.slug, brain.look(bet.slug))
+    place = placement.look(brain, bet.slug)
     takes = brain.takes(place.slug) if place.live else []
     if not takes:
         if not all(stamp.untouched(copy) for copy in place.live):

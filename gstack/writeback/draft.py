@@ -32,6 +32,8 @@ def page(entry: Entry, plan: Plan, related: Sequence[str] = ()) -> Page:
         saved_at=clock.iso(entry.written_at),
         commit=entry.head,
         entry=entry.id,
+        path=entry.path,
+        conversation=entry.conversation,
     )
 
 

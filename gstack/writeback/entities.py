@@ -8,6 +8,7 @@ from gstack.page import STUBS, Page
 from gstack.store.entries import Entry
 from gstack.text import digest, fold, identity, slugify
 from gstack.writeback import placement, privacy, stamp, verify
+from gstack.writeback.scope import Scope
 
 # By option: the tag, and gbrain's type.
 KINDS = {"people": ("person", "person"), "orgs": ("organization", "company")}
@@ -40,40 +41,44 @@ def occurs(name: str, folded_text: str) -> bool:
     return bool(re.search(before + pattern.replace("'", "['’]") + after, folded_text))
 
 
-def resolve(brain: Brain, name: str, kind: str, entry: Entry, *, create: bool) -> Entity:
+def resolve(brain: Brain, name: str, kind: str, scope: Scope) -> Entity:
     """Reuses a page or makes a stub. A look-up that fails raises, so nothing is made on a guess."""
-    found = [slug for slug in brain.named(name) if not privacy.by_slug(slug)]
+    found = [slug for slug in brain.named(name) if _may_link(brain, slug, scope)]
     found = [slug for slug in found if not slug.startswith(STUBS)] or found
     if len(found) > 1:
         return Entity(name, None, "ambiguous", f"'{name}' fits {' and '.join(found)}, so neither is linked.")
     if found:
         return Entity(name, found[0], "reused")
-    if not create:
-        return Entity(
-            name, None, "skipped", f"No stub for '{name}': it would make a private plan's name public."
-        )
     slug = STUBS + slugify(name)
-    place = placement.Place(slug, brain.look(slug))
+    place = placement.look(brain, slug)
     if (
         place.page
         and place.page.stamped("feature")
         and identity(place.page.stamped("feature")) != identity(name)
     ):
         slug += f"-{digest(identity(name), 6)}"  # Our stub for a name that differs in accents or symbols
-        place = placement.Place(slug, brain.look(slug))
-    if all(map(placement.is_blank, place.copies)):
-        stub = _stub(slug, name, kind, entry)
+        place = placement.look(brain, slug)
+    if place.is_free:
+        stub = _stub(slug, name, kind)
         brain.put(stub, place.page)
         verify.read_back(brain, stub)
         return Entity(name, slug, "created")
     if place.page and not place.page.private and not place.page.deleted_at:
-        return Entity(name, slug, "reused")
+        return Entity(name, place.slug, "reused")
     return Entity(
         name, None, "skipped", f"No stub for '{name}': its slug is taken by a page that cannot be linked."
     )
 
 
-def _stub(slug: str, name: str, kind: str, entry: Entry) -> Page:
+def _may_link(brain: Brain, slug: str, scope: Scope) -> bool:
+    """Tell whether a page that bears the name is in scope. Another project may have imported one."""
+    if slug.startswith(STUBS):
+        return not privacy.by_slug(slug)
+    page = brain.get(slug)
+    return page is not None and scope.may_search(page)
+
+
+def _stub(slug: str, name: str, kind: str) -> Page:
     tag, page_type = KINDS[kind]
     page = Page(slug, name, ("entity", tag), f"# {name}\n\nNamed in a plan.", {"type": page_type})
-    return stamp.stamped(page, project=entry.project, feature=name)
+    return stamp.stamped(page, feature=name)

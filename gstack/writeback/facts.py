@@ -31,7 +31,7 @@ def plan_facts(cwd: Path, skill: str, file: Path | None = None, feature: str | N
             return PlanFacts(False)
         saves = [
             entry
-            for entry in session.entries.of_project(session.project.aliases)
+            for entry in session.entries.of_projects(session.project.aliases)
             if (entry.run, entry.skill) == (run.id, skill)
             and (feature is None or identity(entry.feature) == identity(feature))
             and (file is None or entry.digest == _digest(cwd / file))

@@ -2,10 +2,14 @@
 
 from typing import NamedTuple
 
+from gstack import secrets
 from gstack.brain.address import Address
 from gstack.store.entries import Entry
 from gstack.text import plural
-from gstack.writeback import secrets
+
+WITHHELD = (
+    "withheld"  # Among an entry's options: the flags whose values held a credential and were not stored
+)
 
 
 class Hold(NamedTuple):
@@ -21,12 +25,12 @@ class Held(Exception):
 
 def check(entry: Entry, text: str, header: str, address: Address) -> None:
     """Raises with every hold that is not approved, so that one approval covers all that the user was told."""
-    found = (_secret(text, header), _trust(address))
+    found = (_secret(text, header, entry.options.get(WITHHELD, [])), _trust(address))
     if holds := [hold for hold in found if hold and entry.approved.get(hold.reason) != hold.shown]:
         raise Held(*holds)
 
 
-def _secret(text: str, header: str) -> Hold | None:
+def _secret(text: str, header: str, withheld: list[str]) -> Hold | None:
     """The file gives line numbers. The header that is sent adds the flags, and frontmatter with its escapes undone."""
     try:
         places = [f"line {finding.line} ({finding.kind})" for finding in secrets.scan(text)]
@@ -37,6 +41,7 @@ def _secret(text: str, header: str) -> Hold | None:
         return Hold(
             "secret", f"The scan for credentials failed ({type(error).__name__}), so nothing was sent."
         )
+    places += [f"{flag} (its value was not kept)" for flag in withheld]
     if not places:
         return None
     more = f" and {plural(len(places) - 5, 'more place')}" if len(places) > 5 else ""

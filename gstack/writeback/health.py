@@ -1,18 +1,21 @@
 """The state of the brain, the outbox and the plans, for `gstack doctor`. Nothing here writes."""
 
+import shlex
 import shutil
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from gstack import config, secrets
 from gstack.brain.address import Address
 from gstack.brain.errors import BrainError, Locked
 from gstack.brain.gbrain import locate, lock
 from gstack.finding import Finding
 from gstack.store import db
 from gstack.store.bets import Bets
+from gstack.store.pages import Pages, from_row
 from gstack.text import plural
-from gstack.writeback import outbox, runs
+from gstack.writeback import outbox, runs, stale
 from gstack.writeback.session import Session
 
 _ROUTES = {
@@ -35,6 +38,7 @@ def check(session: Session) -> Iterator[Finding]:
         yield _trust(address)
     yield _project(session)
     yield from _outbox(session)
+    yield from _stored_pages(session)
     here = [
         run
         for run in session.runs.of_project(session.project.aliases)
@@ -98,6 +102,10 @@ def _trust(address: Address) -> Finding:
 
 def _project(session: Session) -> Finding:
     policy = session.policy
+    if session.project.fault:
+        return Finding(
+            "Project", False, policy.why, shlex.join(["git", "-C", str(session.project.worktree), "status"])
+        )
     detail = (
         f"{session.project.name}. {policy.why}" if session.address and policy.why else session.project.name
     )
@@ -107,7 +115,10 @@ def _project(session: Session) -> Finding:
 
 
 def _outbox(session: Session) -> Iterator[Finding]:
-    waiting = session.entries.waiting()
+    waiting = outbox.waiting_in_scope(session)
+    if elsewhere := len(session.entries.waiting()) - len(waiting):
+        detail = f"{plural(elsewhere, 'entry', 'entries')} of other projects waiting."
+        yield Finding("Outbox", False, detail, "gstack outbox list --all-projects")
     for entry in [entry for entry in waiting if outbox.is_stranded(entry)][:3]:
         detail = f"{entry.slug} waits for a brain that the settings no longer lead to. Save it again, then drop it."
         yield Finding("Outbox", False, detail, f"gstack outbox drop {entry.id}")
@@ -123,5 +134,44 @@ def _outbox(session: Session) -> Iterator[Finding]:
         yield Finding("Outbox", False, detail, "gstack outbox flush")
     if bets := sum(bet.waiting for bet in Bets(session.store).all()):
         yield Finding("Outbox", False, f"{plural(bets, 'bet')} not yet in the brain.", "gstack outbox flush")
-    elif not waiting:
+    elif not waiting and not elsewhere:
         yield Finding("Outbox", True, "empty")
+
+
+def _stored_pages(session: Session) -> Iterator[Finding]:
+    """Report pages that hold a credential, that a change of brain left behind, or that only one project sees."""
+    yield from _credentials(session)
+    left_behind = sum(stale.is_left_behind(session, page) for page in Pages(session.store, "builtin").all())
+    if left_behind:
+        detail = f"The built-in brain has {plural(left_behind, 'page')} that gbrain lacks. gstack still searches them."
+        move = "gstack export ~/gstack-export && gstack import ~/gstack-export --timeout 3600"
+        yield Finding("Brain", config.get("brain") == "gbrain", detail, move)
+    others = frozenset(name for name in session.entries.projects() if not session.scope.has_project(name))
+    imports = {e.slug for e in session.entries.of_projects(others) if not e.skill and e.status == "verified"}
+    if imports:
+        detail = f"{plural(len(imports), 'page')} imported in other projects can be seen only there."
+        yield Finding(
+            "Scope", True, detail, "gstack import --global FOLDER    # run there, to show them everywhere"
+        )
+
+
+def _credentials(session: Session) -> Iterator[Finding]:
+    """Find the stored pages that today's scan would hold. An earlier scan may have let them through."""
+    elsewhere = 0
+    for row in session.store.db.execute("SELECT * FROM pages"):
+        page = from_row(row)
+        writer = session.entries.get(page.stamped("entry"))
+        found = secrets.scan(page.markdown())
+        if not found or (writer and "secret" in writer.approved):
+            continue
+        if not session.scope.may_open(page):
+            elsewhere += 1
+            continue
+        detail = (
+            f"{page.slug} seems to hold a credential ({found[0].kind}). "
+            "Revoke it, take it out of the plan and save the plan again, or forget the page."
+        )
+        yield Finding("Credentials", False, detail, shlex.join(["gstack", "forget", page.slug]))
+    if elsewhere:
+        detail = f"{plural(elsewhere, 'page')} of other projects may hold a credential."
+        yield Finding("Credentials", False, detail, "gstack doctor    # in each of your other projects")

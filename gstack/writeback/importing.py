@@ -2,24 +2,25 @@
 
 import contextlib
 import itertools
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gstack import clock
+from gstack import clock, secrets
 from gstack.brain.address import Address
 from gstack.brain.errors import BrainError, Locked
-from gstack.errors import GstackError, UsageError
+from gstack.errors import GstackError
 from gstack.page import STAMP, STUBS, Page
-from gstack.store.entries import Entry
-from gstack.text import digest, fold, one_line, slugify
-from gstack.writeback import outbox, plan, privacy, runs, secrets, stamp
+from gstack.store.entries import WAITING, Entry
+from gstack.text import digest, one_line, path_text
+from gstack.writeback import outbox, ownership, plan, privacy, runs, stamp
+from gstack.writeback.gathering import Wanted
+from gstack.writeback.scope import NO_PROJECT
 from gstack.writeback.session import Session
 
-SUFFIXES = (".md", ".markdown", ".mdx")
-DEFAULT_PREFIX = "imported"
-BATCH = 50
+BATCH = 50  # Files to a transaction
 
 
 class Item(NamedTuple):
@@ -36,161 +37,184 @@ class Item(NamedTuple):
         return fields | entry | {"replaced": self.replaced}
 
 
-def gather(paths: list[Path], prefix: str | None) -> list[Item]:
-    """Each file with its slug: the path below its folder, or its stem. Hidden files and folders are left out."""
-    found: dict[Path, Item] = {}
-    for path in paths:
-        if not path.exists():
-            raise GstackError(f"{path} does not exist. Check the path.")
-        below = [file.relative_to(path) for file in sorted(path.rglob("*")) if _is_markdown(file, path)]
-        root, names = (path, below) if path.is_dir() else (path.parent, [Path(path.name)])
-        above = [*filter(None, (prefix or _private_folder(root)).split("/"))]
-        for name in names:
-            file, folders = root / name, [*above, *name.parent.parts] or [DEFAULT_PREFIX]
-            found.setdefault(file.resolve(), Item(file, "/".join(map(_segment, [*folders, name.stem]))))
-    if not found:
-        raise UsageError(f"No Markdown file is in {paths[0].absolute()}. Name files, or a folder of them.")
-    return list(found.values())
+class _Read(NamedTuple):
+    """A file that is to be sent."""
+
+    wanted: Wanted
+    source: plan.Source
+    earlier: Entry | None  # The last save or import of the same file
 
 
-def _private_folder(root: Path) -> str:
-    """A folder such as `journal` keeps its name, which is what keeps its pages out of searches."""
-    name = root.absolute().name
-    return name if privacy.by_slug(f"{name}/") else ""
-
-
-def _is_markdown(file: Path, root: Path) -> bool:
-    """A link out of the folder may lead to anything, so it is imported only by name."""
-    hidden = any(part.startswith(".") or part == "node_modules" for part in file.relative_to(root).parts)
-    inside = file.suffix.lower() in SUFFIXES and file.resolve().is_relative_to(root.resolve())
-    return inside and not hidden and file.is_file()
-
-
-def _segment(name: str) -> str:
-    plain = re.fullmatch(r"[a-z0-9][a-z0-9_.-]{0,200}", fold(name)) and not re.search(
-        r"\.\.|\.mdx?$", fold(name)
-    )
-    return fold(name) if plain else slugify(name)
-
-
-def take_in(session: Session, address: Address, items: list[Item]) -> Iterator[Item]:
-    """Yields each file's result. Every file is in the store before the first is sent."""
+def take_in(
+    session: Session, address: Address, files: list[Wanted], *, globally: bool = False
+) -> Iterator[Item]:
+    """Yield each file's result. Every file is in the store before the first is sent."""
     with contextlib.suppress(Locked):  # Each entry then records it
         session.take_turn(address)
-    entries: dict[str, Item] = {}
-    for item in _accepted(session, address, items):
-        if item.entry:
-            entries[item.entry.id] = item
-        else:
-            yield item
+    intake = _Intake(session, address, globally=globally or not session.project.in_repository)
+    accepted: list[Item] = []
+    for start in range(0, len(files), BATCH):
+        results = [intake.read(wanted) for wanted in files[start : start + BATCH]]
+        with session.store.transaction():
+            accepted += [intake.commit(result) for result in results if isinstance(result, _Read)]
+        yield from (result for result in results if isinstance(result, Item))
+    yield from _send(session, accepted)
+
+
+def _send(session: Session, accepted: list[Item]) -> Iterator[Item]:
+    items = {item.entry.id: item for item in accepted if item.entry}
+    queue = [item.entry for item in accepted if item.entry]
     # A link needs its target to be there first.
-    queue = sorted(
-        (item.entry for item in entries.values() if item.entry),
-        key=lambda entry: (not entry.slug.startswith(STUBS), entry.written_at),
-    )
+    queue.sort(key=lambda entry: (not entry.slug.startswith(STUBS), entry.written_at))
     unlinked = []
-    outcomes = outbox.flush(session, queue)
+    outcomes = zip(queue, outbox.flush(session, queue), strict=True)
     for _ in range(0, len(queue), BATCH):
-        with session.brain.batch():
+        with session.batch():
             batch = list(itertools.islice(outcomes, BATCH))
-        for outcome in batch:
+        for sent, outcome in batch:
             entry = outcome.entry
-            unlinked += [outcome] if outcome.unresolved and entry.status == "verified" else []
-            yield entries[entry.id]._replace(
-                slug=entry.slug,
-                status=entry.status,
-                detail=entry.detail,
-                entry=entry,
-                replaced=outcome.replaced,
-            )
+            if outcome.unresolved and entry.status == "verified":
+                unlinked.append(outcome)
+            yield Item(items[sent.id].file, entry.slug, entry.status, entry.detail, entry, outcome.replaced)
     with contextlib.suppress(BrainError):
         for outcome in unlinked:
             session.brain.link(outcome.entry.slug, outcome.linked + outcome.unresolved)
 
 
-def _accepted(session: Session, address: Address, items: list[Item]) -> list[Item]:
-    results = []
-    unchanged = _Unchanged(session)
-    for start in range(0, len(items), BATCH):
-        batch = [_read(session, address, item, unchanged) for item in items[start : start + BATCH]]
-        with session.store.transaction():
-            for item, source in batch:
-                results.append(
-                    item._replace(entry=_commit(session, address, item, source)) if source else item
-                )
-    return results
+class _Intake:
+    """Reads files, skips those that the brain already has, and commits the rest to the store."""
 
-
-class _Unchanged:
-    """Whether the brain still has the page that the last import of a file made."""
-
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, address: Address, *, globally: bool) -> None:
         self._session = session
-        self._answers = True
+        self._address = address
+        self._project = NO_PROJECT if globally else session.project.name
+        self._brain_answers = True
 
-    def page(self, slug: str) -> Page | None:
+    def read(self, wanted: Wanted) -> _Read | Item:
+        """Return a file to send, or the result for one that need not or cannot be sent."""
+        if not self._session.deadline.left:
+            return Item(*wanted, "failed", f"The time ran out before {wanted.file} was read.")
         try:
-            return self._session.brain.get(slug) if self._answers else None
+            earlier = self._last_entry_of(wanted.file)
+            if earlier and privacy.by_slug(wanted.slug) and not privacy.by_slug(earlier.slug):
+                raise GstackError(
+                    f"{wanted.file} is already the page {earlier.slug}, which is not private. "
+                    f"Run `gstack forget {earlier.slug}` first."
+                )
+            if unchanged := self._unchanged(wanted, earlier):
+                return Item(wanted.file, unchanged.slug, "unchanged")
+            with wanted.file.open("rb") as stream:
+                source = plan.read(stream, wanted.file, bare=True)
+        except OSError as error:
+            return Item(*wanted, "failed", f"{wanted.file}: {error.strerror}.")
+        except GstackError as error:
+            return Item(*wanted, "failed", str(error))
+        if wanted.slug.startswith(STUBS) and STAMP in source.plan.header and self._page(wanted.slug):
+            return Item(*wanted, "unchanged")  # An exported stub, and the brain knows the name
+        return _Read(wanted, source, earlier)
+
+    def _is_relevant(self, entry: Entry) -> bool:
+        """Tell whether an entry stands for a page that this import could replace."""
+        session = self._session
+        return (
+            entry.brain == self._address.key
+            and entry.status in ("verified", *WAITING)
+            and session.source in ("", entry.source)
+            and (entry.project == NO_PROJECT or session.scope.is_own(entry.project) or entry.is_export)
+        )
+
+    def _last_entry_of(self, file: Path) -> Entry | None:
+        """Return the last save or import of this file, from whichever worktree. One file has one page."""
+        session = self._session
+        real = path_text(Path(os.path.realpath(file)))
+        for entry in reversed(session.entries.of_file(real, session.project.path_of(real))):
+            if self._is_relevant(entry) and (entry.file == real or session.scope.made_here(entry)):
+                return entry
+        return None
+
+    def _unchanged(self, wanted: Wanted, earlier: Entry | None) -> Entry | None:
+        """Return the entry whose page already has this file's text, if the brain still has that page."""
+        if earlier:
+            candidates = [earlier]
+        else:  # The file may have been moved
+            candidates = self._session.entries.wanting(wanted.slug, self._address.key)
+        if not candidates:
+            return None
+        file_digest = runs.file_digest(wanted.file)
+        for entry in reversed(candidates):
+            if entry.digest == file_digest and entry.status == "verified" and self._is_relevant(entry):
+                changes_hands = (
+                    not entry.skill and not entry.is_export and bool(entry.project) != bool(self._project)
+                )
+                is_a_copy = entry is not earlier and bool(entry.path) and Path(entry.file).exists()
+                page = self._page(entry.slug) or self._private_copy(entry)
+                still_there = page is not None and page.stamped("entry") == entry.id
+                return entry if still_there and not changes_hands and not is_a_copy else None
+        return None
+
+    def _page(self, slug: str) -> Page | None:
+        """Return the brain's page. A brain that has failed once is not asked for every file."""
+        try:
+            return self._session.brain.get(slug) if self._brain_answers else None
         except BrainError:
-            self._answers = False
+            self._brain_answers = False
             return None
 
+    def _private_copy(self, entry: Entry) -> Page | None:
+        """Return our copy of a private page, which a quick read misses."""
+        copy = self._session.copies.get(entry.slug, entry.source)
+        return copy if copy and copy.private else None
 
-def _read(
-    session: Session, address: Address, item: Item, brain: _Unchanged
-) -> tuple[Item, plan.Source | None]:
-    try:
-        earlier = session.entries.wanting(item.slug, address.key)
-        same = runs.file_digest(item.file) if earlier else ""
-        for entry in reversed(earlier):
-            if entry.digest == same and entry.status == "verified" and session.source in ("", entry.source):
-                page = brain.page(entry.slug) or _private_copy(session, entry)
-                if page and page.stamped("entry") == entry.id:
-                    return item._replace(slug=entry.slug, status="unchanged"), None
-                break
-        with item.file.open("rb") as stream:
-            source = plan.read(stream, item.file, bare=True)
-    except OSError as error:
-        return item._replace(status="failed", detail=f"{item.file}: {error.strerror}."), None
-    except GstackError as error:
-        return item._replace(status="failed", detail=str(error)), None
-    if item.slug.startswith(STUBS) and STAMP in source.plan.header and brain.page(item.slug):
-        return item._replace(status="unchanged"), None  # An exported stub, and the brain knows the name
-    return item, source
+    def commit(self, read: _Read) -> Item:
+        (file, slug), source, earlier = read
+        session = self._session
+        exported = Page(slug, header=source.plan.header)
+        is_export = exported.stamped("format") == stamp.FORMAT
+        if earlier and earlier.skill and not is_export:  # A plan that a skill saved keeps its page and links
+            entry = session.new_entry(
+                self._address, source, earlier.wanted, earlier.title, earlier.feature, earlier.options
+            )
+            entry.skill, entry.conversation = earlier.skill, earlier.conversation
+        else:
+            slug = earlier.wanted if earlier else slug
+            feature = earlier.feature if earlier else self._feature(slug, source)
+            entry = session.new_entry(self._address, source, slug, _title(file, slug, source), feature, {})
+            entry.project, entry.imported = self._project, True
+            entry.head = ""  # The file may be far older than this commit
+        if is_export:
+            self._restore_stamp(entry, exported)
+        session.commit(entry, source.text)
+        return Item(file, entry.slug, entry=entry)
 
-
-def _private_copy(session: Session, entry: Entry) -> Page | None:
-    """A quick read misses a private page."""
-    copy = session.copies.get(entry.slug, entry.source)
-    return copy if copy and copy.private else None
-
-
-def _commit(session: Session, address: Address, item: Item, source: plan.Source) -> Entry:
-    heading = "" if source.plan.title else plan.first_heading(source.plan.body)
-    stem = one_line(re.sub(r"[-_]+", " ", item.file.stem)) or item.slug
-    title = secrets.mask(source.plan.title or (heading if plan.says_something(heading) else stem))
-    feature = _feature(session, address, item, source)
-    entry = session.new_entry(address, source, item.slug, title, feature, {})
-    entry.imported = True
-    entry.head = ""  # The file may be far older than this commit
-    exported = Page(item.slug, header=source.plan.header)
-    if exported.stamped("format") == stamp.FORMAT and exported.stamped("project"):  # It stays its project's
-        entry.project, entry.skill, entry.feature, entry.head = (
-            one_line(exported.stamped(key)) for key in ("project", "skill", "feature", "commit")
-        )
+    def _restore_stamp(self, entry: Entry, exported: Page) -> None:
+        """Give an exported page's entry the project, file and date that the page had."""
+        entry.project = one_line(self._session.scope.project_of(exported))
+        entry.skill = one_line(exported.stamped("skill"))
+        entry.feature = one_line(exported.stamped("feature"))
+        entry.head = one_line(exported.stamped("commit"))
         entry.written_at = clock.parse(exported.stamped("saved_at"))
-        entry.aliases = entry.aliases if entry.project in entry.aliases else frozenset({entry.project})
-    session.commit(entry, source.text)
-    return entry
+        origin = ownership.origin_of_page(exported, self._session.entries)
+        entry.path, entry.conversation = one_line(origin.path), one_line(origin.conversation)
+        entry.worktree = origin.worktree or entry.worktree
+        if entry.project and entry.project not in entry.aliases:
+            entry.aliases = frozenset({entry.project})
+
+    def _feature(self, slug: str, source: plan.Source) -> str:
+        """Return what makes two imports versions of one page. Two living files that share a slug are two pages."""
+        name = slug.rpartition("/")[2]
+        for other in self._session.entries.wanting(slug, self._address.key):
+            is_other_file = other.file != source.file and other.digest != source.digest
+            changes_hands = bool(other.project) != bool(self._project)
+            if self._is_relevant(other) and (changes_hands or (is_other_file and Path(other.file).is_file())):
+                return f"{name} {digest(source.file, 6)}"
+        return name
 
 
-def _feature(session: Session, address: Address, item: Item, source: plan.Source) -> str:
-    """What makes two imports versions of one page. Two files that share a slug are two pages."""
-    earlier = [
-        e for e in session.entries.wanting(item.slug, address.key) if e.project in session.project.aliases
-    ]
-    if same_file := [entry for entry in earlier if entry.file == source.file]:
-        return same_file[-1].feature
-    name = item.slug.rpartition("/")[2]
-    rivals = [entry for entry in earlier if entry.digest != source.digest and Path(entry.file).is_file()]
-    return f"{name} {digest(source.file, 6)}" if rivals else name
+def _title(file: Path, slug: str, source: plan.Source) -> str:
+    """Return the frontmatter's title, else a first heading that says something, else the file's name."""
+    title = source.plan.title
+    if not title:
+        heading = plan.first_heading(source.plan.body)
+        stem = one_line(re.sub(r"[-_]+", " ", secrets.mask(file.stem)))
+        title = heading if plan.says_something(heading) else stem or slug
+    return secrets.mask(title)

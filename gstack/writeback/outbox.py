@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from gstack import secrets
 from gstack.brain import destination
 from gstack.brain.address import Address
 from gstack.brain.errors import BrainError, Locked, Rejected
 from gstack.errors import GstackError, unknown
 from gstack.page import Page
 from gstack.store.entries import WAITING, Entry
-from gstack.writeback import draft, placement, plan, policy, secrets
+from gstack.text import plural
+from gstack.writeback import draft, lookup, ownership, placement, plan, policy
 from gstack.writeback.delivery import Delivery
 from gstack.writeback.outcome import Outcome
 from gstack.writeback.session import Session
@@ -22,11 +24,19 @@ ALONG = 10  # Seconds that a save spends on earlier entries
 _PASSING = ("throttled", "locked", "unavailable", "timeout")
 
 
+def waiting_in_scope(session: Session) -> list[Entry]:
+    return [entry for entry in session.entries.waiting() if lookup.is_visible(session, entry)]
+
+
 def find(session: Session, entry_id: str, source: str | None = None) -> Entry:
     entry = session.entries.get(entry_id)
     if entry is None:
-        waiting = [entry.id for entry in session.entries.waiting()]
-        raise GstackError(str(unknown("entry", entry_id, waiting)) if waiting else "The outbox is empty.")
+        known = [entry.id for entry in waiting_in_scope(session)]
+        raise GstackError(
+            str(unknown("entry", entry_id, known)) if known else "This project's outbox is empty."
+        )
+    if not lookup.is_visible(session, entry):
+        raise GstackError(f"Entry {entry_id} is another project's. Run this there, or add --all-projects.")
     if entry.status not in WAITING:
         raise GstackError(
             f"Entry {entry_id} no longer waits: it is {entry.status}. See `gstack outbox list`."
@@ -49,8 +59,9 @@ def waiting_pages(session: Session) -> list[Page]:
         for entry in session.entries.waiting()
         if session.is_current(entry)
         and session.source in ("", entry.source)
+        and session.scope.has_project(entry.project)
         and "secret" not in entry.shown
-        and not any(_was_private(session, version) for version in session.entries.versions(entry))
+        and not any(_was_private(session, version) for version in ownership.versions(session.entries, entry))
     ]
 
 
@@ -67,12 +78,17 @@ def send_along(session: Session, address: Address) -> list[str]:
         if entry.brain == address.key and entry.status != "held" and entry.reason != "rejected"
     ]
     notes = []
+    others = 0
     with session.deadline.within(ALONG):
         # Better not begun than cut off.
         in_time = itertools.takewhile(lambda _: session.deadline.left > 3, entries)
         for outcome in flush(session, in_time):
-            if outcome.entry.status in ("verified", "held"):
+            if not lookup.is_visible(session, outcome.entry):
+                others += outcome.entry.status == "verified"
+            elif outcome.entry.status in ("verified", "held"):
                 notes.append(f"From the outbox: {outcome.entry.slug} is {outcome.entry.status}.")
+    if others:
+        notes.append(f"From the outbox: {plural(others, 'plan')} of other projects went out.")
     return notes
 
 
@@ -139,7 +155,7 @@ def flush_patiently(session: Session, entries: list[Entry]) -> list[Outcome]:
     def one_round() -> list[Entry]:
         due = [entry for entry in open_entries() if entry.not_before <= time.time()]
         tried.update(entry.id for entry in due)
-        latest.update({outcome.entry.id: outcome for outcome in flush(session, due)})
+        latest.update(zip((entry.id for entry in due), flush(session, due), strict=True))
         session.disconnect()
         return open_entries()
 
@@ -173,7 +189,7 @@ def diff(session: Session, entry: Entry) -> str:
     if not allowed.read:
         raise Rejected(allowed.why)
     brain = session.connect(_address(entry), entry.source, Path(entry.folder))
-    place = placement.Place(entry.slug, brain.look(entry.slug))
+    place = placement.look(brain, entry.slug)
     entry.shown[entry.reason] = place.digest
     session.entries.record(entry)
     ours = _page(session, entry)

@@ -14,6 +14,13 @@ class Policy(NamedTuple):
     broken: str = ""  # The file, if it cannot be read
 
 
+def while_git_fails(fault: str) -> Policy:
+    """Return the policy for a project whose name is unknown. It may be one that is denied."""
+    return Policy(
+        False, False, f"{fault.rstrip('.')}. Until git works there, the project and its policy are unknown."
+    )
+
+
 def for_project(aliases: frozenset[str]) -> Policy:
     """The strictest tier among the project's names. What cannot be understood allows nothing."""
     file = paths.settings() / "gbrain-repo-policy.json"

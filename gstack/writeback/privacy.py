@@ -10,7 +10,7 @@ from gstack.text import fold, slugify
 _GLOB = re.compile(r"[*?\[]")
 
 
-def prefixes() -> tuple[str, ...]:
+def _prefixes() -> tuple[str, ...]:
     """Return the setting `private_prefixes`, spelled as slugs are."""
     return _patterns(tuple(config.get_list("private_prefixes")))
 
@@ -41,7 +41,7 @@ def by_slug(slug: str) -> bool:
     A page's own name is no folder: `health/` protects `notes/health/x`, and leaves `eng-reviews/health`.
     """
     path = f"/{fold(slug)}"
-    return any(_matches(path, pattern) for pattern in prefixes())
+    return any(_matches(path, pattern) for pattern in _prefixes())
 
 
 def _matches(path: str, pattern: str) -> bool:

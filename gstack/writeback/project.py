@@ -1,44 +1,35 @@
 """Which project a folder belongs to: its remote as `host/owner/repo`, else a hash of the folder."""
 
-import os
-import re
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from gstack import config
+from gstack import config, git
 from gstack.store.db import Store, if_writable
-from gstack.text import digest, one_line, path_text, slugify
+from gstack.store.entries import LOCAL
+from gstack.text import digest, path_text, slugify
+from gstack.writeback import remotes
 
-LOCAL = "local/"
+# What is saved while git fails is kept under this name, until git can say whose it is.
+UNIDENTIFIED = "unidentified/"
 
 
 class Project(NamedTuple):
     name: str
     aliases: frozenset[str]  # Every name that it has had, this one included
     worktree: Path
-    head: str
+    head: str = ""  # The commit that is checked out
+    in_repository: bool = False
+    fault: str = ""  # git's own words, if there is a repository and git fails in it
 
     @property
     def plans_dir(self) -> Path:
         return self.worktree / Path(config.get("plans_dir")).expanduser()
 
-
-def git(folder: Path, *arguments: str) -> str:
-    """What git prints, or nothing when it fails or is absent."""
-    try:
-        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, timeout=5, check=False)
-    except (OSError, subprocess.TimeoutExpired):
+    def path_of(self, file: str) -> str:
+        """Return a file's path from the project's root, on which worktrees agree. It is empty for one outside."""
+        if file and Path(file).is_relative_to(self.worktree):
+            return Path(file).relative_to(self.worktree).as_posix()
         return ""
-    return os.fsdecode(done.stdout).strip("\n") if done.returncode == 0 else ""
-
-
-def remote_name(url: str) -> str:
-    """`host/owner/repo`, without scheme, credentials or port. Empty for a remote that is a local path."""
-    match = re.fullmatch(r"[a-z+]+://(?:.*@)?([^/:@]+)(?::\d*)?/([^?#]+).*", url, re.I) or re.fullmatch(
-        r"(?:[^/]*@)?([^/:@]+):(?!//)(.+)", url
-    )
-    return one_line(f"{match[1]}/{match[2].strip('/')}").lower().removesuffix(".git") if match else ""
 
 
 def short_name(project: str) -> str:
@@ -46,50 +37,71 @@ def short_name(project: str) -> str:
 
 
 def identify(store: Store, cwd: Path) -> Project:
-    found = git(cwd, "rev-parse", "--show-toplevel", "--git-common-dir", "--revs-only", "HEAD").split("\n")
-    worktree, common, head = [*found, "", ""][:3]
+    """Return the project that a folder is in. Where git fails, say so and never guess another project."""
+    folder = cwd.resolve()
+    root = git.repository_root(folder)
+    if root is None:
+        name = _local_name(folder)
+        return Project(name, _remember_names(store, folder, [name], None), folder)
+    stand_in = UNIDENTIFIED + digest(bytes(root), 8)
+    try:
+        project = _identify_repository(store, root)
+    except git.GitError as error:
+        return Project(stand_in, frozenset({stand_in}), root, in_repository=True, fault=str(error))
+    return project._replace(aliases=project.aliases | {stand_in})
+
+
+def _identify_repository(store: Store, root: Path) -> Project:
+    git_folder, _, head = git.run(root, "rev-parse", "--git-common-dir", "--revs-only", "HEAD").partition(
+        "\n"
+    )
+    head = head.strip()
     # Worktrees of one repository share its git folder.
-    shared = (cwd / common).resolve()
+    shared = (root / git_folder).resolve()
     folder = shared.parent if shared.name == ".git" else shared
-    name = (common and _remote(cwd)) or f"{LOCAL}{slugify(folder.name)}-{digest(bytes(folder), 8)}"
-    return Project(name, _aliases(store, folder, name, cwd), Path(worktree or cwd), head)
+    names = remotes.names(root) or [_local_name(folder)]
+    aliases = _remember_names(store, folder, names, root if head else None)
+    return Project(names[0], aliases, root, head, in_repository=True)
 
 
-def _remote(cwd: Path) -> str:
-    lines = git(cwd, "config", "--get-regexp", r"^remote\..*\.url$").splitlines()
-    remotes = sorted((line.partition(" ") for line in lines), key=lambda r: r[0] != "remote.origin.url")
-    return next(filter(None, (remote_name(url) for _, _, url in remotes)), "")
+def _local_name(folder: Path) -> str:
+    return f"{LOCAL}{slugify(folder.name)}-{digest(bytes(folder), 8)}"
 
 
-def _aliases(store: Store, folder: Path, name: str, cwd: Path) -> frozenset[str]:
-    """The names that this very checkout has had, through a change of remote or a move.
+class _Sighting(NamedTuple):
+    """A name under which a checkout was seen: one row of the table `projects`."""
 
-    Another clone's later names never count: two projects may start from one template.
+    folder: str
+    name: str
+    root_commit: str
+
+
+def _remember_names(store: Store, folder: Path, names: list[str], history: Path | None) -> frozenset[str]:
+    """Record this checkout's names, and return them with those that it had before a move or a new remote.
+
+    `history` is a worktree that has commits. Another clone's later names never count, because two projects may
+    start from one template.
     """
     place = path_text(folder)
-    rows = store.db.execute("SELECT * FROM projects").fetchall()
-    known = next((row for row in rows if (row["folder"], row["name"]) == (place, name)), None)
-    root = known["root_commit"] if known else ""
-    root = root or git(cwd, "rev-list", "--max-parents=0", "HEAD").rpartition("\n")[2]
-
-    def is_this(folder_then: str, name_then: str, root_then: str) -> bool:
-        if folder_then == place:  # Another repository may have been cloned into the same folder
-            return root_then in ("", root)
-        return (
-            bool(root)
-            and root_then == root
-            and name_then.startswith(LOCAL)
-            and not Path(folder_then).exists()
-        )
-
-    earlier = [tuple(row) for row in rows if is_this(*row)]
-    names = frozenset({name, *(row[1] for row in earlier)})
-    if set(earlier) != {(place, alias, root) for alias in names}:
+    sightings = [
+        _Sighting(*row) for row in store.db.execute("SELECT folder, name, root_commit FROM projects")
+    ]
+    root_commit = next((s.root_commit for s in sightings if (s.folder, s.name) == (place, names[0])), "")
+    if not root_commit and history:
+        root_commit = git.run(history, "rev-list", "--max-parents=0", "HEAD", "--").split()[-1]
+    earlier = {sighting for sighting in sightings if _is_this_checkout(sighting, place, root_commit)}
+    aliases = frozenset([*names, *(sighting.name for sighting in earlier)])
+    current = {_Sighting(place, alias, root_commit) for alias in aliases}
+    if current != earlier:
         with if_writable(), store.transaction():
-            store.db.executemany(
-                "DELETE FROM projects WHERE folder = ? AND name = ?", [row[:2] for row in earlier]
-            )
-            store.db.executemany(
-                "REPLACE INTO projects VALUES (?, ?, ?)", [(place, alias, root) for alias in names]
-            )
-    return names
+            for sighting in earlier:
+                store.db.execute("DELETE FROM projects WHERE folder = ? AND name = ?", sighting[:2])
+            store.db.executemany("REPLACE INTO projects VALUES (?, ?, ?)", current)
+    return aliases
+
+
+def _is_this_checkout(sighting: _Sighting, place: str, root_commit: str) -> bool:
+    if sighting.folder == place:  # Another repository may have been cloned into the same folder
+        return sighting.root_commit in ("", root_commit)
+    has_same_history = bool(root_commit) and sighting.root_commit == root_commit
+    return has_same_history and sighting.name.startswith(LOCAL) and not Path(sighting.folder).exists()

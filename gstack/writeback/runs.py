@@ -6,8 +6,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from gstack import catalog, files
+from gstack import catalog, files, git, secrets
 from gstack.store.db import if_writable
+from gstack.store.entries import Entry
 from gstack.store.runs import LIFETIME, Run
 from gstack.text import digest, path_text, plural
 from gstack.writeback import session as sessions
@@ -39,9 +40,25 @@ def unsaved(session: Session, runs: list[Run]) -> list[Path]:
     if not runs or not session.policy.write:
         return []
     folder = session.project.plans_dir
-    return [
-        file for file in sorted(folder.rglob("*.md")) if _changed_in(file, runs) and not _saved(session, file)
-    ]
+    changed = [file for file in sorted(folder.rglob("*.md")) if _changed_in(file, runs)]
+    since = min(run.started_at for run in runs)
+    return [file for file in changed if not _saved(session, file) and not _came_by_git(session, file, since)]
+
+
+def _came_by_git(session: Session, file: Path, since: float) -> bool:
+    """Tell whether a pull or checkout wrote the file: it is as committed, and not by a commit made here since."""
+    root = session.project.worktree
+    if not session.project.head or not file.is_relative_to(root):
+        return False
+    path = ["--", str(file)]
+    if git.run(root, "--literal-pathspecs", "status", "--porcelain", "--ignored", *path):
+        return False
+    last_commit = git.run(root, "--literal-pathspecs", "rev-list", "-1", "HEAD", *path).strip()
+    for line in git.run(root, "reflog", "--format=%H %ct %gs").splitlines():
+        commit, moment, action = line.split(" ", 2)
+        if commit == last_commit and action.startswith("commit") and int(moment) >= int(since):
+            return False
+    return True
 
 
 def _changed_in(file: Path, runs: list[Run]) -> bool:
@@ -66,11 +83,25 @@ def _saved(session: Session, file: Path) -> bool:
 def save_command(session: Session, file: Path, skill: str) -> str:
     """Ready to run. A run may amend another skill's document, so the file's own history and name come first."""
     shown = str(file.relative_to(session.cwd) if file.is_relative_to(session.cwd) else file)
-    for entry in reversed(session.entries.of_project(session.project.aliases)):
-        if entry.skill and entry.file == path_text(file.resolve()):
-            return shlex.join(["gstack", "save", shown, "--skill", entry.skill, "--feature", entry.feature])
+    real = path_text(file.resolve())
+    path = session.project.path_of(real)
+    for entry in reversed(session.entries.of_projects(session.project.aliases)):
+        if entry.skill and (entry.file == real or (path and entry.path == path)):
+            command = ["gstack", "save", shown, "--skill", entry.skill, "--feature", entry.feature]
+            return shlex.join([*command, *_link_flags(entry)])
     named = (kind.name for kind in catalog.kinds().values() if file.stem.endswith(f"-{kind.tag}"))
     return shlex.join(["gstack", "save", shown, "--skill", next(named, skill or "SKILL")])
+
+
+def _link_flags(entry: Entry) -> list[str]:
+    """Return the flags that keep an entry's links and tags, which a save without them would take off."""
+    values = {
+        "--person": entry.options.get("people", []),
+        "--org": entry.options.get("orgs", []),
+        "--related": entry.options.get("related", []),
+        "--tag": entry.options.get("tags", [])[2:],  # After the skill's and the feature's
+    }
+    return [word for flag, given in values.items() for value in given for word in (flag, secrets.mask(value))]
 
 
 def remind_once(cwd: Path) -> str | None:

@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
+from gstack import secrets
 from gstack.brain.address import Address
 from gstack.brain.errors import Locked
 from gstack.catalog import Skill
 from gstack.errors import UsageError
 from gstack.store.entries import Entry
 from gstack.text import one_line, slugify
-from gstack.writeback import outbox, plan, runs, secrets
+from gstack.writeback import guards, outbox, ownership, plan, runs
 from gstack.writeback.delivery import Delivery
 from gstack.writeback.outcome import Outcome
 from gstack.writeback.session import Session
@@ -34,21 +35,42 @@ def accept(session: Session, address: Address, request: Request) -> Entry:
     # Titles and slugs are printed, so a credential never becomes part of one.
     feature = secrets.mask(_name("--feature", given))
     slug = f"{request.skill.prefix}/{slugify(feature)}"
+    withheld: list[str] = []
+
+    def names(option: str, values: tuple[str, ...]) -> list[str]:
+        """Return the option's values. One that holds a credential is never stored, only the fact."""
+        clean = [_name(option, value) for value in values if not secrets.scan(value)]
+        if len(clean) < len(values):
+            withheld.append(option)
+        return clean
+
     options = {
-        "tags": [request.skill.tag, slugify(feature), *(_name("--tag", tag) for tag in request.tags)],
-        "people": [_name("--person", name) for name in request.people],
-        "orgs": [_name("--org", name) for name in request.orgs],
-        "related": [_name("--related", related).strip("[]").lower() for related in request.related],
+        "tags": [request.skill.tag, slugify(feature), *names("--tag", request.tags)],
+        "people": names("--person", request.people),
+        "orgs": names("--org", request.orgs),
+        "related": [slug.strip("[]").lower() for slug in names("--related", request.related)],
     }
+    if withheld:
+        options[guards.WITHHELD] = withheld
     entry = session.new_entry(
         address, request.source, slug, f"{request.skill.title}: {feature}", feature, options
     )
     entry.skill = request.skill.name
+    entry.path = entry.path or _path_with_same_text(session, entry)
     session.in_flight.claim(entry)
     with session.store.transaction():
         entry.run = runs.for_save(session, entry.skill).id
         session.commit(entry, request.source.text)
     return entry
+
+
+def _path_with_same_text(session: Session, entry: Entry) -> str:
+    """Return the saved file that now holds this very text, as after `cat FILE | gstack save -`."""
+    for other in reversed(session.entries.namesakes(entry)):
+        file = session.project.worktree / other.path
+        if other.path and file.is_file() and runs.file_digest(file) == entry.digest:
+            return other.path
+    return ""
 
 
 def _name(option: str, value: str) -> str:
@@ -62,11 +84,12 @@ def deliver(session: Session, address: Address, entry: Entry) -> Outcome:
     delivery = Delivery(session, address, entry)
     if delivery.cleared():
         with delivery.recorded():
-            earlier = [older for older in session.entries.versions(entry) if older.saved_at < entry.saved_at]
+            versions = ownership.versions(session.entries, entry)
+            earlier = [older for older in versions if older.position < entry.position]
             if not session.in_flight.wait_for(earlier, session.deadline):
                 raise Locked("An earlier save of this page is still running.")
             session.take_turn(address)
             delivery.run()
-            if entry.status == "verified":
+            if delivery.outcome.entry.status == "verified":
                 delivery.outcome.notes += outbox.send_along(session, address)
     return delivery.outcome

@@ -1,11 +1,12 @@
 """What one command works with: the store, the project, a deadline and, on first use, a brain."""
 
 import contextlib
+import time
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from gstack import files, paths
+from gstack import files, paths, secrets
 from gstack.brain import destination
 from gstack.brain.address import Address
 from gstack.brain.errors import Locked, Rejected, Throttled
@@ -15,16 +16,26 @@ from gstack.store import db
 from gstack.store.entries import WAITING, Entries, Entry
 from gstack.store.pages import Pages
 from gstack.store.runs import Runs
-from gstack.text import digest
-from gstack.writeback import policy, project, secrets
+from gstack.text import digest, path_text
+from gstack.writeback import ownership, policy, project
 from gstack.writeback.inflight import InFlight
 from gstack.writeback.plan import Source
+from gstack.writeback.scope import Scope
 
 OFF = "The setting `brain` is off. `gstack config set brain auto` turns it on."
 
 
 class Session:
-    def __init__(self, store: db.Store, cwd: Path, source: str | None, deadline: Deadline) -> None:
+    def __init__(
+        self,
+        store: db.Store,
+        cwd: Path,
+        source: str | None,
+        deadline: Deadline,
+        *,
+        all_projects: bool = False,
+    ) -> None:
+        self._all_projects = all_projects
         self.store = store
         self.entries = Entries(store)
         self.runs = Runs(store)
@@ -53,7 +64,28 @@ class Session:
 
     @cached_property
     def policy(self) -> policy.Policy:
-        return policy.for_project(self.project.aliases) if self.address else policy.Policy(False, False, OFF)
+        if self.address is None:
+            return policy.Policy(False, False, OFF)
+        if self.project.fault:
+            return policy.while_git_fails(self.project.fault)
+        return policy.for_project(self.project.aliases)
+
+    @property
+    def keeps_plans(self) -> bool:
+        """Whether a plan is taken in. While git fails it is, and waits in the outbox."""
+        return self.policy.write or (self.address is not None and bool(self.project.fault))
+
+    @cached_property
+    def scope(self) -> Scope:
+        return Scope(self.entries, self.project.aliases, all_projects=self._all_projects)
+
+    @property
+    def brain_name(self) -> str:
+        return self.address.name if self.address else "off"
+
+    def batch(self) -> contextlib.AbstractContextManager[None]:
+        """Group the writes to the current brain, where that is cheaper."""
+        return self.brain.batch() if self.policy.read else contextlib.nullcontext()
 
     @property
     def copies(self) -> Pages:
@@ -113,18 +145,29 @@ class Session:
     def commit(self, entry: Entry, text: str) -> None:
         """From here on the text cannot be lost. It supersedes the older versions that still wait."""
         with self.store.transaction():
-            entry.saved_at = self.entries.next_moment()
+            entry.position = self.entries.next_position()
+            entry.saved_at = round(time.time(), 3)
             entry.written_at = entry.written_at or entry.saved_at
             self.entries.add(entry, text)
-            for older in self.entries.versions(entry):
-                if older.status in WAITING and older.written_at <= entry.written_at:
-                    self.retire(older, "superseded")
+            for older in ownership.versions(self.entries, entry):
+                if older.status in WAITING and not older.is_later_than(entry):
+                    self._supersede(older, entry)
+
+    def _supersede(self, older: Entry, entry: Entry) -> None:
+        if older.digest == entry.digest and older.status == "held":
+            self.entries.delete(older)  # The same text again is no new version
+        else:
+            self.retire(older, "superseded")
 
     def retire(self, entry: Entry, status: str) -> None:
-        """Takes an entry out of the outbox. Its text stays in the history, less any credential that held it."""
+        """Takes an entry out of the outbox. Its text stays in the history, less any credential."""
         entry.status = status
+        self.scrub(entry)
+
+    def scrub(self, entry: Entry) -> None:
+        """Store an entry without its credentials, unless the user approved them."""
         with self.store.transaction():
-            if "secret" in entry.shown and "secret" not in entry.approved:
+            if "secret" not in entry.approved:
                 entry.options = {
                     key: list(map(secrets.mask, values)) for key, values in entry.options.items()
                 }
@@ -157,16 +200,23 @@ class Session:
             file=source.file,
             digest=source.digest,
             head=self.project.head,
+            path=self.project.path_of(source.file),
+            worktree=path_text(self.project.worktree),
         )
 
 
 @contextlib.contextmanager
 def opened(
-    mode: db.Mode, source: str | None = None, timeout: float = 30, cwd: Path | None = None
+    mode: db.Mode,
+    source: str | None = None,
+    timeout: float = 30,
+    cwd: Path | None = None,
+    *,
+    all_projects: bool = False,
 ) -> Iterator[Session]:
     deadline = Deadline(timeout)
     with db.opened(mode, deadline.left if mode == "write" else min(5, deadline.left / 2)) as store:
-        session = Session(store, cwd or Path.cwd(), source, deadline)
+        session = Session(store, cwd or Path.cwd(), source, deadline, all_projects=all_projects)
         try:
             yield session
         finally:

@@ -21,8 +21,14 @@ _EVENT = re.compile(
 
 def stamped(page: Page, **facts: str) -> Page:
     marks = {key: "".join(map(_mark, pieces)) for key, pieces in _movable(page).items()}
+    marks["labels"] = "".join(map(_mark, labels(page)))
     stamp = {"format": FORMAT, **facts, "digest": _digest(page), **marks}
     return replace(page, header=page.header | {STAMP: {key: value for key, value in stamp.items() if value}})
+
+
+def labels(page: Page) -> list[str]:
+    """Return the page's tags and aliases, each with its kind, so that a stamp can say which of them gstack wrote."""
+    return [*(f"tag {tag}" for tag in page.tags), *(f"alias {alias}" for alias in page.names[1:])]
 
 
 def _digest(page: Page) -> str:
@@ -65,13 +71,24 @@ def _theirs(page: Page) -> list[str]:
     return [line for line in lines if _mark(line) not in marks and (not runs_on or _EVENT.match(line))]
 
 
-def carry_forward(page: Page, old: list[Page]) -> Page:
-    """The new page, with what others added to the copies that it replaces."""
+def carry_forward(page: Page, old: list[Page], earlier_labels: Iterable[str] = ()) -> Page:
+    """Return the new page with what others added to the copies that it replaces.
+
+    `earlier_labels` are the tags and aliases that gstack wrote into a page whose stamp does not list them.
+    """
     theirs = {key: value for copy in reversed(old) for key, value in copy.header.items() if key != OWN_HEADER}
-    header = page.header | {
-        key: value for key, value in theirs.items() if key == "type" or key not in page.header
-    }
-    tags = tuple(dict.fromkeys([*page.tags, *(tag for copy in old for tag in copy.tags)]))
+    header = page.header | {key: value for key, value in theirs.items() if key not in page.header}
+    if "type" in theirs and page.header.get("type") == "concept":
+        header["type"] = theirs["type"]
+    our_labels = set(map(_mark, earlier_labels)).union(*(_marks(copy, "labels") for copy in old))
+    their_tags = [tag for copy in old for tag in copy.tags if _mark(f"tag {tag}") not in our_labels]
+    tags = tuple(dict.fromkeys([*page.tags, *their_tags]))
+    their_aliases = [
+        name for copy in old for name in copy.names[1:] if _mark(f"alias {name}") not in our_labels
+    ]
+    header.pop("aliases", None)
+    if aliases := list(dict.fromkeys([*page.names[1:], *their_aliases])):
+        header["aliases"] = aliases
     ours = {_mark(piece) for pieces in _movable(page).values() for piece in pieces}
     ours.update(*(_marks(copy, "tables") for copy in old))
     # The file's table is the one that gbrain keeps up.

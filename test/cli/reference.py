@@ -16,7 +16,7 @@ For shell completion, add `eval "$(_GSTACK_COMPLETE=bash_source gstack)"` to `~/
 `zsh_source` to `~/.zshrc`. In fish, run `_GSTACK_COMPLETE=fish_source gstack | source`.
 """
 VARIABLES = {
-    "GSTACK_HOME": "The state folder. Default: `~/.gstack`.",
+    "GSTACK_HOME": "One folder for all settings and data, as a full path. See [files.md](files.md).",
     "GSTACK_BRAIN_TOKEN": "The bearer token for `brain_url`.",
     "BRAIN_CALIBRATION_WRITEBACK": "`true` or `false`; overrides `brain_calibration_writeback`.",
     "GBRAIN_SOURCE, GBRAIN_BRAIN_ID, GBRAIN_HOME, GBRAIN_DATABASE_URL, GBRAIN_REMOTE_CLIENT_SECRET": (

@@ -1,6 +1,8 @@
 import contextlib
 import sqlite3
 
+import pytest
+
 from gstack.store import db, schema
 from test.fakes.fixtures import NAMES, PLAN, SLUG
 
@@ -20,7 +22,7 @@ def test_a_newer_format_is_refused_untouched(save, gstack):
 def test_a_later_step_migrates_a_writer_and_not_a_reader(save, gstack, monkeypatch):
     save()
     before = db.path().read_bytes()
-    monkeypatch.setattr(db, "STEPS", [*schema.STEPS, ["CREATE TABLE later (a)"]])
+    monkeypatch.setattr(db, "STEPS", [*schema.STEPS, lambda raw: raw.execute("CREATE TABLE later (a)")])
     assert (len(gstack("list", "--json").json), db.path().read_bytes()) == (1, before)
     with db.opened() as store:
         assert store.db.execute("SELECT count(*) FROM later, pages").fetchone()[0] == 0
@@ -53,4 +55,16 @@ def test_forget_prints_the_command_for_gbrain_and_spares_another_projects_entry(
     save("The blog's own.")
     project("shop")
     assert f"gbrain delete {SLUG} --source default" in gstack("forget", SLUG, "-y").out
-    assert len(gstack("outbox", "list", "--json").json) == 1
+    assert len(gstack("outbox", "list", "--all-projects", "--json").json) == 1
+
+
+def test_an_optional_write_hides_no_mistake_in_its_sql():
+    with db.opened() as store, pytest.raises(sqlite3.OperationalError), db.if_writable():
+        store.db.execute("INSERT INTO nowhere VALUES (1)")
+
+
+def test_an_optional_write_is_skipped_where_nothing_can_be_written(save):
+    save()
+    with db.opened("read") as store:
+        store.remember("key", "value")
+        assert store.recall("key") is None

@@ -128,7 +128,7 @@ def test_no_word_of_a_wiped_page_stays_in_the_file(store):
     for number in range(40):
         put(store, **{f"p{number}": f"other words {number}"}, secret=f"zebrafish{number} ZygoteWombat 麒麟")
     assert b"zebrafish" in db.path().read_bytes()
-    wipe.wipe(store, [], "secret")
+    wipe.wipe(store, "secret", [], Pages.everywhere(store, "secret"))
     data = db.path().read_bytes().lower()
     assert [word for word in ("ebrafish", "ygot", "ombat", "麒") if word.encode() in data] == []
     assert found(store, "words 7", 1) == ["p7"]

@@ -4,10 +4,9 @@ import string
 
 import pytest
 
-from gstack import config, paths
+from gstack import config, paths, secrets
 from gstack.store import db
 from gstack.text import digest
-from gstack.writeback import secrets
 from test.fakes.fixtures import NAMES, PLAN, SLUG, VERIFIED, state_of
 
 

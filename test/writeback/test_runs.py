@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from gstack.writeback import facts, runs
-from gstack.writeback.project import remote_name
+from gstack.writeback.remotes import remote_name
 from test.conftest import git
 from test.fakes.fixtures import NAMES, PLAN, SLUG
 
@@ -114,7 +114,7 @@ def test_a_project_stays_itself_when_its_remote_or_folder_changes(save, project,
         ["set-url", "origin", "git@example.com:c/d"],
     ):
         git("remote", *change)
-        result = save()
+        result = save(f"After {change}.")
         assert (result["slug"], result["replaced"]) == (SLUG, True)
     assert len(gstack("list", "--json").json) == 1
 
@@ -141,7 +141,7 @@ def test_list_shows_this_projects_plans_newest_first(save, project, gstack):
     project("blog")
     save(feature="theirs")
     project("shop")
-    for feature in ("a", "b", "a"):
-        save(feature=feature)
+    for number, feature in enumerate("aba"):
+        save(f"Version {number}.", feature=feature)
     assert [plan["slug"] for plan in gstack("list", "--json").json] == ["eng-reviews/a", "eng-reviews/b"]
     assert "Did you mean eng-reviews/" in gstack("get", "eng-review/a").err

@@ -4,15 +4,33 @@ import functools
 import json
 import sqlite3
 from collections.abc import Callable
+from typing import Any
 
-from gstack.page import Page
+from gstack.page import STAMP, Page
 from gstack.store.index import ranking, words
 
 SCHEMA = [ranking.TABLE]
+_NOT_SEARCHED = (STAMP, "type", "visibility", "title", "aliases")  # Ours, or indexed on their own
 
 
 def fields(page: Page) -> ranking.Fields:
-    return ranking.Fields(page.title, " ".join([page.slug, *page.tags, *page.names[1:]]), page.text)
+    labels = " ".join([page.slug, *page.tags, *page.names[1:]])
+    return ranking.Fields(page.title, labels, "\n".join([page.text, *frontmatter_values(page.header)]))
+
+
+def frontmatter_values(header: dict[str, Any]) -> list[str]:
+    """Return the values that the writer put in the frontmatter, such as a summary or an owner."""
+    values: list[str] = []
+    waiting = [value for key, value in header.items() if key not in _NOT_SEARCHED]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict):
+            waiting += [inner for key, inner in value.items() if key not in _NOT_SEARCHED]
+        elif isinstance(value, list):
+            waiting += value
+        elif value:
+            values.append(str(value))
+    return values
 
 
 def add(db: sqlite3.Connection, row: int, page: Page) -> None:
@@ -33,16 +51,14 @@ def search(
     brain: str,
     query: str,
     limit: int,
-    wanted: Callable[[str, str], bool] = lambda slug, source: True,
+    wanted: Callable[[Page], bool] = lambda card: True,
 ) -> list[tuple[int, float]]:
     """The rows of one brain's pages, private ones aside, with their scores, best first."""
 
     @functools.cache
     def eligible(row: int) -> bool:
-        page = db.execute(
-            "SELECT slug, source FROM pages WHERE id = ? AND brain = ? AND NOT private", (row, brain)
-        ).fetchone()
-        return page is not None and wanted(*page)
+        found = db.execute("SELECT 1 FROM pages WHERE id = ? AND brain = ? AND NOT private", (row, brain))
+        return found.fetchone() is not None and wanted(card(db, row))
 
     scores = ranking.scores(db, words.terms(query), eligible)
     return sorted(scores.items(), key=lambda item: (-item[1], -item[0]))[:limit]

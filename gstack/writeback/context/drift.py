@@ -2,9 +2,10 @@
 
 import re
 
+from gstack import git
 from gstack.page import Page
 from gstack.text import plural
-from gstack.writeback.project import Project, git
+from gstack.writeback.project import Project
 
 NAMED = 3
 
@@ -15,10 +16,11 @@ def since(page: Page, project: Project) -> str:
     ours = page.stamped("project") in project.aliases and re.fullmatch(r"[0-9a-f]{7,64}", commit)
     if not ours or not project.head or project.head.startswith(commit):
         return ""
-    count = int(git(project.worktree, "rev-list", "--count", f"{commit}..HEAD", "--") or 0)
-    if not count:
+    root = project.worktree
+    if not git.succeeds(root, "merge-base", "--is-ancestor", commit, "HEAD"):
         return f"Written at commit {commit[:7]}, which is not in this branch: the code may differ."
-    files = git(project.worktree, "diff-tree", "-r", "-z", "--name-only", commit, "HEAD", "--").split("\0")
+    count = int(git.run(root, "rev-list", "--count", f"{commit}..HEAD", "--"))
+    files = git.run(root, "diff-tree", "-r", "-z", "--name-only", commit, "HEAD", "--").split("\0")
     plans = project.plans_dir
     code = [file for file in files if file and not (project.worktree / file).is_relative_to(plans)]
     if any(files) and not code:  # Only the plans themselves were committed

@@ -20,13 +20,21 @@ PAGES, MORE, BETS = 3, 7, 3
 
 
 def context(
-    request: str, *, skill: str, feature: str, budget: int, as_json: bool, source: str | None, timeout: float
+    request: str,
+    *,
+    skill: str,
+    feature: str,
+    budget: int,
+    as_json: bool,
+    source: str | None,
+    timeout: float,
+    all_projects: bool = False,
 ) -> Load:
     """Raises only for a mistake on the command line: whatever else is wrong, the agent can go on planning."""
     try:
         if skill:
             catalog.find(skill)
-        with sessions.opened("try", source, timeout) as session:
+        with sessions.opened("try", source, timeout, all_projects=all_projects) as session:
             found = recall.find(session, request, limit=PAGES + MORE, needed=PAGES, feature=feature)
             session.disconnect()  # A local gbrain is free again the sooner
             load = layout.fit(_describe(session, found), budget, as_json=as_json)
@@ -53,7 +61,7 @@ def _load(found: recall.Found, pages: list[Excerpt], *notes: str) -> Load:
 
 
 def _card(session: Session, page: Page) -> Card:
-    project, moment = page.stamped("project"), written_at(page)
+    project, moment = session.scope.project_of(page), written_at(page)
     return Card(
         short(page.slug, 400),
         short(page.title or page.slug, 200),

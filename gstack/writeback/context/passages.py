@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from gstack import secrets
 from gstack.page import Page
 from gstack.store.index import ranking
 from gstack.store.index.words import Term
 from gstack.text import one_line
-from gstack.writeback import secrets
 
 GAP = "[…]"
 LONGEST = 700  # Characters. A longer sentence is taken in parts
@@ -33,9 +33,14 @@ _CONCLUSION = re.compile(
 _UNSEEN = r"[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
+def without_controls(text: str) -> str:
+    """Return the text without what would steer a terminal or reorder what it shows."""
+    return re.sub(_UNSEEN, "", re.sub(r"\x1b\[[\d;]*[mK]", "", text))
+
+
 def printable(text: str) -> str:
     """Without credentials, terminal codes or any line end but LF."""
-    return secrets.mask("\n".join(re.sub(_UNSEEN, "", text).splitlines()))
+    return secrets.mask("\n".join(without_controls(text).splitlines()))
 
 
 def short(text: str, size: int) -> str:

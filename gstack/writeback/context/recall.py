@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 
+from gstack import secrets
 from gstack.brain.errors import BrainError, Locked, Throttled
 from gstack.page import Page
 from gstack.store import index
 from gstack.store.index import feedback, ranking, words
+from gstack.store.pages import Pages
 from gstack.text import one_line
-from gstack.writeback import privacy, secrets
+from gstack.writeback import privacy, stale
 from gstack.writeback.context.asking import Asker
 from gstack.writeback.context.order import Match, Preference
 from gstack.writeback.session import Session
@@ -50,9 +52,14 @@ def find(session: Session, request: str, *, limit: int, needed: int, feature: st
         found.error = error
     if found.error and not found.pages:
         recall.from_copies()
-        found.status = "local-copies" if found.pages else "unavailable"
-    else:
+    answered = not found.error or (bool(found.pages) and not recall.used_copies)
+    if session.brain_name != "builtin":
+        recall.add_left_behind()
+    found.pages = [session.scope.without_foreign_traces(page, session.copies) for page in found.pages]
+    if answered:
         found.status = "ok" if found.pages else "empty"
+    else:
+        found.status = "local-copies" if found.pages else "unavailable"
     found.source = found.source or ", ".join(sorted({page.source for page in found.pages} - {""}))
     found.notes += _trouble(found)
     return found
@@ -72,21 +79,47 @@ class _Recall:
         self._session = session
         self._found = found
         self._limit = limit
+        self.used_copies = False
         self._terms = words.terms(found.request)
         self._preference = Preference(session.project.aliases, found.request, feature)
-        self._hidden = ("bets/", *privacy.prefixes())
 
     def _wanted(self, slug: str, source: str) -> bool:
         elsewhere = source and self._session.source not in ("", source)
-        return not (Page(slug).stub or slug.lower().startswith(self._hidden) or elsewhere)
+        return not (Page(slug).stub or slug.startswith("bets/") or privacy.by_slug(slug) or elsewhere)
+
+    def _may_be_shown(self, slug: str, source: str) -> bool:
+        """Tell whether a hit is worth reading. Other projects' pages must not use up the reads."""
+        copy = self._session.copies.get(slug, source)
+        in_scope = copy is None or self._session.scope.has_project(self._session.scope.project_of(copy))
+        return in_scope and self._wanted(slug, source)
 
     def _shown(self, page: Page) -> bool:
-        return self._wanted(page.slug, page.source) and not page.private and not page.deleted_at
+        session = self._session
+        if not self._wanted(page.slug, page.source) or page.deleted_at or not session.scope.may_search(page):
+            return False
+        is_import = page.stamped("entry") and not page.stamped("skill")
+        return not (
+            is_import
+            and stale.is_outdated_import(session.entries, session.entries.get(page.stamped("entry")))
+        )
+
+    def add_left_behind(self) -> None:
+        """Rank in the built-in brain's pages that were never moved to the brain now in use."""
+
+        def is_wanted(card: Page) -> bool:
+            return self._shown(card) and stale.is_left_behind(self._session, card)
+
+        db, builtin = self._session.store.db, Pages(self._session.store, "builtin")
+        rows = index.search(db, builtin.brain, self._found.request, self._limit, is_wanted)
+        pages = [page for row, _ in rows if (page := builtin.get(index.card(db, row).slug))]
+        if pages:
+            pages = [replace(page, source="builtin") for page in pages]
+            self._found.pages = self._preference.sort(self._matches(self._found.pages + pages))[: self._limit]
 
     def _leads(self) -> list[Page]:
         """The best of the store's pages, as cards."""
         db, brain = self._session.store.db, self._session.copies.brain
-        scores = dict(index.search(db, brain, self._found.request, ranking.SHORTLIST, self._wanted))
+        scores = dict(index.search(db, brain, self._found.request, ranking.SHORTLIST, self._shown))
         cards = {row: index.card(db, row) for row in scores}
 
         def in_order(scores: dict[int, float]) -> list[int]:
@@ -113,7 +146,7 @@ class _Recall:
         if brain.indexed:
             self._found.pages = [page for card in self._leads() if (page := brain.get(card.slug))]
         elif self._terms:
-            self._ask(Asker(brain, self._session.deadline, self._wanted), needed)
+            self._ask(Asker(brain, self._session.deadline, self._may_be_shown), needed)
         if self._session.source and not self._found.pages and not self._found.error:
             brain.check()  # A source that does not exist may look empty
         self._found.source = brain.source
@@ -168,6 +201,7 @@ class _Recall:
     def from_copies(self) -> None:
         from gstack.writeback import outbox
 
+        self.used_copies = True
         pages = [*self._copies(), *outbox.waiting_pages(self._session)]
         latest = {(page.slug, page.stamped("project")): page for page in pages}
         matches = self._matches([page for page in latest.values() if self._shown(page)])

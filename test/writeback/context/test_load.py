@@ -64,6 +64,7 @@ def test_this_projects_page_is_preferred_unless_it_barely_matches(gstack, contex
         page("plans/ours", "Login by password.", "Login"),
         Page("notes/login", "Notes", body="A thought on login."),
     )
+    config.put("shared_projects", "example.com/acme/*")
     assert slugs(context("login"))[:2] == ["plans/ours", "plans/theirs"]
     assert slugs(context("magic link expires at login"))[0] == "plans/theirs"
     out = gstack("context", "login").out
@@ -100,7 +101,7 @@ def test_the_reader_is_told_when_the_repository_has_moved_on(gstack, context, sh
     )
 
     def told():
-        return {each["slug"]: each.get("moved_on") for each in context("quota")["pages"]}
+        return {each["slug"]: each.get("moved_on") for each in context("quota", "--all-projects")["pages"]}
 
     assert told() == {
         "plans/a": None,
@@ -206,7 +207,7 @@ def test_a_load_works_where_nothing_can_be_written(context, monkeypatch, home):
     def refuse(*_):
         raise PermissionError(13, "Read-only file system")
 
-    monkeypatch.setattr(paths, "make_home", refuse)
+    monkeypatch.setattr(paths, "make_data", refuse)
     assert slugs(context("quota")) == ["plans/a"]
     assert db.path().read_bytes() == before
     monkeypatch.setenv("GSTACK_HOME", str(home / "absent"))
