@@ -72,7 +72,7 @@ def test_a_token_follows_no_redirect(fake, save):
 
 
 def test_nothing_goes_over_plain_http_beyond_loopback(save, monkeypatch):
-    monkeypatch.setattr("httpx.Client.stream", lambda *_, **__: pytest.fail("a request was made"))
+    monkeypatch.setattr("socket.getaddrinfo", lambda *_, **__: pytest.fail("a request was made"))
     use_url("http://brain.invalid/mcp", "token-1", monkeypatch)
     result = save()
     assert state_of(result) == (4, "deferred", "rejected")
@@ -140,6 +140,66 @@ def test_claude_codes_entry_gives_the_url_and_the_token(fake, save, home, monkey
         json.dumps({"mcpServers": {"gbrain": entry}})
     )
     assert state_of(save()) == VERIFIED
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'bearer_token = "{token}"',
+        'bearer_token_env_var = "MY_TOKEN"',
+        'http_headers = {{ Authorization = "Bearer {token}" }}',
+        'env_http_headers = {{ authorization = "MY_HEADER" }}',
+    ],
+)
+def test_codexs_entry_gives_the_url_and_the_token(fake, save, home, monkeypatch, line):
+    brain = fake("http")
+    config.put("brain_url", "")
+    monkeypatch.delenv("GSTACK_BRAIN_TOKEN")
+    monkeypatch.setenv("MY_TOKEN", server.TOKEN)
+    monkeypatch.setenv("MY_HEADER", f"Bearer {server.TOKEN}")
+    (home / ".codex").mkdir()
+    entry = f'[mcp_servers.gbrain]\nurl = "{brain.server.url}"\n{line.format(token=server.TOKEN)}\n'
+    (home / ".codex" / "config.toml").write_text(entry)
+    assert state_of(save()) == VERIFIED
+
+
+@pytest.mark.parametrize(
+    ("reference", "exported"),
+    [
+        (f"${{MY_TOKEN:-{server.TOKEN}}}", {}),
+        (f"${{MY_TOKEN:-{server.TOKEN}}}", {"MY_TOKEN": ""}),
+        ("${MY_TOKEN:-wrong}", {"MY_TOKEN": server.TOKEN}),
+        ("${MY_TOKEN}", {"GSTACK_BRAIN_TOKEN": server.TOKEN}),
+    ],
+)
+def test_variables_in_claude_codes_entry_may_have_defaults(
+    fake, save, home, monkeypatch, reference, exported
+):
+    brain = fake("http")
+    config.put("brain_url", "")
+    monkeypatch.delenv("GSTACK_BRAIN_TOKEN")
+    for name, value in exported.items():
+        monkeypatch.setenv(name, value)
+    entry = {
+        "url": f"${{ORIGIN:-{brain.server.origin}}}/mcp",
+        "headers": {"Authorization": f"Bearer {reference}"},
+    }
+    (home / ".claude.json").write_text(json.dumps({"mcpServers": {"gbrain": entry}}))
+    assert state_of(save()) == VERIFIED
+
+
+def test_a_reply_is_found_among_other_events(fake, connected):
+    page = {"slug": SLUG, "title": "Limits", "compiled_truth": "Found."}
+    result = json.dumps({"content": [{"text": json.dumps(page)}]})
+    events = [
+        ": keep-alive",
+        'data: {"method": "notifications/message"}',
+        f'data:{{"id": 1,\r\ndata: "result": {result}}}',
+    ]
+    stream = "".join(f"{event}\r\n\r\n" for event in events)
+    fake("http").fault("get_page", http=200, body=stream, headers={"content-type": "text/event-stream"})
+    with connected() as client:
+        assert client.get(SLUG).text == "Found."
 
 
 @pytest.mark.periodic

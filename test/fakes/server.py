@@ -85,10 +85,17 @@ class Server(ThreadingHTTPServer):
     def __init__(self, file):
         super().__init__(("127.0.0.1", 0), Handler)
         self.file, self.source, self.tokens, self.minted, self.plain_json = file, "default", {TOKEN}, 0, False
+        self.tls = None  # An SSL context, to speak https
         self.origin = f"http://127.0.0.1:{self.server_port}"
         self.url = f"{self.origin}/mcp"
         self.stopping = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def get_request(self):
+        connection, client = super().get_request()
+        if self.tls:
+            connection = self.tls.wrap_socket(connection, server_side=True)
+        return connection, client
 
     def stop(self):
         self.stopping.set()

@@ -14,6 +14,7 @@ from gstack.text import digest
 
 ID = r"[a-z0-9](?:[a-z0-9-]{0,30}[a-z0-9])?"
 TOKEN = "GSTACK_BRAIN_TOKEN"
+_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 
 
 def home() -> Path:
@@ -155,18 +156,48 @@ def _dig(value: Any, *keys: str) -> dict[str, Any]:
 
 
 def _url(entry: dict[str, Any]) -> str:
-    return os.path.expandvars(str(entry.get("url") or _dig(entry, "transport").get("url") or ""))
+    return _expand(str(entry.get("url") or _dig(entry, "transport").get("url") or ""))
+
+
+def _expand(text: str) -> str:
+    """Fill in `${NAME}` and `${NAME:-default}`, as Claude Code does. An unset name with no default stays."""
+
+    def value(reference: re.Match[str]) -> str:
+        name, default = reference.groups()
+        if default is None:
+            return os.environ.get(name, reference[0])
+        return os.environ.get(name) or default
+
+    return _VARIABLE.sub(value, text)
 
 
 def _token_for(url: str, cwd: Path) -> Credentials:
-    """A host's token is used only for the very URL that the host has it for."""
-    tokens = [os.environ.get(TOKEN, "")]
-    for entry in (entry for entry in host_entries(cwd) if _url(entry) == url):
-        headers = {name.lower(): str(value) for name, value in _dig(entry, "headers").items()}
-        bearer = re.sub(r"(?i)^bearer\s+", "", os.path.expandvars(headers.get("authorization", "")))
-        token = bearer or os.environ.get(str(entry.get("bearer_token_env_var")), "")
-        tokens.insert(len(tokens) if url == config.get("brain_url") else 0, token)
+    """Return the token for this URL. A host's token is used only for the very URL that the host has it for."""
+    tokens = [_token_of(entry) for entry in host_entries(cwd) if _url(entry) == url]
+    # The variable goes with the setting. Without the setting it may be meant for another brain.
+    if url == config.get("brain_url"):
+        tokens.insert(0, os.environ.get(TOKEN, ""))
+    else:
+        tokens.append(os.environ.get(TOKEN, ""))
     return Credentials(next(filter(None, tokens), "").strip())
+
+
+def _token_of(entry: dict[str, Any]) -> str:
+    """Return the token in a host's entry, or "". Claude Code keeps it in `headers`, and Codex in any of the rest."""
+    tokens = [
+        _expand(_authorization(entry, "headers")),
+        os.environ.get(str(entry.get("bearer_token_env_var")), ""),
+        str(entry.get("bearer_token", "")),
+        os.environ.get(_authorization(entry, "env_http_headers"), ""),
+        _authorization(entry, "http_headers"),
+    ]
+    token = next((token for token in tokens if token and not _VARIABLE.search(token)), "")
+    return re.sub(r"(?i)^bearer(\s+|$)", "", token)
+
+
+def _authorization(entry: dict[str, Any], table: str) -> str:
+    headers = {name.lower(): str(value) for name, value in _dig(entry, table).items()}
+    return headers.get("authorization", "")
 
 
 def _json(file: Path) -> dict[str, Any]:

@@ -1,19 +1,17 @@
 """The route to a gbrain behind a URL: MCP over HTTP."""
 
 import contextlib
+import json
 import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import httpx
-from httpx_sse import EventSource
-
 from gstack.brain.address import Address
-from gstack.brain.errors import BrainError, Garbled, Locked, Rejected, Unavailable
+from gstack.brain.errors import BrainError, Locked, Rejected, Unavailable
 from gstack.brain.gbrain import locate, oauth, receipts, refusals, replies, repo_setting, shapes, transport
 from gstack.brain.gbrain.program import Program
-from gstack.brain.gbrain.web import Web, checked, is_loopback
+from gstack.brain.gbrain.web import Request, Response, Web, is_loopback, safe_url
 from gstack.clock import Deadline
 from gstack.store.db import Store
 
@@ -45,32 +43,29 @@ class Remote:
     def _request(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
         message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
         response = self._post(message)
-        if response.status_code == 401 and self._address.credentials.client_id:
-            response = self._post(message, stale=self._token)
-        if response.status_code == 401:
+        if response.status == 401 and self._address.credentials.client_id:
+            response = self._post(message, refused=self._token)
+        if response.status == 401:
             cause = "refused the token" if self._token else "needs a token"
             raise Rejected(f"gbrain {cause} (HTTP 401). Set {locate.TOKEN} to one from `gbrain auth create`.")
-        if response.status_code != 200:
+        if response.status != 200:
             raise Rejected(
-                f"{self._address.label} answers HTTP {response.status_code}. Check the URL and its rights."
+                f"{self._address.label} answers HTTP {response.status}. Check the URL and its rights."
             )
-        if "text/event-stream" not in response.headers["content-type"]:
-            return replies.of_rpc(replies.parse(response.content))
-        for event in EventSource(response).iter_sse():
-            reply = replies.parse(event.data) if event.data else None
-            if isinstance(reply, dict) and reply.get("id") == 1 and "method" not in reply:
-                return replies.of_rpc(reply)
-        raise Garbled("gbrain's event stream ended without a reply.")
+        if "text/event-stream" in response.headers.get("content-type", ""):
+            return replies.of_event_stream(response.body, message["id"])
+        return replies.of_rpc(replies.parse(response.body))
 
-    def _post(self, message: dict[str, Any], stale: str = "") -> httpx.Response:
-        url = checked(self._address.url)
-        if self._address.credentials.client_id and self._token == stale:
-            self._token = oauth.token(self._address.credentials, self._web, self._store, stale=stale)
+    def _post(self, message: dict[str, Any], refused: str = "") -> Response:
+        url = safe_url(self._address.url)
+        if self._address.credentials.client_id and self._token == refused:
+            self._token = oauth.token(self._address.credentials, self._web, self._store, refused=refused)
         if not re.fullmatch(r"[!-~]*", self._token):
             raise Rejected(f"The token holds a space or a character that is not ASCII. Check {locate.TOKEN}.")
-        headers = {"Accept": "application/json, text/event-stream"}
-        headers |= {"Authorization": f"Bearer {self._token}"} if self._token else {}
-        return self._web.request("POST", url, json=message, headers=headers)
+        headers = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
+        if self._token:
+            headers["Authorization"] = f"Bearer {self._token}"
+        return self._web.send(Request("POST", url, headers, json.dumps(message).encode()))
 
     @cached_property
     def _tools(self) -> Any:
@@ -145,7 +140,7 @@ class Remote:
         return self._if_allowed("get_page", {"slug": slug, "include_deleted": True}) is not None
 
     def folders(self) -> list[Path]:
-        if not is_loopback(checked(self._address.url)) or transport.has_revisions(self):
+        if not is_loopback(safe_url(self._address.url)) or transport.has_revisions(self):
             return []
         if known := self._source_folders().get(self.source) or self._store.recall(self._folder_key):
             return [Path(known)]

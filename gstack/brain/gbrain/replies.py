@@ -82,6 +82,18 @@ def of_rpc(message: Any) -> dict[str, Any]:
     raise errors.Garbled("gbrain's reply is not JSON-RPC.")
 
 
+def of_event_stream(stream: bytes, request_id: object) -> dict[str, Any]:
+    """Return the result of the request among a stream of server-sent events, which may hold notifications too."""
+    for event in stream.replace(b"\r\n", b"\n").split(b"\n\n"):
+        data = b"\n".join(re.findall(rb"(?m)^data:(.*)", event))
+        if not data.strip():
+            continue
+        message = parse(data)
+        if isinstance(message, dict) and message.get("id") == request_id and "method" not in message:
+            return of_rpc(message)
+    raise errors.Garbled("gbrain's event stream ended without a reply.")
+
+
 def of_tool(result: dict[str, Any], sent: dict[str, Any]) -> Any:
     """The value of an MCP tool call. Blocks after the first are prose."""
     try:

@@ -1,119 +1,162 @@
 """HTTP requests that carry a credential: bounded in time and size, never in the clear, never redirected."""
 
+import contextlib
+import http.client
 import ipaddress
 import queue
 import threading
 import time
 from email.utils import parsedate_to_datetime
-from typing import Any
-
-import httpx
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import SplitResult, urlsplit
 
 from gstack.brain.address import without_credentials
 from gstack.brain.errors import BrainError, Garbled, Rejected, Throttled, TimedOut, Unavailable
 from gstack.brain.gbrain import replies
 from gstack.clock import Deadline
 
+if TYPE_CHECKING:
+    from gstack.brain.gbrain.tls import TlsClient
 
-def is_loopback(url: httpx.URL) -> bool:
+CONNECT_SECONDS = 5
+_LONGEST_WAIT = 86_400  # Seconds
+
+
+class Request(NamedTuple):
+    method: str
+    url: SplitResult
+    headers: dict[str, str]
+    body: bytes | None = None
+
+
+class Response(NamedTuple):
+    status: int
+    headers: dict[str, str]  # Their names in lower case
+    body: bytes
+
+
+def is_loopback(url: SplitResult) -> bool:
+    """Return whether the URL's host is this machine."""
     try:
-        return url.host == "localhost" or ipaddress.ip_address(url.host).is_loopback
+        return url.hostname == "localhost" or ipaddress.ip_address(url.hostname or "").is_loopback
     except ValueError:
         return False
 
 
-def checked(text: str) -> httpx.URL:
+def safe_url(text: str) -> SplitResult:
+    """Return the URL in parts. Raises Rejected unless a credential can be sent to it unseen."""
     try:
-        url = httpx.URL(text)
-    except httpx.InvalidURL:
-        url = httpx.URL()
-    if not url.host or url.scheme not in ("http", "https"):
+        url = urlsplit(text)
+        usable = url.scheme in ("http", "https") and bool(url.hostname) and url.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
         raise Rejected(f"'{without_credentials(text)}' is not an http(s) URL. Mend the brain's address.")
     if url.scheme == "http" and not is_loopback(url):
-        raise Rejected(f"Nothing is sent to {url.host} over plain HTTP. Use an https URL.")
+        raise Rejected(f"Nothing is sent to {url.hostname} over plain HTTP. Use an https URL.")
     return url
 
 
+def host_and_port(url: SplitResult) -> str:
+    """Return the part of a URL that an error may name."""
+    return url.netloc.rpartition("@")[2]
+
+
 class Web:
+    """Sends the requests of one command, within its deadline."""
+
     def __init__(self, deadline: Deadline) -> None:
         self._deadline = deadline
-        self._clients: dict[str, httpx.Client] = {}
+        self._tls: TlsClient | None = None
 
-    def request(self, method: str, url: httpx.URL, **content: Any) -> httpx.Response:
-        """httpx limits each read and not the whole, so a thread waits for it."""
+    def send(self, request: Request) -> Response:
+        """Return the response. Raises for a throttle, a redirect or a server's failure.
+
+        A socket's timeout limits each read and not the whole, so the exchange runs in a thread that we can abandon.
+        """
         if not self._deadline.left:
             raise TimedOut
-        done: queue.SimpleQueue[httpx.Response | Exception] = queue.SimpleQueue()
+        outcomes: queue.SimpleQueue[Response | Exception] = queue.SimpleQueue()
 
-        def work() -> None:
+        def exchange() -> None:
             try:
-                done.put(self._exchange(method, url, content))
+                outcomes.put(self._exchange(request))
             except Exception as error:
-                done.put(error)
+                outcomes.put(error)
 
-        threading.Thread(target=work, daemon=True).start()
+        threading.Thread(target=exchange, daemon=True).start()
         try:
-            response = done.get(timeout=self._deadline.left)
+            outcome = outcomes.get(timeout=self._deadline.left)
         except queue.Empty:
             raise TimedOut from None
-        if isinstance(response, Exception):
-            raise _translated(response, url) from None  # The cause may quote a header
-        return _unless_refused(response, url)
+        server = host_and_port(request.url)
+        if isinstance(outcome, Exception):
+            raise _as_brain_error(outcome, server) from None  # The cause may quote a header
+        _raise_for_status(outcome, server)
+        return outcome
 
-    def _exchange(self, method: str, url: httpx.URL, content: dict[str, Any]) -> httpx.Response:
-        if url.scheme not in self._clients:
-            # A proxy would see a plain request whole; and loading certificates is slow, so only https does.
-            secure = url.scheme == "https"
-            self._clients[url.scheme] = httpx.Client(
-                trust_env=secure, verify=secure, headers={"Accept-Encoding": "identity"}
-            )
-        left = self._deadline.left
-        timeout = httpx.Timeout(left, connect=min(5, left))
-        with self._clients[url.scheme].stream(method, url, timeout=timeout, **content) as response:
-            body = bytearray()
-            for chunk in response.iter_raw():
-                body += chunk
-                if len(body) > replies.MAX_BYTES:
-                    raise replies.too_large()
-        kept = {name: response.headers.get(name, "") for name in ("content-type", "retry-after")}
-        return httpx.Response(response.status_code, headers=kept, content=bytes(body))
+    def _exchange(self, request: Request) -> Response:
+        if request.url.scheme == "http":
+            return _exchange_on_loopback(request, self._deadline.left)
+        if self._tls is None:
+            from gstack.brain.gbrain.tls import TlsClient
+
+            self._tls = TlsClient()
+        return self._tls.exchange(request, self._deadline.left)
 
     def close(self) -> None:
-        for client in self._clients.values():
-            client.close()
+        if self._tls:
+            self._tls.close()
 
 
-def _translated(error: Exception, url: httpx.URL) -> Exception:
-    where = url.netloc.decode()
+def _exchange_on_loopback(request: Request, seconds: float) -> Response:
+    """Send a plain request, past any proxy. Importing httpx would take longer than a local server's answers."""
+    url = request.url
+    connection = http.client.HTTPConnection(url.hostname or "", url.port or 80, timeout=seconds)
+    with contextlib.closing(connection):
+        try:
+            connection.connect()
+        except OSError as error:
+            raise Unavailable(f"gbrain at {host_and_port(url)} cannot be reached: {error}.") from None
+        target = url._replace(scheme="", netloc="", fragment="").geturl()
+        connection.request(request.method, target, request.body, request.headers)
+        with connection.getresponse() as response:
+            body = response.read(replies.MAX_BYTES + 1)
+    if len(body) > replies.MAX_BYTES:
+        raise replies.too_large()
+    return Response(response.status, {name.lower(): value for name, value in response.getheaders()}, body)
+
+
+def _as_brain_error(error: Exception, server: str) -> BrainError:
     if isinstance(error, BrainError):
         return error
-    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
-        return Unavailable(f"gbrain at {where} cannot be reached: {error or 'no answer'}.")
-    if isinstance(error, httpx.TimeoutException):
+    if isinstance(error, TimeoutError):
         return TimedOut()
-    return Garbled(f"The exchange with gbrain at {where} broke off ({type(error).__name__}).")
+    return Garbled(f"The exchange with gbrain at {server} broke off ({type(error).__name__}).")
 
 
-def _unless_refused(response: httpx.Response, url: httpx.URL) -> httpx.Response:
-    status, where = response.status_code, url.netloc.decode()
+def _raise_for_status(response: Response, server: str) -> None:
+    status = response.status
     if status == 429:
-        wait = _seconds(response.headers["retry-after"])
-        raise Throttled(
-            f"gbrain at {where} is throttling (HTTP 429){f' for {wait:.0f} s' if wait else ''}.", wait
-        )
+        wait = _seconds_to_wait(response.headers.get("retry-after", ""))
+        duration = f" for {wait:.0f} s" if wait else ""
+        raise Throttled(f"gbrain at {server} is throttling (HTTP 429){duration}.", wait)
     if 300 <= status < 400:
         raise Rejected(
-            f"gbrain at {where} redirects (HTTP {status}), and no token follows. Use the final URL."
+            f"gbrain at {server} redirects (HTTP {status}), and no token follows. Use the final URL."
         )
-    if status >= 500:  # Any but 503 may come from a gateway, after the write
-        raise (Unavailable if status == 503 else Garbled)(f"gbrain at {where} failed with HTTP {status}.")
-    return response
+    if status == 503:
+        raise Unavailable(f"gbrain at {server} failed with HTTP 503.")
+    if status >= 500:  # It may come from a gateway, after the write
+        raise Garbled(f"gbrain at {server} failed with HTTP {status}.")
 
 
-def _seconds(retry_after: str) -> float:
+def _seconds_to_wait(retry_after: str) -> float:
+    """Return the wait that a Retry-After header asks for, which is a number of seconds or a date."""
     if retry_after.strip().isdecimal():
-        return min(float(retry_after), 86_400)
+        return min(float(retry_after), _LONGEST_WAIT)
     try:
-        return min(max(0, parsedate_to_datetime(retry_after).timestamp() - time.time()), 86_400)
+        seconds = parsedate_to_datetime(retry_after).timestamp() - time.time()
     except ValueError:
         return 0
+    return min(max(0, seconds), _LONGEST_WAIT)
