@@ -24,10 +24,13 @@ from typing import NamedTuple
 from unittest import mock
 
 from gstack import config, files
+from gstack.api import context as load
+from gstack.api import importing
+from gstack.delivery import gathering
 from gstack.page import Page
+from gstack.recall import finding as recall
 from gstack.text import slugify
-from gstack.writeback import gathering, importing, session
-from gstack.writeback.context import load, recall
+from gstack.workspace import workspace as session
 
 
 class Query(NamedTuple):

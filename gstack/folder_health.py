@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gstack import catalog, config, moving, paths
+from gstack.diagnostic import Finding
 from gstack.errors import GstackError
-from gstack.finding import Finding
 
 
 def check_settings() -> Iterator[Finding]:

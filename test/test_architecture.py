@@ -7,16 +7,21 @@ import gstack
 
 ROOT = Path(gstack.__file__).parent
 # What each package may import, besides the shared modules at the top.
+CORE = {"recall", "delivery", "workspace", "brain", "store", "fulltext"}
 ALLOWED = {
-    "cli": {"api", "evals", "graph", "install", "render", "writeback", "brain", "store"},
-    "api": {"install", "render", "writeback", "brain", "store"},
-    "evals": {"install", "render", "writeback", "brain", "store"},
+    "cli": {"api", "evals", "graph", "install", "render", *CORE},
+    "api": {"install", "render", *CORE},
+    "evals": {"install", "render", *CORE},
     "install": {"render"},
     "render": set(),
     "graph": set(),
-    "writeback": {"brain", "store"},
+    "recall": {"api", "workspace", "brain", "store", "fulltext"},
+    "delivery": {"workspace", "brain", "store"},
+    "workspace": {"delivery", "brain", "store"},
     "brain": {"store"},
-    "store": set(),
+    "store": {"fulltext"},
+    "fulltext": set(),
+    "secrets": set(),
 }
 
 
@@ -37,16 +42,17 @@ def test_imports_point_one_way():
         for package in [file.relative_to(ROOT).parts[0]]
         for name in imported(file)
         if file.name != "__main__.py" and name.startswith("gstack.")
-        if name.split(".")[1] in ALLOWED.keys() - {package} - ALLOWED.get(package, set())
+        if name.split(".")[1] in ALLOWED.keys() - {package, "secrets"} - ALLOWED.get(package, set())
     ]
     assert wrong == []
 
 
-def test_writeback_meets_no_backend():
+def test_the_core_meets_no_backend():
     """Only the doctor, whose job is to name the set-up."""
     meeting = {
         file.name
-        for file in (ROOT / "writeback").rglob("*.py")
+        for package in ("recall", "delivery", "workspace", "api")
+        for file in (ROOT / package).rglob("*.py")
         if any(name.startswith(("gstack.brain.gbrain", "gstack.brain.builtin")) for name in imported(file))
     }
-    assert meeting == {"health.py"}
+    assert meeting == {"health.py", "setup.py"}

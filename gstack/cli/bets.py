@@ -67,7 +67,8 @@ def add(
       gstack bets add "Under 1% of keys hit the limit" --skill plan-eng-review --due 2027-03-01
     """
     from gstack import catalog
-    from gstack.writeback import bets, session
+    from gstack.api import bets
+    from gstack.workspace import workspace as session
 
     kind = catalog.find(skill)
     if weight is not None and not 0 <= weight <= 1:
@@ -91,7 +92,7 @@ def list_bets(due: bool, everywhere: bool, as_json: bool) -> None:
       gstack bets list --due
     """
     from gstack.store.bets import Bets
-    from gstack.writeback import session
+    from gstack.workspace import workspace as session
 
     with session.opened("read") as now:
         bets = Bets(now.store).all(None if everywhere else now.project.aliases)
@@ -115,7 +116,8 @@ def resolve(bet_id: str, outcome: str, timeout: float, as_json: bool) -> None:
     Example:
       gstack bets resolve 5be01c9a correct
     """
-    from gstack.writeback import bets, session
+    from gstack.api import bets
+    from gstack.workspace import workspace as session
 
     with session.opened("write", timeout=timeout) as now:
         bet, told = bets.resolve(now, bet_id, outcome)
@@ -138,8 +140,9 @@ def score(everywhere: bool, as_json: bool) -> None:
     Example:
       gstack bets score
     """
+    from gstack.api import bets
     from gstack.store.bets import Bets
-    from gstack.writeback import bets, session
+    from gstack.workspace import workspace as session
 
     with session.opened("read") as now:
         scores = bets.score(Bets(now.store).all(None if everywhere else now.project.aliases))

@@ -49,7 +49,8 @@ def command(
       gstack context rate limits for the public API --skill plan-eng-review
       gstack context 'retries after a timeout' --feature 'Webhook delivery' --budget 800
     """
-    from gstack.writeback.context import layout, load
+    from gstack.api import context as load
+    from gstack.recall import layout
 
     loaded = load.context(
         " ".join(words),

@@ -3,8 +3,8 @@ from collections.abc import Callable, Iterable, Iterator
 import click
 
 from gstack.cli import options, output
+from gstack.diagnostic import Finding
 from gstack.errors import GstackError
-from gstack.finding import Finding
 
 
 @click.command("doctor")
@@ -40,11 +40,12 @@ def command(source: str | None, timeout: float, as_json: bool) -> int:
 
 def _findings(source: str | None, timeout: float) -> list[Finding]:
     from gstack import folder_health
+    from gstack.api import health
     from gstack.brain import detect
     from gstack.clock import Deadline
     from gstack.install import health as install_health
     from gstack.store import health as store_health
-    from gstack.writeback import health, session
+    from gstack.workspace import workspace as session
 
     deadline = Deadline(timeout)
 

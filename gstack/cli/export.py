@@ -17,9 +17,9 @@ def command(folder: Path, as_json: bool) -> int:
     Example:
       gstack export ~/brain-export
     """
+    from gstack.api import exporting
     from gstack.store import db
     from gstack.text import plural
-    from gstack.writeback import exporting
 
     with db.opened("read") as store:
         items = list(exporting.export(store, folder))

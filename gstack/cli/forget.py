@@ -20,9 +20,10 @@ def command(slug: str, yes: bool, all_projects: bool, as_json: bool) -> None:
     Example:
       gstack forget eng-reviews/rate-limits --yes
     """
+    from gstack.api import lookup
     from gstack.store import wipe
     from gstack.text import plural
-    from gstack.writeback import lookup, session
+    from gstack.workspace import workspace as session
 
     slug = slug.lower()
     with session.opened("write", all_projects=all_projects) as now:

@@ -7,7 +7,7 @@ from gstack.errors import GstackError
 
 if TYPE_CHECKING:
     from gstack.page import Page
-    from gstack.writeback.session import Session
+    from gstack.workspace.workspace import Session
 
 
 @click.command("get")
@@ -29,8 +29,9 @@ def command(
       gstack get eng-reviews/rate-limits
       gstack get eng-reviews/rate-limits --history
     """
+    from gstack.api import lookup
     from gstack.brain.errors import BrainError
-    from gstack.writeback import lookup, session
+    from gstack.workspace import workspace as session
 
     with session.opened("try", source, timeout, all_projects=all_projects) as now:
         if history:
@@ -58,7 +59,8 @@ def _document(page: "Page") -> dict[str, Any]:
 
 def _history(now: "Session", slug: str, as_json: bool) -> None:
     from gstack import clock
-    from gstack.writeback import lookup, outcome
+    from gstack.api import lookup
+    from gstack.delivery import outcome
 
     versions = [
         outcome.describe(entry)

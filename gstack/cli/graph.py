@@ -262,7 +262,7 @@ def facts(file: Path | None, skill: str | None, feature: str | None, as_json: bo
         --facts "$(gstack graph facts docs/plans/limits.md)"
     """
     from gstack import catalog
-    from gstack.writeback.facts import plan_facts
+    from gstack.api.facts import plan_facts
 
     skills = [catalog.find(skill).name] if skill else catalog.shipped()
     if file and not file.is_file():  # No error, since a flow asks for its Facts before the plan is written

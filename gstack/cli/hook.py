@@ -29,9 +29,9 @@ def command(host_name: str, as_json: bool) -> None:
 
 
 def _reply(host_name: str) -> dict[str, str]:
+    from gstack.api import runs
     from gstack.install import program
     from gstack.render import hosts
-    from gstack.writeback import runs
 
     hook = hosts.find(host_name).hook
     event = json.loads((b"" if sys.stdin.isatty() else sys.stdin.buffer.read()).strip() or "{}")

@@ -34,8 +34,11 @@ def command(
     Example:
       gstack import docs/decisions --prefix decisions
     """
+    from gstack.api import importing
     from gstack.brain import destination
-    from gstack.writeback import gathering, importing, outcome, privacy, session
+    from gstack.delivery import gathering, outcome
+    from gstack.workspace import privacy
+    from gstack.workspace import workspace as session
 
     items, left_out = gathering.gather(list(paths), prefix)
     if timeout is None:

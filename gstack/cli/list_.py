@@ -18,7 +18,9 @@ def command(all_projects: bool, source: str | None, timeout: float, as_json: boo
       gstack list
     """
     from gstack import clock
-    from gstack.writeback import lookup, outcome, session
+    from gstack.api import lookup
+    from gstack.delivery import outcome
+    from gstack.workspace import workspace as session
 
     with session.opened("read", source, timeout, all_projects=all_projects) as now:
         entries = lookup.plans(now)

@@ -6,7 +6,7 @@ import click
 from gstack.cli import options, output
 
 if TYPE_CHECKING:
-    from gstack.writeback.outcome import Outcome
+    from gstack.delivery.outcome import Outcome
 
 made_for = click.option("--source", metavar="ID", help="Only what was made for this source.")
 
@@ -32,9 +32,11 @@ def list_entries(all_projects: bool, as_json: bool) -> None:
     Example:
       gstack outbox list
     """
+    from gstack.api import outbox
+    from gstack.delivery import outcome
     from gstack.store.bets import Bets
     from gstack.text import plural
-    from gstack.writeback import outbox, outcome, session
+    from gstack.workspace import workspace as session
 
     with session.opened("read", all_projects=all_projects) as now:
         entries = outbox.waiting_in_scope(now)
@@ -70,9 +72,11 @@ def show(entry_id: str, source: str | None, all_projects: bool, timeout: float, 
     Example:
       gstack outbox show 3f9c2a71b0
     """
+    from gstack.api import outbox
     from gstack.brain.errors import BrainError
-    from gstack.writeback import outbox, outcome, session
-    from gstack.writeback.context.passages import printable
+    from gstack.delivery import outcome
+    from gstack.recall.passages import printable
+    from gstack.workspace import workspace as session
 
     with session.opened("write", timeout=timeout, all_projects=all_projects) as now:
         entry = outbox.find(now, entry_id, source)
@@ -104,7 +108,9 @@ def flush(wait: bool, source: str | None, all_projects: bool, timeout: float, as
       gstack outbox flush
       gstack outbox flush --wait --timeout 120
     """
-    from gstack.writeback import bets, lookup, outbox, outcome, session
+    from gstack.api import bets, lookup, outbox
+    from gstack.delivery import outcome
+    from gstack.workspace import workspace as session
 
     with session.opened("write", timeout=timeout, all_projects=all_projects) as now:
         waiting = [entry for entry in now.entries.waiting() if source in (None, entry.source)]
@@ -135,13 +141,13 @@ def flush(wait: bool, source: str | None, all_projects: bool, timeout: float, as
 
 
 def _lines(results: list["Outcome"]) -> list[str]:
-    from gstack.writeback import outcome
+    from gstack.delivery import outcome
 
     return [line for result in results for line in (outcome.line(result.entry), *result.notes)]
 
 
 def _status(results: list["Outcome"]) -> int:
-    from gstack.writeback import outcome
+    from gstack.delivery import outcome
 
     left = [result.entry for result in results if outcome.EXIT.get(result.entry.status)]
     if not left:
@@ -173,7 +179,8 @@ def approve(
     Example:
       gstack outbox approve 3f9c2a71b0
     """
-    from gstack.writeback import outbox, session
+    from gstack.api import outbox
+    from gstack.workspace import workspace as session
 
     if bool(entry_ids) == everything:
         raise click.UsageError("Name the entries to approve, or give --all.")
@@ -206,7 +213,9 @@ def drop(entry_id: str, all_projects: bool, as_json: bool) -> None:
     Example:
       gstack outbox drop 3f9c2a71b0
     """
-    from gstack.writeback import outbox, ownership, session
+    from gstack.api import outbox
+    from gstack.delivery import ownership
+    from gstack.workspace import workspace as session
 
     with session.opened("write", all_projects=all_projects) as now:
         entry = outbox.find(now, entry_id)

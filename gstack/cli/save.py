@@ -32,8 +32,10 @@ def command(file: str, skill: str, source: str | None, timeout: float, as_json: 
     Example:
       gstack save docs/plans/limits.md --skill plan-eng-review --feature "Rate limits" --org Acme
     """
-    from gstack import catalog
-    from gstack.writeback import outcome, plan, runs, save, session
+    from gstack import catalog, plan
+    from gstack.api import runs, save
+    from gstack.delivery import outcome
+    from gstack.workspace import workspace as session
 
     kept = "Nothing was saved"
     try:

@@ -27,8 +27,9 @@ def command(
       gstack search rate limits
       gstack search ConnectionResetError --limit 3 --json
     """
-    from gstack.writeback import session
-    from gstack.writeback.context import layout, load
+    from gstack.api import context as load
+    from gstack.recall import layout
+    from gstack.workspace import workspace as session
 
     with session.opened("try", source, timeout, all_projects=all_projects) as now:
         found = load.search(now, " ".join(words), limit, SNIPPET)

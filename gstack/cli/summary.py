@@ -19,7 +19,8 @@ def command(everything: bool, as_json: bool) -> None:
       gstack summary --all
     """
     from gstack import catalog
-    from gstack.writeback import lookup, runs, session
+    from gstack.api import lookup, runs
+    from gstack.workspace import workspace as session
 
     with session.opened("read") as now:
         last = now.runs.latest(str(now.project.worktree))

@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Iterator
 
 from gstack import catalog
+from gstack.diagnostic import Finding
 from gstack.errors import GstackError
-from gstack.finding import Finding
 from gstack.install import hooks, placement, planner, program, report, sites, writable
 from gstack.install.changes import Change
 from gstack.install.report import Problem, argument, setup_command, short

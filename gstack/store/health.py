@@ -5,7 +5,7 @@ import shlex
 import sqlite3
 from collections.abc import Iterator
 
-from gstack.finding import Finding
+from gstack.diagnostic import Finding
 from gstack.store import db
 
 _JSON_COLUMNS = (("pages", "tags"), ("pages", "header"), ("entries", "options"), ("memos", "value"))

@@ -5,8 +5,8 @@ import pytest
 import yaml
 
 from gstack import catalog
+from gstack.delivery import readback as verify
 from gstack.store.pages import Pages
-from gstack.writeback import verify
 from test.graph import inputs, sample
 from test.graph.sample import snapshot
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gstack.fulltext import feedback, ranking
 from gstack.page import Page
 from gstack.store import db, index, wipe
-from gstack.store.index import feedback, ranking
 from gstack.store.pages import Pages
 
 

@@ -1,0 +1,1 @@
+"""Choosing what to show for a request: ranking, passages and budgets."""

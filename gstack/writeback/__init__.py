@@ -1,1 +1,0 @@
-"""Context, saves, verification and delivery. Nothing here asks which backend it has."""

@@ -1,0 +1,147 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from gstack.api import facts, runs
+from gstack.workspace.remotes import remote_name
+from test.conftest import git
+from test.fakes.fixtures import NAMES, PLAN, SLUG
+
+
+def write_plan(name="a.md", text=PLAN):
+    file = Path("docs/plans", name)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text)
+    return file
+
+
+def test_a_run_belongs_to_one_worktree_and_one_skill(gstack, save, project, home, monkeypatch):
+    project("shop")
+    save("Quotas and limits.", feature="Quotas")
+    gstack("context", "limits", "--skill", "plan-eng-review")
+    git("worktree", "add", "-q", home / "second")
+    with monkeypatch.context() as there:
+        there.chdir(home / "second")
+        other = save("Limits again.", feature="Quotas")
+        assert (other["replaced"], "read 0 pages" in other["summary"]) == (True, True)
+    assert "read 0 pages" in save("Limits.", skill="office-hours")["summary"]
+    line = "Brain: read 1 page, saved and read back 1 page, enriched 2 entity stubs, 0 throttles."
+    assert (save(PLAN, *NAMES)["summary"], gstack("summary").out) == (line, line + "\n")
+    total = gstack("summary", "--all", "--json").json
+    assert total["saved"] == 4
+    done = {
+        row["feature"]: [skill for skill, date in row["skills"].items() if date] for row in total["features"]
+    }
+    assert done == {"Rate limits": ["office-hours", "plan-eng-review"], "Quotas": ["plan-eng-review"]}
+
+
+def test_a_forgotten_save_is_named_and_the_agent_is_reminded_once(gstack):
+    os.utime(write_plan("old.md", "Older than the run."), (1, 1))
+    gstack("context", "limits", "--skill", "plan-eng-review")
+    assert runs.remind_once(Path.cwd()) is None
+    file = write_plan("my plan.md")
+    summary, doctor = gstack("summary").out, gstack("doctor")
+    assert "gstack save 'docs/plans/my plan.md' --skill plan-eng-review" in summary
+    assert summary.endswith("saved and read back 0 pages, enriched 0 entity stubs, 0 throttles.\n")
+    assert (doctor.status, "my plan.md changed" in doctor.out, "old.md" in summary + doctor.out) == (
+        1,
+        True,
+        False,
+    )
+    assert ["my plan.md" in (runs.remind_once(Path.cwd()) or "") for _ in range(2)] == [True, False]
+    gstack("save", "-", "--skill", "plan-eng-review", stdin=file.read_bytes())
+    assert gstack("summary", "--json").json["unsaved"] == []
+    file.write_text(PLAN + "One more thought.")
+    assert len(gstack("summary", "--json").json["unsaved"]) == 1
+
+
+def test_the_reminder_keeps_each_document_with_its_own_skill_and_feature(gstack):
+    gstack("save", write_plan(), "--skill", "office-hours", "--feature", "Fair use")
+    gstack("context", "limits", "--skill", "plan-eng-review")
+    write_plan(text="Amended by the review.")
+    write_plan("limits-ceo-plan.md", "# Limits")
+    assert gstack("summary").out.splitlines()[:2] == [
+        "Never saved: run `gstack save docs/plans/a.md --skill office-hours --feature 'Fair use'`.",
+        "Never saved: run `gstack save docs/plans/limits-ceo-plan.md --skill plan-ceo-review`.",
+    ]
+
+
+def test_committing_the_plans_does_not_move_the_repository_on(gstack, project):
+    project("shop")
+    gstack("save", write_plan(), "--skill", "office-hours")
+    for name in ("docs", "code.py"):
+        Path("code.py").touch()
+        git("add", name)
+        git("commit", "-qm", name)
+        assert ("moved on" in gstack("context", "limits").out) == (name == "code.py")
+
+
+def test_facts_vouch_only_for_this_runs_present_text(gstack):
+    def status():
+        return facts.plan_facts(Path.cwd(), "plan-eng-review")[:2]
+
+    file = write_plan()
+    gstack("context", "limits", "--skill", "plan-eng-review")
+    assert status() == (True, None)
+    gstack("save", file, "--skill", "plan-eng-review")
+    assert status() == (True, "verified")
+    file.write_text("Changed.")
+    assert status() == (True, None)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://GitHub.com/Acme/Shop.git",
+        "https://me:pa/ss@word@github.com/acme/shop/",
+        "git@github.com:acme/shop.git",
+        "ssh://git@github.com:22/acme/shop",
+    ],
+)
+def test_a_remote_is_named_without_credentials(url):
+    assert remote_name(url) == "github.com/acme/shop"
+
+
+def test_a_project_stays_itself_when_its_remote_or_folder_changes(save, project, gstack, home):
+    project("shop", remote=False)
+    save()
+    (home / "shop").rename(home / "moved")
+    project("moved")
+    for change in (
+        [],
+        ["add", "origin", "git@example.com:a/b.git"],
+        ["set-url", "origin", "git@example.com:c/d"],
+    ):
+        git("remote", *change)
+        result = save(f"After {change}.")
+        assert (result["slug"], result["replaced"]) == (SLUG, True)
+    assert len(gstack("list", "--json").json) == 1
+
+
+def test_another_repository_in_the_same_folder_is_another_project(save, project, home):
+    project("shop")
+    save()
+    (home / "shop").rename(home / "away")
+    project("blog").rename(home / "shop")
+    project("shop")
+    assert save()["slug"] == f"{SLUG}-blog"
+
+
+def test_list_keeps_plans_that_went_to_an_earlier_brain(save, fake, gstack):
+    save(feature="a")
+    save(feature="b")
+    fake("http")
+    save(feature="b")
+    assert [plan["brain"] for plan in gstack("list", "--json").json] == ["gbrain", "builtin"]
+    assert gstack("list").out.count("(saved to: builtin)") == 1
+
+
+def test_list_shows_this_projects_plans_newest_first(save, project, gstack):
+    project("blog")
+    save(feature="theirs")
+    project("shop")
+    for number, feature in enumerate("aba"):
+        save(f"Version {number}.", feature=feature)
+    assert [plan["slug"] for plan in gstack("list", "--json").json] == ["eng-reviews/a", "eng-reviews/b"]
+    assert "Did you mean eng-reviews/" in gstack("get", "eng-review/a").err
