@@ -27,7 +27,7 @@ _BEFORE_PASSWORD = [
     (("curl",), rf"curl{_ARGUMENTS}\s(?:-u|--user) ['\"]?(?=[\w-]{{20,100}}:['\"]?\s)"),
     (("htpasswd",), r"htpasswd -[a-zA-Z]{0,3}b[a-zA-Z]{0,3} \S{1,100} \S{1,60} "),
     (("machine ",), r"\slogin \S{1,100}\s{1,20}password +"),
-    (("identified ",), r"(?i)identified (?:with \w{1,40} )?by "),
+    (("identified ",), r"IDENTIFIED (?:WITH \w{1,40} )?BY |identified (?:with \w{1,40} )?by (?=['\"])"),
     (("securestring",), r"(?i)ConvertTo-SecureString (?:-String )?"),
     (("--password-stdin", "--with-token"),
      r"echo (?:-n )?(?=\S{7,200} ?\|[^\n]{0,100}--(?:password-stdin|with-token))"),

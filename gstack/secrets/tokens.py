@@ -77,7 +77,7 @@ _SECRET_WORDS = frozenset(["sk", "pat", "secret", "token", "tok", "apikey", "api
 # Prefixes of identifiers, public keys and digests, which look just like tokens.
 _PUBLIC_WORDS_TEXT = """
     pk pub public publishable phc id msg req toolu srvtoolu call chatcmpl resp run thread asst file batch
-    session user org cus sub price prod acct evt pi ch cs dpl prj team sha1 sha256 sha384 sha512
+    session user org cus sub price prod acct evt pi ch cs dpl prj team addr sha1 sha256 sha384 sha512
 """
 _PUBLIC_WORDS = frozenset(_PUBLIC_WORDS_TEXT.split())
 _PUBLIC_BEGINNING = "AAAA|MI[IG]|MFkw|ME[QUY]CI|JVBER|UEsDB"  # Public keys, signatures, PDF and ZIP in Base64

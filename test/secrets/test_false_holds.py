@@ -49,6 +49,7 @@ HARMLESS = [
     f"X-Hub-Signature: sha1={COMMIT}",
     f"https://docs.test/edit?resourcekey=0-{IDENTIFIER}",
     "postgresql://postgres.<ref>:<password>@db.<ref>.supabase.co:5432/postgres",
+    "Peers are identified by `nodeID@host:port`",
     f"cache_key: {COMMIT}",
     f"public_key = {IDENTIFIER}",
     f"The request was req_{IDENTIFIER}",
