@@ -6,6 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gstack import secrets
 from gstack.errors import GstackError, nearest
 from gstack.graph.codes import Code
 from gstack.text import one_line
@@ -95,8 +96,8 @@ def shortened(text: str, limit: int) -> str:
 
 
 def quoted(text: str) -> str:
-    """Return a user's text in quotes, short enough for a message."""
-    return f"'{shortened(text, _MAX_QUOTED_CHARACTERS)}'"
+    """Return a user's text in quotes, without credentials and short enough for a message."""
+    return f"'{shortened(secrets.mask(text), _MAX_QUOTED_CHARACTERS)}'"
 
 
 def listed(names: Iterable[str]) -> str:

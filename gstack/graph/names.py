@@ -2,6 +2,7 @@
 
 import re
 
+from gstack import secrets
 from gstack.errors import UsageError
 from gstack.graph import formats
 from gstack.graph.faults import quoted, shortened
@@ -52,9 +53,9 @@ def reason_code(graph: str, node: str) -> str:
 
 
 def catalog_entry(code: str, summary: str) -> dict[str, str]:
-    """Return the entry that explains a reason code in a Provider's catalog."""
+    """Return the entry that explains a reason code in a Provider's catalog, without credentials."""
     return {
         "code": code,
         "kind": CodeKind.ROUTE_REASON,
-        "summary": shortened(one_line(summary), formats.MAX_SUMMARY),
+        "summary": shortened(one_line(secrets.mask(summary)), formats.MAX_SUMMARY),
     }

@@ -114,7 +114,9 @@ class _Builder:
         """Return the anchored value, placed where the alias stands."""
         anchor = self._anchors.get(alias.value)
         if anchor is None:
-            raise self._refusal(alias.line, f"No complete value above has the anchor &{alias.value}. Add it.")
+            # The name is not shown, since an unquoted password that starts with `*` reads as an alias
+            message = "No complete value above has this alias's anchor. Add it, or put the value in quotes."
+            raise self._refusal(alias.line, message)
         anchor.uses += 1
         if anchor.uses > MAX_ALIAS_USES:
             message = f"An anchor has at most {MAX_ALIAS_USES} uses. Write the value out."

@@ -13,13 +13,16 @@ from gstack.graph.faults import Fault, FaultError, refusal
 from gstack.graph.source import Source
 
 TOOL_FOLDERS = {".git", ".hg", ".svn", "node_modules", ".venv", "venv", "__pycache__"}
+# The permissions that a new file or folder asks for. The user's umask then takes its share
+FILE_MODE = 0o666
+FOLDER_MODE = 0o777
 _LOCK_WAIT_SECONDS = 10
 
 
 class Change(NamedTuple):
     old: bytes | None  # None for a new file
     new: bytes
-    executable: bool = False
+    mode: int = FILE_MODE  # For a new file. An existing one keeps its own
 
 
 class Tree:
@@ -27,10 +30,13 @@ class Tree:
 
     def __init__(self) -> None:
         self.changes: dict[Path, Change] = {}
-        self._new_folders: list[Path] = []
+        self._new_folders: dict[Path, int] = {}  # With the mode of each
 
     def is_file(self, path: Path) -> bool:
         return path in self.changes or os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises on odd names)
+
+    def exists(self, path: Path) -> bool:
+        return path in self.changes or path in self._new_folders or os.path.exists(path)  # noqa: PTH110
 
     def read(self, path: Path) -> bytes:
         """Return a file's bytes, or raise FaultError."""
@@ -75,15 +81,15 @@ class Tree:
         """Tell whether `agent-graph build` made this folder."""
         return self.mentions(folder / "manifest.json", "agent-graph.bundle.v1")
 
-    def create(self, path: Path, data: str | bytes, *, executable: bool = False) -> None:
+    def create(self, path: Path, data: str | bytes, mode: int = FILE_MODE) -> None:
         """Plan a new file."""
         if isinstance(data, str):
             data = data.encode()
-        self.changes[path] = Change(None, data, executable)
+        self.changes[path] = Change(None, data, mode)
 
-    def create_folder(self, path: Path) -> None:
+    def create_folder(self, path: Path, mode: int = FOLDER_MODE) -> None:
         """Plan a new folder, which may stay empty."""
-        self._new_folders.append(path)
+        self._new_folders[path] = mode
 
     def update(self, source: Source) -> None:
         """Plan to give a file this text, unless it has it already."""
@@ -103,7 +109,7 @@ class Tree:
     def refuse_existing(self, code: Code) -> None:
         """Raise FaultError if anything is already where a new file or folder is planned."""
         new_files = [path for path, change in self.changes.items() if change.old is None]
-        taken = [path for path in self._new_folders + new_files if os.path.lexists(path)]
+        taken = [path for path in [*self._new_folders, *new_files] if os.path.lexists(path)]
         outermost = [path for path in taken if not any(parent in taken for parent in path.parents)]
         if outermost:
             message = "This exists already, and is never replaced. Move it, or choose another name."
@@ -115,8 +121,8 @@ class Tree:
         New files go first, since the edited ones refer to them.
         """
         with contextlib.ExitStack() as undo:
-            for folder in self._new_folders:
-                _make_folder(folder, undo)
+            for folder, mode in self._new_folders.items():
+                _make_folder(folder, undo, mode)
             for path, change in self.changes.items():
                 if change.old is None:
                     _make_file(path, change, undo)
@@ -126,16 +132,16 @@ class Tree:
             undo.pop_all()
 
 
-def _make_folder(folder: Path, undo: contextlib.ExitStack) -> None:
+def _make_folder(folder: Path, undo: contextlib.ExitStack, mode: int = FOLDER_MODE) -> None:
     if not folder.is_dir():
         _make_folder(folder.parent, undo)
-        folder.mkdir()
+        folder.mkdir(mode)
         undo.callback(folder.rmdir)
 
 
 def _make_file(path: Path, change: Change, undo: contextlib.ExitStack) -> None:
     _make_folder(path.parent, undo)
-    path.touch(0o777 if change.executable else 0o666, exist_ok=False)
+    path.touch(change.mode, exist_ok=False)
     undo.callback(path.unlink)
     path.write_bytes(change.new)
 

@@ -117,6 +117,20 @@ Bake.
 """,
 }
 
+# Laid over FILES, these make it a Provider for 0.3 with a resource that the host produces
+HOSTED = {
+    OVEN: "schema: agent-graph.resource.host-action.v1\nid: oven\nkind: procedure\nmediaType: text/plain\n"
+    "materializer: actions/probe.yaml\ninput:\n  degrees: 220\n",
+    "actions/probe.yaml": "schema: agent-graph.action.v1\nid: probe\neffect: read\nrunner: host\nhandler: oven\n"
+    "inputSchema: in.json\noutputSchema: out.yaml\n",
+    "in.json": json.dumps(
+        {"$id": "oven/v1", "type": "object", "properties": {"degrees": {"type": "integer"}}}
+    ),
+    "out.yaml": "type: object\nproperties:\n  schema: {const: heat.v2}\n",
+    LABEL: FILES[LABEL].replace("resource.v1", "resource.file.v1"),
+    MANIFEST: FILES[MANIFEST].replace("^0.2.0", "^0.3.0"),
+}
+
 
 def write(root, files):
     for name, content in files.items():

@@ -14,16 +14,6 @@ BINDING = "metadata:\n  agent-graph: path:../../provider.yaml\n  agent-graph.gra
 BOUND = inputs.SKILL.replace("1.10\n", f"1.10\nname: code-review\n{BINDING}  agent-graph.entry: default\n")
 
 
-@pytest.fixture
-def bring(gstack, provider):
-    sample.write(".", inputs.FILES)
-
-    def run(kind, *arguments, into="p"):
-        return gstack("graph", "import", kind, *(arguments or inputs.IMPORTS[kind]), "--into", into, "--json")
-
-    return run
-
-
 def load(path):
     return yaml.safe_load(Path(path).read_text())
 
@@ -357,3 +347,45 @@ def test_a_comment_in_brackets_stays_with_its_entry(bring, comma):
     bring("skill")
     expected = f"  graphs/main.yaml,  # ours\n  graphs/code-review.yaml{comma}\n]"
     assert expected in Path("p/provider.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "path"),
+    [
+        ("SKILL.md", "See [the rules](../sibling/rules.md#top).", "../sibling/rules.md"),
+        ("SKILL.md", "See [more](../not-installed/SKILL.md).", "../not-installed/SKILL.md"),
+        ("SKILL.md", "All of `../sibling/` applies.", "../sibling/"),
+        ("SKILL.md", "Read ../sibling/rules.md.", "../sibling/rules.md"),
+        ("SKILL.md", "[Rules](<../sibling/house rules.md>)", "../sibling/house rules.md"),
+        ("SKILL.md", "[Rules](../sibling/house%20rules.md)", "../sibling/house rules.md"),
+        ("SKILL.md", "[Style](../Code%20Review/references/style.md)", "../Code Review/references/style.md"),
+        ("references/style.md", "[rules]: ../../sibling/rules.md", "../../sibling/rules.md"),
+        ("run.sh", 'cat "$(dirname "$0")/../sibling/rules.md"', "../sibling/rules.md"),
+    ],
+)
+def test_a_path_that_the_copy_of_a_skill_cannot_follow_is_reported(bring, file, text, path):
+    sample.write("sibling", {"rules.md": "", "house rules.md": ""})
+    sample.write("Code Review", {file: f"{inputs.SKILL}{text}\n"})
+    finding = f"`{file}` refers to `{path}`, which the copy cannot reach."
+    assert finding in bring("skill").out
+    assert finding in report()
+
+
+@pytest.mark.parametrize("path", ["../SKILL.md", "../references/", "../../sibling/SKILL.md", "../../build"])
+def test_a_path_that_still_works_or_never_named_a_file_is_not_reported(bring, path):
+    sample.write("sibling", {"SKILL.md": inputs.SKILL})
+    bring("skill", "sibling")
+    sample.write("Code Review", {"references/style.md": f"See {path}\n"})
+    assert bring("skill").status == 0
+    assert "cannot reach" not in report()
+
+
+def test_a_path_from_a_linked_skill_is_followed_from_its_real_folder(bring):
+    sample.write("checkout", {"s/SKILL.md": f"{inputs.SKILL}See ../shared.md\n", "shared.md": ""})
+    Path("installed").symlink_to("checkout/s")
+    assert "refers to `../shared.md`" in bring("skill", "installed").out
+
+
+def test_a_path_that_meets_another_file_in_the_provider_is_reported(bring):
+    sample.write("repo", {"skills/s/SKILL.md": f"{inputs.SKILL}See ../../codes.yaml\n", "codes.yaml": ""})
+    assert "refers to `../../codes.yaml`" in bring("skill", "repo/skills/s").out

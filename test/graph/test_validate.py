@@ -1,4 +1,3 @@
-import json
 import random
 import shutil
 
@@ -148,22 +147,8 @@ def test_a_folder_without_a_provider(gstack):
     assert "gstack graph init" in result.err
 
 
-HOSTED = {
-    OVEN: "schema: agent-graph.resource.host-action.v1\nid: oven\nkind: procedure\nmediaType: text/plain\n"
-    "materializer: actions/probe.yaml\ninput:\n  degrees: 220\n",
-    "actions/probe.yaml": "schema: agent-graph.action.v1\nid: probe\neffect: read\nrunner: host\nhandler: oven\n"
-    "inputSchema: in.json\noutputSchema: out.yaml\n",
-    "in.json": json.dumps(
-        {"$id": "oven/v1", "type": "object", "properties": {"degrees": {"type": "integer"}}}
-    ),
-    "out.yaml": "type: object\nproperties:\n  schema: {const: heat.v2}\n",
-    LABEL: sample.FILES[LABEL].replace("resource.v1", "resource.file.v1"),
-    MANIFEST: sample.FILES[MANIFEST].replace("^0.2.0", "^0.3.0"),
-}
-
-
 def test_0_3_is_told_from_the_content(bakery, validate):
-    sample.write(bakery, HOSTED)
+    sample.write(bakery, sample.HOSTED)
     result = validate()
     assert (result.status, result.json["providers"][0]["release"]) == (0, "0.3")
     assert ("frontmatter-missing", f"{OVEN}:1") in faults(validate("--release", "0.2"))
@@ -190,6 +175,6 @@ def test_0_3_is_told_from_the_content(bakery, validate):
     ids=lambda fault: fault.code,
 )
 def test_faults_of_0_3(bakery, validate, fault):
-    sample.write(bakery, HOSTED)
+    sample.write(bakery, sample.HOSTED)
     change(bakery / fault.file, fault.old, fault.new)
     assert faults(validate()) == [(fault.code, fault.place)]

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from gstack import secrets
 from gstack.graph import formats
 from gstack.graph.codes import Code
 from gstack.graph.faults import Fault, FaultError, quoted
@@ -101,7 +102,7 @@ def _strictness_fault(schema: Node) -> Fault | None:
     error = jsonschema.exceptions.best_match(validator.iter_errors(schema.plain()))
     if error is None:
         return None
-    reason = error.message
+    reason = secrets.mask(error.message)
     if "propertyNames" in error.schema_path:
         reason = f"{error.instance!r} is no keyword"
     message = f"This is not a strict JSON Schema of draft 2020-12: {reason}. Mend it."
@@ -118,10 +119,22 @@ def _check_input(schema: Node, given: Node) -> Iterator[Fault]:
     validator = draft(schema.plain(), registry=referencing.Registry(), format_checker=draft.FORMAT_CHECKER)
     try:
         for error in validator.iter_errors(given.plain()):
-            message = f"'input' breaks its schema: {error.message}."
+            message = f"'input' breaks its schema: {_without_the_value(error)}."
             yield _node_at_fault(given, error).fault(Code.SCHEMA_INVALID, message)
     except (referencing.exceptions.Unresolvable, RecursionError):
         yield schema.fault(Code.SCHEMA_COMPILE_FAILED, "A '$ref' leads to no schema in this file. Mend it.")
+
+
+def _without_the_value(error: "ValidationError") -> str:
+    """Return jsonschema's complaint without the value that it opens with.
+
+    That may be a password, which no scan can tell once it is parted from its key.
+    """
+    message = error.message
+    value = repr(error.instance)
+    if message.startswith(value):
+        message = "this value" + message.removeprefix(value)
+    return secrets.mask(message)
 
 
 def _node_at_fault(document: Node, error: "ValidationError") -> Node:

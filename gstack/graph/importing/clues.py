@@ -4,6 +4,8 @@ import re
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from gstack import secrets
+
 MAX_CLUES = 6  # For each step and topic
 
 
@@ -72,6 +74,7 @@ def in_command(command: str) -> Clues:
 
 def _find(text: str, patterns: dict[Topic, str]) -> Clues:
     """Return the clues on every topic. A topic without a pattern has none."""
+    text = secrets.mask(text)  # A heading may hold a credential, and a password may look like a variable
     clues: Clues = {topic: [] for topic in Topic}
     for topic, pattern in patterns.items():
         clues[topic] = _first_matches(text, pattern)

@@ -1,11 +1,11 @@
-"""Finds a script's companions: the files that it sources, imports or reads from its own folder."""
+"""Copies a script's companions: the files that it sources, imports or reads from its own folder."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from gstack.graph.importing.copier import is_private, may_copy_from
+from gstack.graph.importing.copier import Copier, is_private, may_copy_from
 from gstack.graph.importing.draft import Draft, Note
 from gstack.graph.importing.runtimes import is_code
 from gstack.graph.tree import Tree, absolute
@@ -25,10 +25,10 @@ _PYTHON_IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) )?import \(?([\w., ]*)", r
 _IMPLIED_ENDINGS = (".js", ".mjs", ".cjs", ".ts", ".json", ".rb", "/index.js", "/index.ts")
 
 
-def find(script: Path, tree: Tree, draft: Draft) -> list[Path]:
-    """Return what to copy with a script, as paths from its folder, and note whatever else it names.
+def copy(script: Path, target: Path, copier: Copier, tree: Tree, draft: Draft) -> list[Path]:
+    """Copy a script's companions into the folder `target`, and return their paths from there.
 
-    Companions that are code are searched in turn.
+    Companions that are code are searched in turn. Whatever else a script names is noted.
     """
     top = script.parent
     companions: list[Path] = []
@@ -46,13 +46,13 @@ def find(script: Path, tree: Tree, draft: Draft) -> list[Path]:
             is_needed = is_code(path) or reads_beside_itself
             if is_private(name):
                 draft.note(Note.PRIVATE, name)
-            elif is_needed and path.is_relative_to(top) and may_copy_from(top, path):
+            elif not (is_needed and path.is_relative_to(top) and may_copy_from(top, path)):
+                draft.note(Note.COMPANION_LEFT, name, file.name)
+            elif copier.copy_found_file(top, name, target / name):
                 draft.note(Note.COMPANION, name, file.name)
                 companions.append(name)
                 if is_code(path):
                     to_search.append(path)
-            else:
-                draft.note(Note.COMPANION_LEFT, name, file.name)
     return companions
 
 

@@ -1,4 +1,8 @@
-"""Copies users' files into a Provider. A Provider is made to be shared, so private files stay behind."""
+"""Copies users' files into a Provider. A Provider is made to be shared, so private files stay behind.
+
+No copy is more readable than its source. A file that holds a credential is copied only if the user named it,
+and then for its owner alone.
+"""
 
 import fnmatch
 import os
@@ -6,10 +10,12 @@ import stat
 from collections import deque
 from pathlib import Path
 
+from gstack import secrets
 from gstack.graph.codes import Code
 from gstack.graph.faults import refusal
 from gstack.graph.importing.draft import Draft, Note
-from gstack.graph.tree import TOOL_FOLDERS, Tree
+from gstack.graph.source import Source
+from gstack.graph.tree import TOOL_FOLDERS, Tree, searchable_text
 
 MAX_BYTES = 100_000_000
 MAX_FILES = 5_000
@@ -39,6 +45,27 @@ def may_copy_from(folder: Path, path: Path) -> bool:
     return not is_private(real_path.relative_to(real_folder))
 
 
+def mode_of_copy(source: Path) -> int:
+    """Return the source's permissions, with leave for the copy's owner to change it."""
+    mode = source.stat().st_mode & 0o777
+    if source.is_dir():
+        return mode | stat.S_IRWXU
+    return mode | stat.S_IRUSR | stat.S_IWUSR
+
+
+def owner_only(mode: int) -> int:
+    return mode & stat.S_IRWXU
+
+
+def mode_of_named_copy(source: Source, draft: Draft) -> int:
+    """Return the permissions for the copy of a file that the user named, and note any credential in it."""
+    mode = mode_of_copy(source.path)
+    if findings := secrets.scan(source.text):
+        draft.note(Note.CREDENTIAL_COPIED, source.path.name, findings)
+        return owner_only(mode)
+    return mode
+
+
 def note_if_linked_from_elsewhere(file: Path, draft: Draft) -> None:
     """Note a source that is a link into another folder, since the files beside its target are not copied."""
     if not file.resolve().is_relative_to(file.parent.resolve()):
@@ -54,14 +81,20 @@ class Copier:
         self._byte_count = 0
         self._file_count = 0
 
-    def copy_file(self, source: Path, target: Path) -> None:
-        status = source.stat()
-        self._count_towards_limits(source, status.st_size)
-        data = source.read_bytes()
-        if target in self._tree.changes and self._tree.read(target) != data:
-            message = f"Another file would also be copied as {target.name}. Rename one, or import them apart."
-            raise refusal(source, Code.IMPORT_TARGET_EXISTS, message)
-        self._tree.create(target, data, executable=bool(status.st_mode & stat.S_IXUSR))
+    def copy_named_file(self, source: Source, target: Path) -> None:
+        """Copy a file that the user named, whatever it holds."""
+        mode = mode_of_named_copy(source, self._draft)
+        self._create(source.path, target, self._read(source.path), mode)
+
+    def copy_found_file(self, folder: Path, name: Path, target: Path) -> bool:
+        """Copy a file that was found in a folder, unless it holds a credential. Tell whether it was copied."""
+        source = folder / name
+        data = self._read(source)
+        if findings := secrets.scan(searchable_text(data)):
+            self._draft.note(Note.CREDENTIAL_LEFT, name, findings)
+            return False
+        self._create(source, target, data, mode_of_copy(source))
+        return True
 
     def copy_folder(self, top: Path, target: Path, *, provider_root: Path, without: Path) -> None:
         """Copy a folder but for one file in it, and note whatever else stays behind.
@@ -73,7 +106,7 @@ class Copier:
         while to_copy:
             folder, ancestors = to_copy.popleft()
             self._count_towards_limits(folder, 0)
-            self._tree.create_folder(target / folder.relative_to(top))
+            self._tree.create_folder(target / folder.relative_to(top), mode_of_copy(folder))
             for path in sorted(folder.iterdir()):
                 if path == without:
                     continue
@@ -81,12 +114,22 @@ class Copier:
                 if reason := _reason_to_leave(path, top, provider_root, ancestors):
                     self._draft.note(reason, name)
                     continue
-                if path.is_symlink():
-                    self._draft.note(Note.LINK_FOLLOWED, name)
                 if path.is_dir():
                     to_copy.append((path, [*ancestors, path.resolve()]))
-                else:
-                    self.copy_file(path, target / name)
+                elif not self.copy_found_file(top, name, target / name):
+                    continue
+                if path.is_symlink():
+                    self._draft.note(Note.LINK_FOLLOWED, name)
+
+    def _read(self, source: Path) -> bytes:
+        self._count_towards_limits(source, source.stat().st_size)
+        return source.read_bytes()
+
+    def _create(self, source: Path, target: Path, data: bytes, mode: int) -> None:
+        if target in self._tree.changes and self._tree.read(target) != data:
+            message = f"Another file would also be copied as {target.name}. Rename one, or import them apart."
+            raise refusal(source, Code.IMPORT_TARGET_EXISTS, message)
+        self._tree.create(target, data, mode)
 
     def _count_towards_limits(self, source: Path, size: int) -> None:
         self._byte_count += size

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any
 
+from gstack import secrets
 from gstack.graph import formats, names
 from gstack.graph.cases import graph_test
 from gstack.graph.importing.clues import Clues
@@ -26,6 +27,8 @@ class Note(StrEnum):
 
     # Copying
     PRIVATE = auto()
+    CREDENTIAL_LEFT = auto()
+    CREDENTIAL_COPIED = auto()
     INNER_PROVIDER = auto()
     LINK_FOLLOWED = auto()
     LINK_LEFT = auto()
@@ -36,6 +39,7 @@ class Note(StrEnum):
     REBOUND = auto()
     NAMED = auto()
     RECODED = auto()
+    REFERENCE_LEFT = auto()
 
     # Scripts
     LAUNCHER = auto()
@@ -52,6 +56,7 @@ class Note(StrEnum):
     RENAMED = auto()
     REPEATED_DEPENDENCY = auto()
     LONG_DESCRIPTION = auto()
+    CREDENTIAL_IN_COMMAND = auto()
 
 
 @dataclass
@@ -77,10 +82,11 @@ class Draft:
     steps: list[Step] = field(default_factory=list)  # The first is the entry
     notes: list[str] = field(default_factory=list)
     attachments: list[str] = field(default_factory=list)  # The Markdown files that came with a Skill
+    modes: dict[str, int] = field(default_factory=dict)  # By path, for documents that hold a source's text
 
     def note(self, note: Note, *arguments: object) -> None:
-        """Add a sentence for the user, unless it was said before."""
-        sentence = phrase(note, *arguments)
+        """Add a sentence for the user, unless it was said before. Credentials in the arguments are masked."""
+        sentence = phrase(note, *(_masked(argument) for argument in arguments))
         if sentence not in self.notes:
             self.notes.append(sentence)
 
@@ -170,6 +176,12 @@ class Draft:
                 expect={"statusCode": "complete", "outcome": Outcome.FAILED},
             ),
         }
+
+
+def _masked(argument: object) -> object:
+    if isinstance(argument, str):
+        return secrets.mask(argument)
+    return argument
 
 
 def _terminal(name: str, outcome: Outcome, join: Join) -> Document:

@@ -12,7 +12,7 @@ from gstack.graph.faults import FaultError, display_path, errors, quoted, refusa
 from gstack.graph.importing import scripts, skill, workflow
 from gstack.graph.importing.draft import Draft, SourceKind
 from gstack.graph.provider import Provider
-from gstack.graph.tree import Tree, absolute, locked_tree
+from gstack.graph.tree import FILE_MODE, Tree, absolute, locked_tree
 from gstack.graph.validate import find_faults
 from gstack.graph.workspace import Scope, Workspace
 from gstack.text import plural
@@ -73,7 +73,7 @@ def _import(plan: _Planner, into: Path, graph: str | None) -> Imported:
             graph = names.chosen_id(graph, "--graph")
         draft = plan(tree, root, graph)
         for name, document in draft.documents().items():
-            tree.create(root / name, dump.document(document))
+            tree.create(root / name, dump.document(document), draft.modes.get(name, FILE_MODE))
         tree.refuse_existing(Code.IMPORT_TARGET_EXISTS)
         _add_to_manifest(draft, provider, tree)
         _add_to_catalog(draft, provider, tree)

@@ -1,9 +1,11 @@
 """Scripts become a chain of steps."""
 
 import shlex
+import stat
 from collections.abc import Sequence
 from pathlib import Path
 
+from gstack import secrets
 from gstack.graph import names, prose
 from gstack.graph.faults import Fault, FaultError
 from gstack.graph.importing import clues, companions, runtimes
@@ -53,7 +55,7 @@ class _Chain:
         graph, steps = self._draft.graph, self._draft.steps
         number = len(steps) + 1
         copy = self._folder / f"{number:02}-{script.path.name}"
-        self._copier.copy_file(script.path, self._root / copy)
+        self._copier.copy_named_file(script, self._root / copy)
         note_if_linked_from_elsewhere(script.path, self._draft)
         step = Step(
             id=f"step-{number}",
@@ -87,12 +89,9 @@ class _Chain:
         return action
 
     def _copy_companions(self, script: Source) -> list[Path]:
-        copies = []
-        for name in companions.find(script.path, self._tree, self._draft):
-            copy = self._folder / name
-            self._copier.copy_file(script.path.parent / name, self._root / copy)
-            copies.append(copy)
-        return copies
+        target = self._root / self._folder
+        copied = companions.copy(script.path, target, self._copier, self._tree, self._draft)
+        return [self._folder / name for name in copied]
 
     def _note_doubts(self, script: Source, choice: runtimes.Choice) -> None:
         """Note what may keep the chosen runtime from running the script."""
@@ -107,8 +106,10 @@ class _Chain:
 
     def _add_launcher(self, script: Source, copy: Path, command: tuple[str, ...]) -> Path:
         """Plan a shell script that hands the copy to this command, and return its path."""
-        self._draft.note(Note.LAUNCHER, script.path.name, Path(command[0]).name)
+        self._draft.note(Note.LAUNCHER, script.path.name, Path(secrets.mask(command[0])).name)
         launcher = copy.with_name(f"{copy.name}.launch.sh")
         text = prose.render("launcher.sh", program=shlex.join(command), script=shlex.quote(copy.name))
-        self._tree.create(self._root / launcher, text, executable=True)
+        # It repeats the script's `#!` line, so it is no more readable than the script's copy
+        mode = self._tree.changes[self._root / copy].mode | stat.S_IXUSR
+        self._tree.create(self._root / launcher, text, mode)
         return launcher

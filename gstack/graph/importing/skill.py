@@ -7,8 +7,8 @@ from gstack.graph import formats, names
 from gstack.graph.binding import bind
 from gstack.graph.codes import Code
 from gstack.graph.faults import refusal
-from gstack.graph.importing import clues
-from gstack.graph.importing.copier import Copier, note_if_linked_from_elsewhere
+from gstack.graph.importing import clues, references
+from gstack.graph.importing.copier import Copier, mode_of_named_copy, note_if_linked_from_elsewhere
 from gstack.graph.importing.draft import Draft, Note, SourceKind, Step
 from gstack.graph.source import Source
 from gstack.graph.terms import Effect, Runner
@@ -27,9 +27,10 @@ def plan(given: Path, tree: Tree, root: Path, graph: str | None) -> Draft:
     original = tree.source(path, markdown=True)
 
     copy = root / "skills" / graph / path.name
-    tree.create(copy, _bound_copy(original, draft).text)
+    tree.create(copy, _bound_copy(original, draft).text, mode_of_named_copy(original, draft))
     note_if_linked_from_elsewhere(path, draft)
     Copier(tree, draft).copy_folder(path.parent, copy.parent, provider_root=root, without=path)
+    references.note_broken(path.parent, copy.parent, tree, draft)
     for file in tree.changes:
         if file.suffix == ".md" and file != copy:
             draft.attachments.append(str(file.relative_to(root)))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from gstack import secrets
 from gstack.graph import formats, names
 from gstack.graph.checks import rules
 from gstack.graph.checks.cycles import Arrows, cycles
@@ -11,10 +12,12 @@ from gstack.graph.checks.topology import repeats
 from gstack.graph.codes import Code
 from gstack.graph.faults import Fault, FaultError, quoted, shortened, similar_name, suggestion
 from gstack.graph.importing import clues
+from gstack.graph.importing.copier import mode_of_copy, owner_only
 from gstack.graph.importing.draft import SUCCESS_TERMINAL, Draft, Note, SourceKind, Step
 from gstack.graph.node import Node
+from gstack.graph.source import Source
 from gstack.graph.terms import Effect, Runner
-from gstack.graph.tree import Tree, absolute
+from gstack.graph.tree import FILE_MODE, Tree, absolute
 
 _NOT_BLANK = rules.matching(r"\s*\S.*", "text (in quotes, if it reads as a number or a boolean)")
 _STEP_FIELDS = {
@@ -37,7 +40,8 @@ _EXPRESSION = re.compile(r"\$\{\{(?:.{0,200}?\}\})?", re.DOTALL)  # `${{ ... }}`
 
 def plan(given: Path, tree: Tree, _root: Path, graph: str | None) -> Draft:
     """Return the draft of a Graph with a step for each of the workflow's, or raise FaultError."""
-    workflow = tree.source(absolute(given)).parse()
+    source = tree.source(absolute(given))
+    workflow = source.parse()
     if faults := _find_faults(workflow):
         raise FaultError(*faults)
     graph = graph or names.derived_id(workflow["id"].text or given.stem, "workflow")
@@ -47,7 +51,20 @@ def plan(given: Path, tree: Tree, _root: Path, graph: str | None) -> Draft:
     for step in workflow["steps"].items:
         _note_losses(draft, step)
         draft.steps.append(_converted_step(graph, step))
+    _protect_commands(draft, source)
     return draft
+
+
+def _protect_commands(draft: Draft, source: Source) -> None:
+    """Make each Action no more readable than the workflow, and its owner's alone if it may hold a credential."""
+    mode = mode_of_copy(source.path) & FILE_MODE
+    if secrets.scan(source.text):  # A command may repeat, with no label, what the file labels elsewhere
+        mode = owner_only(mode)
+    for step in draft.steps:
+        draft.modes[step.action_path] = mode
+        if findings := secrets.scan(step.action["command"]):
+            draft.modes[step.action_path] = owner_only(mode)
+            draft.note(Note.CREDENTIAL_IN_COMMAND, step.id, step.action_path, findings[0].kind)
 
 
 def _node_id(step_name: str) -> str:
@@ -135,7 +152,7 @@ def _start_step(graph: str) -> Step:
 def _converted_step(graph: str, step: Node) -> Step:
     name, command = step["id"].text, step["command"].text
     node_id = _node_id(name)
-    description = step["description"].text
+    description = secrets.mask(step["description"].text)
     if not description and not names.slug(name):
         description = name  # Its id is a hash, so nothing else would tell which step this is
     dependencies = dict.fromkeys(_node_id(other.text) for other in step["dependsOn"].items)
@@ -164,7 +181,7 @@ def _note_losses(draft: Draft, step: Node) -> None:
     if node_id != name:
         draft.note(Note.RENAMED, name, node_id)
     _note_unknown_keys(draft, step, _STEP_FIELDS, step_name=name)
-    for expression in _EXPRESSION.findall(step["command"].text):
+    for expression in _EXPRESSION.findall(secrets.mask(step["command"].text)):
         draft.note(Note.EXPRESSION, expression, name, step["command"].line)
     for repeated, _first in repeats(step["dependsOn"].items):
         draft.note(Note.REPEATED_DEPENDENCY, repeated.text, name)

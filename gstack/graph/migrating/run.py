@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gstack import secrets
 from gstack.graph import ranges, releases
 from gstack.graph.codes import Code
 from gstack.graph.edit import editing
@@ -181,7 +182,7 @@ def _skipped(manifest: Path) -> Fault:
 
 
 def _file_diff(path: Path, change: Change) -> Iterator[str]:
-    """Yield one change as the lines of a patch that `git apply` takes."""
+    """Yield one change as the lines of a patch, which `git apply` takes unless it shows a masked credential."""
     name = display_path(path)
     old_name = "/dev/null" if change.old is None else f"a/{name}"
     old_lines = _lines(path, change.old or b"")
@@ -193,5 +194,8 @@ def _file_diff(path: Path, change: Change) -> Iterator[str]:
 
 
 def _lines(path: Path, data: bytes) -> list[str]:
-    """Return a file's lines with their ends. As in git, and unlike in `splitlines`, only LF ends a line."""
-    return re.findall(r".*\n|.+", Source.decode(path, data).text)
+    """Return a file's lines with their ends, and with credentials masked.
+
+    As in git, and unlike in `splitlines`, only LF ends a line.
+    """
+    return re.findall(r".*\n|.+", secrets.mask(Source.decode(path, data).text))
