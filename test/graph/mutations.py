@@ -8,28 +8,11 @@ import yaml
 from gstack.graph.source import Source
 
 VALUES = [
-    *(
-        None,
-        True,
-        False,
-        0,
-        1.0,
-        1.5,
-        1001,
-        "",
-        " ",
-        "yes",
-        "Upper",
-        "a b",
-        "a/../b",
-        "/abs",
-        "c:x",
-        "x" * 161,
-    ),
-    *([], {}, ["completed"], ["failed", "failed"], [{"path": "a"}], [{"path": "a", "exists": True}]),
-    *("action", "gate", "terminal", "subgraph", "repeat", "gatedBy", "read", "write", "host", "any", "skip"),
-    *("context-view", "procedure", "diagnostic", "route.other", "provider.yaml", "missing.yaml"),
-]
+    None, True, False, 0, 1.0, 1.5, 1001, "", " ", "yes", "Upper", "a b", "a/../b", "/abs", "c:x", "x" * 161,
+    [], {}, ["completed"], ["failed", "failed"], [{"path": "a"}], [{"path": "a", "exists": True}],
+    "action", "gate", "terminal", "subgraph", "repeat", "gatedBy", "read", "write", "host", "any", "skip",
+    "context-view", "procedure", "diagnostic", "route.other", "provider.yaml", "missing.yaml",
+]  # fmt: skip
 KEYS = ["description", "priority", "join", "kind", "outcomes", "satisfiedBy", "requiresFacts", "reasonCode"]
 KEYS += ["delegated", "inspectionAction", "resolutionAction", "args", "files", "path", "severity", "stray"]
 

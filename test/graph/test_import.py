@@ -25,7 +25,9 @@ def report():
 def test_init_writes_seven_files_that_are_valid(gstack):
     result = gstack("graph", "init", "--id", 'No: "Team" #1', "--json")
     assert len(result.json["files"]) == 7
-    assert (load("provider.yaml")["id"], load("provider.yaml")["name"]) == ("no-team-1", 'No: "Team" #1')
+    manifest = load("provider.yaml")
+    assert manifest["id"] == "no-team-1"
+    assert manifest["name"] == 'No: "Team" #1'
     assert gstack("graph", "validate", "--strict").status == 0
 
 
@@ -74,12 +76,10 @@ def test_imports_append_to_one_report(bring):
         bring(kind)
     headings = [line for line in report().splitlines() if line.startswith(("# ", "## "))]
     assert headings == [
-        *(
-            "# Import report",
-            "## Skill code-review",
-            "## Scripts imported-scripts",
-            "## Workflow release-train",
-        )
+        "# Import report",
+        "## Skill code-review",
+        "## Scripts imported-scripts",
+        "## Workflow release-train",
     ]
     assert "`Read` (line 7), `Decide` (line 9)" in report()
     assert "It asks for a decision: `Ask the user` (line 10)" in report()
@@ -107,7 +107,8 @@ def test_imports_append_to_one_report(bring):
 def test_a_refused_import_writes_nothing(bring, prepare, arguments, code):
     before = snapshot(sample.write(".", prepare))
     result = bring(*arguments)
-    assert (result.status, result.json["code"]) == (1, code)
+    assert result.status == 1
+    assert result.json["code"] == code
     assert code in result.err
     assert snapshot(".") == before
 
@@ -166,9 +167,8 @@ def test_a_skills_folder_is_copied_without_what_is_private(bring, home):
         (folder / name).symlink_to(target)
     assert bring("skill").status == 0
     copy = Path("p/skills/code-review")
-    assert sorted(p.name for p in copy.iterdir()) == [
-        *(".env.example", "SKILL.md", "alias.sh", "empty", "references", "run.sh")
-    ]
+    copied = {path.name for path in copy.iterdir()}
+    assert copied == {".env.example", "SKILL.md", "alias.sh", "empty", "references", "run.sh"}
     assert os.access(copy / "run.sh", os.X_OK)
     for name in (".git", ".env", "out", "sneak", "ring", "self", "pipe"):
         assert f"`{name}` was not copied" in report()
@@ -203,16 +203,22 @@ def test_the_runtime(bring, name, text, runtime, program):
     sample.write(".", {name: text})
     bring("scripts", name, "--graph", "g")
     action = load("p/actions/g-1.yaml")
-    assert (action["id"], action["runtime"], action["effect"]) == ("g.step-1", runtime, "write")
+    assert action["id"] == "g.step-1"
+    assert action["runtime"] == runtime
+    assert action["effect"] == "write"
     assert Path(f"p/scripts/g/01-{name}").read_text() == text
-    assert f"exec {program} " in Path("p", action["entry"]).read_text() if program else "files" not in action
+    if program:
+        assert f"exec {program} " in Path("p", action["entry"]).read_text()
+    else:
+        assert action["entry"] == f"scripts/g/01-{name}"
+        assert "files" not in action
 
 
 def test_imported_scripts_run_with_their_own_shell_and_files(bring):
     bring("scripts")
     actions = [load(f"p/actions/imported-scripts-{number}.yaml") for number in (1, 2, 3)]
-    printed = [subprocess.check_output(["sh", f"p/{action['entry']}"], text=True) for action in actions[:2]]
-    assert printed == ["hello\n", f"b {Path.cwd()}\n"]
+    assert subprocess.check_output(["sh", f"p/{actions[0]['entry']}"], text=True) == "hello\n"
+    assert subprocess.check_output(["sh", f"p/{actions[1]['entry']}"], text=True) == f"b {Path.cwd()}\n"
     needed = sorted(name.removeprefix("scripts/imported-scripts/") for name in actions[2]["files"])
     assert needed == ["helper.py", "pkg/__init__.py", "pkg/deep.py", "pkg/part.py"]
 
@@ -221,7 +227,8 @@ def test_secrets_and_workspace_files_that_a_script_names_stay_behind(bring):
     sample.write("tools", {"a.sh": ". ./.env\ncat data.csv ../flow.yaml\n", ".env": "", "data.csv": ""})
     bring("scripts", "tools/a.sh")
     assert list(snapshot("p/scripts/imported-scripts")) == ["01-a.sh"]
-    assert all(f"`{name}`" in report() for name in (".env", "data.csv", "../flow.yaml"))
+    for name in (".env", "data.csv", "../flow.yaml"):
+        assert f"`{name}`" in report()
 
 
 def test_a_workflows_dependencies_become_edges(bring):
@@ -234,11 +241,13 @@ def test_a_workflows_dependencies_become_edges(bring):
         [("start", name) for name in ("unit-tests", "lint", chinese, "failed")]
         + [("unit-tests", "ship"), ("lint", "ship"), ("ship", "done"), (chinese, "done"), ("failed", "done")]
     )
-    assert (nodes["ship"]["join"], nodes["ship"]["reasonCode"]) == ("all", "route.release-train.ship")
+    assert nodes["ship"]["join"] == "all"
+    assert nodes["ship"]["reasonCode"] == "route.release-train.ship"
     assert {"from": "lint", "to": "failed-end", "outcomes": ["failed"]} in graph["edges"]
     assert load("p/actions/release-train-lint.yaml")["command"] == "no"
     tests = load("p/actions/release-train-unit-tests.yaml")
-    assert (tests["command"], tests["effect"]) == ('echo "it\'s: #1" > out/report.xml\nexit 3\n', "read")
+    assert tests["command"] == 'echo "it\'s: #1" > out/report.xml\nexit 3\n'
+    assert tests["effect"] == "read"
 
 
 def test_the_report_names_what_this_workflow_lost_and_needs(bring):
@@ -260,26 +269,18 @@ def test_the_report_names_what_this_workflow_lost_and_needs(bring):
 
 
 def test_every_fault_of_a_workflow_is_listed(bring):
-    steps = [
-        "{id: a, command: true}",
-        "{id: a, command: ls}",
-        "{id: A, command: ls}",
-        "{id: Done, command: ls}",
-        "{id: b, command: ls, dependsOn: [nope, c]}",
-        "{id: c, command: ls, dependsOn: [b]}",
-        "{id: d, command: ls, depends_on: [b]}",
-    ]
-    sample.write(".", {"flow.yaml": "steps:\n" + "".join(f"  - {step}\n" for step in steps)})
-    codes = [
-        "invalid",
-        "step-duplicate",
-        "step-id-collision",
-        "step-id-reserved",
-        "dependency-missing",
-        "cycle",
-        "invalid",
-    ]
-    assert faults(bring("workflow")) == [(f"workflow-{c}", f"flow.yaml:{n}") for n, c in enumerate(codes, 2)]
+    code_of_step = {
+        "{id: a, command: true}": "workflow-invalid",
+        "{id: a, command: ls}": "workflow-step-duplicate",
+        "{id: A, command: ls}": "workflow-step-id-collision",
+        "{id: Done, command: ls}": "workflow-step-id-reserved",
+        "{id: b, command: ls, dependsOn: [nope, c]}": "workflow-dependency-missing",
+        "{id: c, command: ls, dependsOn: [b]}": "workflow-cycle",
+        "{id: d, command: ls, depends_on: [b]}": "workflow-invalid",
+    }
+    sample.write(".", {"flow.yaml": "steps:\n" + "".join(f"  - {step}\n" for step in code_of_step)})
+    expected = [(code, f"flow.yaml:{line}") for line, code in enumerate(code_of_step.values(), 2)]
+    assert faults(bring("workflow")) == expected
 
 
 def test_long_names_still_give_valid_ids(bring):
@@ -296,7 +297,8 @@ def test_only_a_key_that_would_order_the_steps_stops_the_import(bring, extra, re
     shared = "shared: [&late {dependsOn: [a]}, &slow {timeout: 9}]\n"
     steps = f"steps: [{{id: a, command: ls}}, {{id: b, command: ls, {extra}}}]\n"
     result = bring("workflow", sample.write(".", {"w.yaml": shared + steps}) / "w.yaml")
-    assert ("order of steps lost" in result.err, result.status) == (refused, int(refused))
+    assert result.status == int(refused)
+    assert ("order of steps lost" in result.err) is refused
 
 
 def test_a_long_expression_is_reported(bring):

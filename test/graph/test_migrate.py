@@ -29,7 +29,8 @@ def old(home):
 
 def test_0_1_gets_codes_a_catalog_bindings_and_a_range(old, migrate):
     result = migrate("0.2", "--write")
-    assert (result.status, result.json["providers"][0]["release"]) == (0, "0.1")
+    assert result.status == 0
+    assert result.json["providers"][0]["release"] == "0.1"
     assert (old / TASTE).read_text() == sample.FILES[TASTE]
     assert (old / SKILL).read_text() == BOUND
     added = "catalogs:\n  codes: codes.yaml\ncompatibility:\n  agentGraph: ^0.2.0\n"
@@ -48,7 +49,8 @@ def test_the_preview_writes_nothing_and_is_the_patch_that_write_applies(old, mig
     migrate(to, "--write")
     written = snapshot(old)
     assert migrate(to, "--write").json["files"] == []
-    assert snapshot(old) == written != before
+    assert written != before
+    assert snapshot(old) == written
     git("apply", "--reverse", home / "patch")
     assert snapshot(old) == before
 
@@ -87,7 +89,8 @@ def test_a_file_with_the_catalogs_name_is_left_alone(old, migrate):
 def test_a_binding_that_could_mean_two_graphs_is_reported(bakery, migrate):
     sample.write(bakery, {SKILL: ONE_GRAPH[SKILL]})
     result = migrate("0.2", "--write")
-    assert (result.status, faults(result)) == (1, [("migrate-ambiguous", f"{SKILL}:4")])
+    assert result.status == 1
+    assert faults(result) == [("migrate-ambiguous", f"{SKILL}:4")]
     assert "bake, taste" in result.out
     assert (bakery / SKILL).read_text() == ONE_GRAPH[SKILL]
     change(bakery / SKILL, "  version", "  agent-graph.graph: taste\n  version")
@@ -128,7 +131,8 @@ def test_0_3_renames_each_descriptor_by_what_it_is(bakery, migrate):
 def test_a_descriptor_that_is_two_things_is_reported(bakery, migrate):
     change(bakery / OVEN, "id: oven", "id: oven\npath: label.txt")
     result = migrate("0.3", "--write")
-    assert (result.status, faults(result)) == (1, [("migrate-ambiguous", f"{OVEN}:1")])
+    assert result.status == 1
+    assert faults(result) == [("migrate-ambiguous", f"{OVEN}:1")]
     assert "agent-graph.resource.v1" in (bakery / OVEN).read_text()
 
 
@@ -143,7 +147,8 @@ def test_host_code_is_listed_and_never_changed(bakery, migrate, home):
         ("../app/read.py", 1),
         ("host.ts", 2),
     ]
-    assert (result.status, (bakery / "host.ts").read_text()) == (0, code)
+    assert result.status == 0
+    assert (bakery / "host.ts").read_text() == code
 
 
 def test_a_built_bundle_is_not_edited(bakery, migrate):
@@ -155,13 +160,15 @@ def test_a_built_bundle_is_not_edited(bakery, migrate):
 def test_faults_that_migration_cannot_mend_are_reported(old, migrate):
     (old / "actions/look.yaml").unlink()
     result = migrate("0.2")
-    assert (result.status, faults(result)) == (1, [("file-missing", f"{TASTE}:5")])
+    assert result.status == 1
+    assert faults(result) == [("file-missing", f"{TASTE}:5")]
 
 
 def test_a_provider_inside_another_is_named_and_left_alone(old, migrate):
     before = snapshot(sample.write("examples/inner", ONE_GRAPH))
     result = migrate("0.2", "--write")
-    assert (result.status, faults(result)) == (0, [("migrate-skipped", "examples/inner/provider.yaml:1")])
+    assert result.status == 0
+    assert faults(result) == [("migrate-skipped", "examples/inner/provider.yaml:1")]
     assert snapshot("examples/inner") == before
 
 

@@ -18,12 +18,26 @@ def source(text, name="a.yaml"):
 @pytest.mark.parametrize(
     ("written", "value"),
     [
-        *(
-            (word, word)
-            for word in ("yes", "No", "on", "12:30", "2026-01-02", "1_000", "0b1", "=", "a\u2028b")
-        ),
-        *[("010", 10), ("0o10", 8), ("0x1F", 31), ("1e3", 1000.0), ("-.5", -0.5), ("TRUE", True)],
-        *[("~", None), ("", None), ("'1'", "1"), ("!!str true", "true"), ("[\n  1,\n]", [1])],
+        ("yes", "yes"),
+        ("No", "No"),
+        ("on", "on"),
+        ("12:30", "12:30"),
+        ("2026-01-02", "2026-01-02"),
+        ("1_000", "1_000"),
+        ("0b1", "0b1"),
+        ("=", "="),
+        ("a\u2028b", "a\u2028b"),
+        ("010", 10),
+        ("0o10", 8),
+        ("0x1F", 31),
+        ("1e3", 1000.0),
+        ("-.5", -0.5),
+        ("TRUE", True),
+        ("~", None),
+        ("", None),
+        ("'1'", "1"),
+        ("!!str true", "true"),
+        ("[\n  1,\n]", [1]),
     ],
 )
 def test_scalars_have_their_yaml_1_2_types(written, value):
@@ -60,7 +74,8 @@ def test_bad_documents_are_refused_with_the_cause(name, text, cause):
 def test_dumped_text_stays_text_in_both_yaml_versions(text):
     value = {"a": text, "b": [text], "c": [{"d": text}]}
     written = dump.document(value)
-    assert source(written).parse().plain() == yaml.safe_load(written) == value
+    assert source(written).parse().plain() == value
+    assert yaml.safe_load(written) == value
 
 
 @pytest.mark.parametrize(
@@ -93,16 +108,21 @@ def test_an_edit_that_an_alias_would_spread_is_refused():
 @pytest.mark.parametrize(
     ("declared", "minors"),
     [
-        *[
-            ("^0.2.0", [2]),
-            ("~0.2.6", [2]),
-            ("0.2.x", [2]),
-            ("0.3", [3]),
-            ("^0", [1, 2, 3]),
-            ("*", [1, 2, 3]),
-        ],
-        *[(">= 0.2.1 < 0.3", [2]), (">0.2", [3]), (">0.2.6", [2, 3]), ("<=0.2", [1, 2]), ("^0.0.3", [])],
-        *[("^0.1.0 || ^0.3.0", [1, 3]), ("0.1.0 - 0.2", [1, 2]), ("v0.3.0-rc.1", [3]), ("latest", [])],
+        ("^0.2.0", [2]),
+        ("~0.2.6", [2]),
+        ("0.2.x", [2]),
+        ("0.3", [3]),
+        ("^0", [1, 2, 3]),
+        ("*", [1, 2, 3]),
+        (">= 0.2.1 < 0.3", [2]),
+        (">0.2", [3]),
+        (">0.2.6", [2, 3]),
+        ("<=0.2", [1, 2]),
+        ("^0.0.3", []),
+        ("^0.1.0 || ^0.3.0", [1, 3]),
+        ("0.1.0 - 0.2", [1, 2]),
+        ("v0.3.0-rc.1", [3]),
+        ("latest", []),
     ],
 )
 def test_ranges_admit_what_npm_does(declared, minors):

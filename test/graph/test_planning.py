@@ -53,7 +53,8 @@ def test_the_graphs_ask_for_the_very_facts_that_a_save_gives(gstack, status):
     value = gstack("graph", "facts").json
     for key in check["path"].split("."):
         value = value[key]
-    assert value == check["equals"] == "verified"
+    assert value == "verified"
+    assert check["equals"] == "verified"
 
 
 def test_facts_need_no_store_and_make_none(gstack, home):
@@ -70,10 +71,15 @@ def test_only_a_save_of_this_plan_as_it_is_now_counts(gstack, status):
     gstack("context", "rate limits", "--skill", SKILL)
     assert status() is None
     assert save(gstack)["status"] == "verified"
-    assert status() == status("plan.md") == status("--skill", SKILL, "--feature", "Rate limits") == "verified"
-    assert status(skill="office-hours") is status("other.md") is status("--feature", "Other") is None
+    assert status() == "verified"
+    assert status("plan.md") == "verified"
+    assert status("--skill", SKILL, "--feature", "Rate limits") == "verified"
+    assert status(skill="office-hours") is None
+    assert status("other.md") is None
+    assert status("--feature", "Other") is None
     Path("plan.md").write_text("# Rate limits\n\nSomething else.\n")
-    assert status() is status("plan.md") is None
+    assert status() is None
+    assert status("plan.md") is None
 
 
 def test_a_new_run_clears_the_facts(gstack, status):
@@ -95,10 +101,13 @@ def test_a_mistyped_skill(gstack):
 
 def test_a_plan_whose_page_was_replaced_is_no_longer_verified(gstack, status):
     gstack("context", "rate limits", "--skill", SKILL)
-    assert save(gstack)["status"] == save(gstack, "other.md")["status"] == "verified"
-    assert (status("plan.md"), status("other.md")) == (None, "verified")
+    assert save(gstack)["status"] == "verified"
+    assert save(gstack, "other.md")["status"] == "verified"
+    assert status("plan.md") is None
+    assert status("other.md") == "verified"
     save(gstack)
-    assert (status("plan.md"), status("other.md")) == ("verified", None)
+    assert status("plan.md") == "verified"
+    assert status("other.md") is None
 
 
 def test_a_later_write_that_was_not_read_back_may_have_replaced_the_page(gstack, status, monkeypatch):
@@ -110,7 +119,8 @@ def test_a_later_write_that_was_not_read_back_may_have_replaced_the_page(gstack,
     monkeypatch.setattr(verify, "read_back", read_back)
     monkeypatch.setattr(Pages, "put", lambda *_: None)  # As with gbrain, where the copy follows the readback
     save(gstack, "other.md")
-    assert (status("plan.md"), status("other.md")) == (None, "unverified")
+    assert status("plan.md") is None
+    assert status("other.md") == "unverified"
 
 
 def test_a_later_save_that_is_held_has_replaced_nothing(gstack, status):
@@ -118,7 +128,8 @@ def test_a_later_save_that_is_held_has_replaced_nothing(gstack, status):
     save(gstack)
     Path("other.md").write_text(inputs.PLAN_WITH_A_SECRET)
     save(gstack, "other.md")
-    assert (status("plan.md"), status("other.md")) == ("verified", "held")
+    assert status("plan.md") == "verified"
+    assert status("other.md") == "held"
 
 
 def test_a_plan_that_does_not_exist_is_named(gstack, status):

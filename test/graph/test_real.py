@@ -69,16 +69,17 @@ def test_the_examples_of_0_1_1_pass_once_migrated(real, examples, gstack):
     assert sum(passed_tests(real, root) for root in providers if (root / "tests").is_dir()) == 24
     bound = [skill for skill in Path("examples").rglob("SKILL.md") if "agent-graph:" in skill.read_text()]
     registry = ("--registry", "examples/provider-registry/registry.yaml")
-    assert [real(*registry, "inspect", "skill", skill)["binding"]["entry"] for skill in bound] == [
-        "default"
-    ] * 9
+    assert len(bound) == 9
+    for skill in bound:
+        assert real(*registry, "inspect", "skill", skill)["binding"]["entry"] == "default", skill
 
 
 def test_both_validators_accept_the_current_examples(real, examples, gstack):
     providers = [*examples("HEAD"), sample.write("bakery", sample.FILES)]
     assert len(providers) >= 15
     for root in providers:
-        assert (refusal(real, root), gstack("graph", "validate", root, "--strict").status) == (None, 0)
+        assert refusal(real, root) is None, root
+        assert gstack("graph", "validate", root, "--strict").status == 0, root
 
 
 @pytest.mark.parametrize("fault", sample.LOADER_BREAKS + sample.BINDING_BREAKS, ids=lambda fault: fault.code)
@@ -100,9 +101,13 @@ def test_both_validators_agree_on_damaged_copies(real, examples, gstack):
             if fault["severity"] == "error" and "SKILL" not in fault["file"] and "compat" not in fault["code"]
         }
         code = refusal(real, root)
-        assert code in ours if code else not ours, how
-        refused += bool(code)
-    assert DAMAGED_COPIES / 2 < refused < DAMAGED_COPIES
+        if code:
+            assert code in ours, how
+            refused += 1
+        else:
+            assert ours == set(), how
+    assert refused > DAMAGED_COPIES / 2, "the damage is too mild to compare refusals"
+    assert refused < DAMAGED_COPIES, "no copy is left to compare acceptance"
 
 
 def test_every_kind_of_import_is_accepted(real, provider, gstack):
@@ -120,7 +125,9 @@ def test_every_kind_of_import_is_accepted(real, provider, gstack):
 def test_the_export_is_accepted(real, gstack):
     gstack("graph", "export", "out")
     assert refusal(real, Path("out")) is None
-    assert passed_tests(real, Path("out")) == len(list(Path("out/tests").rglob("*.yaml"))) > 0
+    graph_tests = list(Path("out/tests").rglob("*.yaml"))
+    assert graph_tests
+    assert passed_tests(real, Path("out")) == len(graph_tests)
     for skill in Path("out/skills").iterdir():
         assert real("--skill", skill / "SKILL.md", "route")["node"] == "context"
 
@@ -155,7 +162,8 @@ def test_a_claimed_save_is_unverified_and_a_real_one_completed(outcome, gstack):
 def test_a_held_save_completes_only_once_approved(outcome, gstack):
     Path("plan.md").write_text(inputs.PLAN_WITH_A_SECRET)
     entry = gstack("save", "plan.md", "--skill", SKILL, "--feature", "Keys", "--json").json["entry"]
-    assert (outcome("completed"), outcome("blocked")) == ("unverified", "held")
+    assert outcome("completed") == "unverified"
+    assert outcome("blocked") == "held"
     assert gstack("outbox", "approve", entry).status == 0
     assert outcome("blocked") == "completed"
 

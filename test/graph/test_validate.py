@@ -13,7 +13,10 @@ def validate(gstack):
 
 
 def test_a_valid_provider(bakery, gstack):
-    assert gstack("graph", "validate", "--strict") == (0, "bakery is valid for Agent Graph 0.2.\n", "")
+    result = gstack("graph", "validate", "--strict")
+    assert result.status == 0
+    assert result.out == "bakery is valid for Agent Graph 0.2.\n"
+    assert result.err == ""
 
 
 @pytest.mark.parametrize("fault", sample.LOADER_BREAKS + sample.BINDING_BREAKS, ids=lambda fault: fault.code)
@@ -70,7 +73,8 @@ def test_a_link_out_of_the_provider(bakery, validate, home):
 def test_an_unreachable_node_is_a_warning(bakery, validate, old, new, line, advice):
     change(bakery / MAIN, old, new)
     result = validate()
-    assert (result.status, faults(result)) == (0, [("graph-node-unreachable", f"{MAIN}:{line}")])
+    assert result.status == 0
+    assert faults(result) == [("graph-node-unreachable", f"{MAIN}:{line}")]
     assert advice in result.out
     assert validate("--strict").status == 1
 
@@ -125,7 +129,8 @@ def test_provider_locators(bakery, validate, name, registry, status, codes):
     change(bakery / SKILL, "path:../../provider.yaml", f"provider:{name}")
     sample.write(bakery, {"registry.yaml": registry or ""})
     result = validate(*(["--registry", "registry.yaml"] if registry else []))
-    assert (result.status, [code for code, _ in faults(result)]) == (status, codes)
+    assert result.status == status
+    assert [code for code, _ in faults(result)] == codes
 
 
 def test_a_folder_of_providers_leaves_out_bundles_and_nested_copies(validate):
@@ -150,7 +155,8 @@ def test_a_folder_without_a_provider(gstack):
 def test_0_3_is_told_from_the_content(bakery, validate):
     sample.write(bakery, sample.HOSTED)
     result = validate()
-    assert (result.status, result.json["providers"][0]["release"]) == (0, "0.3")
+    assert result.status == 0
+    assert result.json["providers"][0]["release"] == "0.3"
     assert ("frontmatter-missing", f"{OVEN}:1") in faults(validate("--release", "0.2"))
 
 
