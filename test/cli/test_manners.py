@@ -10,6 +10,7 @@ import pytest
 from gstack import cli, config
 from test.cli.reference import all_commands
 from test.fakes.fixtures import SLUG
+from test.test_dependencies import imported_modules
 
 COMMANDS = dict(all_commands())
 
@@ -36,8 +37,8 @@ def test_help_loads_nothing_heavy():
         "tenacity",
         "markdown_it",
         "jsonschema",
-        "ruamel",
     }
+    assert heavy - imported_modules() == set(), "the source never imports these, so they prove nothing"
     assert loaded & heavy == set()
 
 
