@@ -1,11 +1,12 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 import yaml
 
 from gstack import catalog
-from gstack.delivery import readback as verify
+from gstack.delivery import readback
 from gstack.store.pages import Pages
 from test.graph import inputs, sample
 from test.graph.sample import snapshot
@@ -99,24 +100,39 @@ def test_a_mistyped_skill(gstack):
     assert f"Did you mean '{SKILL}'?" in gstack("graph", "facts", "--skill", "plan-eng").err
 
 
+def save_as_a_draft(gstack):
+    """Save plan.md's text from a file that is then gone, so that another file may take its page."""
+    shutil.copy("plan.md", "draft.md")
+    saved = save(gstack, "draft.md")
+    Path("draft.md").unlink()
+    return saved
+
+
 def test_a_plan_whose_page_was_replaced_is_no_longer_verified(gstack, status):
     gstack("context", "rate limits", "--skill", SKILL)
-    assert save(gstack)["status"] == "verified"
-    assert save(gstack, "other.md")["status"] == "verified"
+    slug = save_as_a_draft(gstack)["slug"]
+    assert status("plan.md") == "verified"
+    assert save(gstack, "other.md")["slug"] == slug
     assert status("plan.md") is None
     assert status("other.md") == "verified"
     save(gstack)
     assert status("plan.md") == "verified"
-    assert status("other.md") is None
+
+
+def test_two_plans_with_pages_of_their_own_are_both_verified(gstack, status):
+    gstack("context", "rate limits", "--skill", SKILL)
+    assert save(gstack)["slug"] != save(gstack, "other.md")["slug"]
+    assert status("plan.md") == "verified"
+    assert status("other.md") == "verified"
 
 
 def test_a_later_write_that_was_not_read_back_may_have_replaced_the_page(gstack, status, monkeypatch):
     def read_back(*_):
-        raise verify.Mismatch("The body differs.")
+        raise readback.Mismatch("The body differs.")
 
     gstack("context", "rate limits", "--skill", SKILL)
-    save(gstack)
-    monkeypatch.setattr(verify, "read_back", read_back)
+    save_as_a_draft(gstack)
+    monkeypatch.setattr(readback, "read_back", read_back)
     monkeypatch.setattr(Pages, "put", lambda *_: None)  # As with gbrain, where the copy follows the readback
     save(gstack, "other.md")
     assert status("plan.md") is None
@@ -125,7 +141,7 @@ def test_a_later_write_that_was_not_read_back_may_have_replaced_the_page(gstack,
 
 def test_a_later_save_that_is_held_has_replaced_nothing(gstack, status):
     gstack("context", "rate limits", "--skill", SKILL)
-    save(gstack)
+    save_as_a_draft(gstack)
     Path("other.md").write_text(inputs.PLAN_WITH_A_SECRET)
     save(gstack, "other.md")
     assert status("plan.md") == "verified"
