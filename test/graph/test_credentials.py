@@ -51,6 +51,16 @@ def test_a_skills_file_with_a_token_stays_behind(bring, source_mode, encoding):
     assert files_with_a_part("p") == []
 
 
+def test_a_binary_file_stays_behind_only_if_it_holds_a_token(bring):
+    noise = (
+        b"\x89PNG\r\n\x1a\n" + random.Random(1).randbytes(5000) + b"\0pwd=\0" + SECRET[::-3].encode() + b"\0"
+    )
+    sample.write("Code Review", {"logo.png": noise, "state.db": noise + TOKEN.encode()})
+    bring("skill")
+    assert Path("p/skills/code-review/logo.png").read_bytes() == noise
+    assert not Path("p/skills/code-review/state.db").exists()
+
+
 def test_a_link_to_a_file_with_a_token_is_not_said_to_be_copied(bring):
     sample.write("Code Review", {"local.txt": TOKEN})
     Path("Code Review/alias").symlink_to("local.txt")

@@ -6,16 +6,18 @@ and then for its owner alone.
 
 import fnmatch
 import os
+import re
 import stat
 from collections import deque
 from pathlib import Path
 
-from gstack import secrets
+from gstack import files, secrets
+from gstack.errors import GstackError
 from gstack.graph.codes import Code
 from gstack.graph.faults import refusal
 from gstack.graph.importing.draft import Draft, Note
 from gstack.graph.source import Source
-from gstack.graph.tree import TOOL_FOLDERS, Tree, searchable_text
+from gstack.graph.tree import TOOL_FOLDERS, Tree
 
 MAX_BYTES = 100_000_000
 MAX_FILES = 5_000
@@ -28,6 +30,7 @@ _PRIVATE_NAMES = (
     "credentials", "credentials.json", "secrets.json", "secrets.y*ml", "secrets.toml", "secrets.sh",
 )  # fmt: skip
 _SAMPLE_ENDINGS = (".example", ".sample", ".template")
+_PRINTABLE_RUN_OR_LINE_END = re.compile(rb"[ -~]{20,}|\n")
 
 
 def is_private(relative: Path) -> bool:
@@ -90,7 +93,7 @@ class Copier:
         """Copy a file that was found in a folder, unless it holds a credential. Tell whether it was copied."""
         source = folder / name
         data = self._read(source)
-        if findings := secrets.scan(searchable_text(data)):
+        if findings := secrets.scan(_text_to_scan(data, source.name)):
             self._draft.note(Note.CREDENTIAL_LEFT, name, findings)
             return False
         self._create(source, target, data, mode_of_copy(source))
@@ -140,6 +143,17 @@ class Copier:
                 "Move what it needs to a folder of its own."
             )
             raise refusal(source, Code.IMPORT_TOO_LARGE, message)
+
+
+def _text_to_scan(data: bytes, name: str) -> str:
+    """Return a file's text or, if it is binary, its long runs of printable characters.
+
+    The short runs in a font or an image would look like passwords by chance.
+    """
+    try:
+        return files.decode(data, name)
+    except GstackError:
+        return b" ".join(_PRINTABLE_RUN_OR_LINE_END.findall(data)).decode()
 
 
 def _reason_to_leave(path: Path, top: Path, provider_root: Path, ancestors: list[Path]) -> Note | None:
