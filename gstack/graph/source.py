@@ -71,14 +71,17 @@ class Source(NamedTuple):
         """Return what is wrong with the way the file was saved, since Agent Graph reads only plain UTF-8."""
         encoding = self.encoding.lower()
         code = _unreadable_code(self.markdown)
-        if encoding.startswith("utf-16"):
-            return [Fault(self.path, 1, code, "Agent Graph cannot read UTF-16. Save the file as UTF-8.")]
+        for wide in ("UTF-16", "UTF-32"):
+            if encoding.startswith(wide.lower()):
+                return [Fault(self.path, 1, code, f"Agent Graph cannot read {wide}. Save the file as UTF-8.")]
         if encoding == "utf-8-sig" and (self.markdown or self.is_json):
             return [Fault(self.path, 1, code, "Agent Graph cannot read past the BOM. Save it without one.")]
         if "\r" in self.text and "\n" not in self.text and not self.is_json:
             return [Fault(self.path, 1, code, "Agent Graph cannot read CR line ends. Save it with LF.")]
         if not encoding.startswith("utf"):
-            message = "Agent Graph garbles the accents of Windows-1252. Save the file as UTF-8."
+            message = (
+                "This is not UTF-8, so Agent Graph garbles its accents and other scripts. Save it as UTF-8."
+            )
             return [Fault(self.path, 1, Code.FILE_ENCODING, message, Severity.WARNING)]
         return []
 

@@ -101,6 +101,7 @@ def test_the_declared_range_must_admit_a_release_that_loads_it(bakery, validate,
         (SKILL, "utf-8", []),
         (SKILL, "cp1252", [("file-encoding", f"{SKILL}:1")]),
         (CODES, "utf-16", [("parse-failed", f"{CODES}:1")]),
+        (CODES, "utf-32", [("parse-failed", f"{CODES}:1")]),
     ],
 )
 def test_files_saved_on_windows(bakery, validate, file, encoding, expected):

@@ -100,7 +100,7 @@ class _Chain:
             self._draft.note(Note.NO_RUNTIME, name)
         if choice.overrules_shebang:
             self._draft.note(Note.SHEBANG_UNUSED, name, choice.runtime)
-        has_bom = script.encoding.lower().startswith(("utf-8-sig", "utf-16"))
+        has_bom = script.encoding.lower().startswith(("utf-8-sig", "utf-16", "utf-32"))
         if choice.runs_in_a_shell and (has_bom or "\r" in script.text):
             self._draft.note(Note.NOT_FOR_SHELL, name)
 
