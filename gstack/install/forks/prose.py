@@ -79,13 +79,14 @@ def _clash(clash: Clash) -> str:
 
 
 def _choice(choice: Choice) -> Iterator[str]:
+    copied = f"{choice.from_} to {choice.through}" if choice.through else choice.from_
     if choice.status == Status.CONFLICT:
-        yield f"From {choice.from_}, it has a clash for you to settle."
+        yield f"As a copy of {copied}, it has a clash for you to settle."
     elif choice.differs:
-        yield f"From {choice.from_}, it also has:"
+        yield f"As a copy of {copied}, it ends up with:"
         yield from _quoted(choice.differs)
     else:
-        yield f"From {choice.from_}, it has no lines but those that every choice has."
+        yield f"As a copy of {copied}, it ends up with only the lines that every choice has."
     yield f"  {choice.command}"
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gstack.errors import GstackError
-from gstack.install.forks.base import FoundBy
+from gstack.install.forks.base import Base, FoundBy
 from gstack.install.forks.carry import Carried
 from gstack.install.forks.history import History
 from gstack.install.forks.outcome import Outcome, Status
@@ -31,6 +31,7 @@ class Choice:
 
     from_: str
     from_commit: str
+    through: str | None  # The last release that had the same text, if that is another
     status: Status  # What the fork is if this is its base
     differs: list[str]  # The lines of this result that another choice's lacks
     command: str
@@ -139,6 +140,7 @@ def _choices(plan: Plan, fork: Outcome) -> list[Choice]:
         Choice(
             from_=_name(history, moment).removeprefix("v"),
             from_commit=history.commits[moment],
+            through=_last_release(history, rival),
             status=rival.status,
             differs=_lines_not_in_all(rival, fork.rivals),
             command=_upgrade_from(plan, fork, moment),
@@ -187,9 +189,18 @@ def _notes_on_other_bases(plan: Plan, fork: Outcome, written: bool) -> list[str]
 def _moment_to_name(history: History, outcome: Outcome) -> int:
     """Return a moment of an outcome's base. It is a release if there is one, as users know those."""
     assert outcome.base
-    span = outcome.base.revision.span
-    releases = [release.span.start for release in history.releases if release.span.start in span]
-    return min(releases, default=span.start)
+    return min(_releases_of(history, outcome.base), default=outcome.base.moment)
+
+
+def _last_release(history: History, outcome: Outcome) -> str | None:
+    assert outcome.base
+    releases = _releases_of(history, outcome.base)
+    return _version(history, max(releases)) if len(releases) > 1 else None
+
+
+def _releases_of(history: History, base: Base) -> set[int]:
+    """Return the moments of the releases that had this base's text."""
+    return {release.span.start for release in history.releases if release.span.start in base.revision.span}
 
 
 def _same_upgrade(plan: Plan) -> str:

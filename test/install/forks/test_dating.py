@@ -61,6 +61,15 @@ def test_each_offered_command_answers_for_good_and_for_that_fork_alone(
     assert forks.one()["status"] == "current"
 
 
+def test_a_choice_names_the_releases_that_share_its_text(forks, upstream):
+    upstream.commit({}, "0.10.5")
+    upstream.commit({"skills/brew/SKILL.md": WITH_STORE}, "0.11.0")
+    forks.put(BREW)
+    shown = forks.run().out
+    assert "As a copy of 0.10.0 to 0.10.5," in shown
+    assert "As a copy of 0.11.0," in shown
+
+
 def test_a_section_that_upstream_dropped_later_does_not_hide_what_came_with_that(forks, upstream):
     moved = BREW.replace(STEEP, "").replace("offer milk.\n", "offer milk.\n\nOne spoon makes one cup.\n")
     upstream.commit({"skills/brew/SKILL.md": moved}, "0.11.0")
