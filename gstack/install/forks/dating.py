@@ -31,35 +31,35 @@ class Siblings:
         self.history = history
         self.skills = skills
 
-    def shortlist(self, fits: list[Fit]) -> Shortlist:
+    def shortlist(self, fork: Match, fits: list[Fit]) -> Shortlist:
         """Choose among one fork's fits. Siblings that disagree with each other have no say."""
         if len(fits) == 1:
             return Shortlist(fits, [])
         likely = fit.likely(fits)
-        possible = [each for each in fits if each not in likely and _borrows_no_more(each, likely)]
+        unlikely = [each for each in fits if each not in likely and _borrows_no_more(each, likely)]
 
-        if dated := _within(likely + possible, self._copied):
-            chosen = [each for each in likely if each in dated]
-            if not chosen:  # The text says one thing and the siblings another
-                return Shortlist(likely + dated, [])
-            overruled = [each for each in fit.cheapest(fits) if each not in chosen]
-            possible = overruled + [each for each in possible if each in dated]
-            if chosen != likely:
-                return Shortlist(chosen, possible, by_siblings=True)
+        copied = self._copied(fork)
+        dated, dated_unlikely = _within(likely, copied), _within(unlikely, copied)
+        if dated_unlikely and not dated:  # The text says one thing and the siblings another
+            return Shortlist(likely + dated_unlikely, [])
+        if dated and dated != likely:
+            overruled = [each for each in likely if each not in dated]
+            return Shortlist(dated, overruled + dated_unlikely, by_siblings=True)
 
         # A banner may have been raised since the copy was made, so it can only confirm the best fit.
         confirmed = _within(likely, self._stated)
         if confirmed != likely and all(each in confirmed for each in fit.cheapest(fits)):
-            return Shortlist(confirmed, _within(possible, self._stated), by_siblings=True)
-        return Shortlist(likely, possible)
+            return Shortlist(confirmed, _within(unlikely, self._stated), by_siblings=True)
+        return Shortlist(likely, dated_unlikely if dated else unlikely)
 
-    @cached_property
-    def _copied(self) -> set[int]:
-        """The moments that suit the text of every skill without a banner."""
+    def _copied(self, fork: Match) -> set[int]:
+        """Return the moments that suit the text of every other skill without a banner."""
         suited = []
         for skill in self.skills:
-            if skill.banner is None and (fits := fit.near_fits(self.history, skill.text, skill.revisions)):
-                suited.append(_moments(each.revision.span for each in fits))
+            if skill is fork or skill.banner:
+                continue
+            if fits := fit.near_fits(self.history, skill.text, skill.revisions):
+                suited.append(_moments(each.revision.span for each in fit.likely(fits)))
         return _in_all(suited)
 
     @cached_property

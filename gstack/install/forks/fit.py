@@ -5,7 +5,7 @@ deleted what was new. So this module returns every revision that comes near, and
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -24,7 +24,7 @@ _HEADING = re.compile(r"#{1,6} ")
 class Cost:
     """The edits that the user must have made. Their own additions are free, as every base needs them."""
 
-    cuts: int = 0  # Places where whole sections are gone
+    cuts: int = 0  # Places where one whole section is gone
     edits: int = 0  # Other places where upstream's text is gone or changed
     borrowed: int = 0  # The weight of the lines that only other revisions have
 
@@ -42,6 +42,14 @@ class Fit:
 
     revision: Revision
     cost: Cost
+
+
+@dataclass(frozen=True)
+class _Unit:
+    """A paragraph, or a line of anything else."""
+
+    text: str
+    level: int = field(default=0, compare=False)  # Of a heading
 
 
 def near_fits(history: History, text: str, revisions: list[Revision]) -> list[Fit]:
@@ -82,7 +90,8 @@ def _near_fits(history: History, text: str, revisions: tuple[Revision, ...]) -> 
 def likely(fits: list[Fit]) -> list[Fit]:
     """Return the cheapest fits, and those that only need one more section to have been deleted.
 
-    Users often delete a section. They seldom delete exactly the few lines that upstream added last.
+    Users often delete a section. They seldom delete exactly the lines, or the run of sections, that
+    upstream added last.
     """
     allowed = max(fit.cost.total - fit.cost.cuts for fit in cheapest(fits))
     least = min(fit.cost.total for fit in fits)
@@ -119,13 +128,14 @@ def _borrowed(text: str, upstream: str, kept: set[str], reworded: set[str]) -> i
 def _removals(upstream: str, text: str, is_markdown: bool) -> Cost:
     """Count the places where `text` lacks something of `upstream`."""
     old, new = _units(upstream, is_markdown), _units(text, is_markdown)
+    matcher = SequenceMatcher(None, old, new, autojunk=False)
     cost = Cost()
-    for action, start, stop, _, _ in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+    for action, start, stop, _, _ in matcher.get_opcodes():
         if action not in ("delete", "replace"):
             continue
-        headings = [index for index in range(start, stop) if is_markdown and _HEADING.match(old[index])]
+        headings = [index for index in range(start, stop) if is_markdown and _HEADING.match(old[index].text)]
         only_renamed = action == "replace" and headings == [stop - 1]
-        if not headings or only_renamed:
+        if not headings or only_renamed or _has_several_sections(old[start:stop]):
             cost += Cost(edits=1)
             continue
         cost += Cost(cuts=1)
@@ -136,13 +146,19 @@ def _removals(upstream: str, text: str, is_markdown: bool) -> Cost:
     return cost
 
 
+def _has_several_sections(units: list[_Unit]) -> bool:
+    """Return whether these units are more than one section with its subsections."""
+    levels = [unit.level for unit in units if unit.level]
+    return levels.count(min(levels, default=0)) > 1
+
+
 @lru_cache(maxsize=512)
-def _units(text: str, is_markdown: bool) -> list[str]:
+def _units(text: str, is_markdown: bool) -> list[_Unit]:
     """Split a text into paragraphs and other lines, which compare equal however they are wrapped."""
     if not is_markdown:
-        return text.split("\n")
+        return [_Unit(line) for line in text.split("\n")]
     header, body = frontmatter.split(text)
-    units = (header or "").split("\n")
+    units = [_Unit(line.strip()) for line in (header or "").split("\n")]
     for block in blocks.parse(body.removesuffix("\n") + "\n"):
-        units += block.key.split("\n")
-    return [unit.strip() for unit in units if unit.strip()]
+        units += [_Unit(line.strip(), block.level) for line in block.key.split("\n")]
+    return [unit for unit in units if unit.text]

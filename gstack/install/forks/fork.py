@@ -96,7 +96,7 @@ class Fork:
             return self._merge_from(base.of(revision, FoundBy.TEXT))
         if as_before := self._as_before(fits):
             return self._choose(Shortlist(as_before, []), FoundBy.TEXT)
-        shortlist = self.siblings.shortlist(fits)
+        shortlist = self.siblings.shortlist(self.match, fits)
         return self._choose(shortlist, FoundBy.SIBLINGS if shortlist.by_siblings else FoundBy.TEXT)
 
     def _fits(self, revisions: list[Revision]) -> list[Fit]:

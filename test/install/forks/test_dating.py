@@ -85,10 +85,11 @@ def test_the_skills_beside_it_date_the_copy(forks, section_added, sibling, expec
     assert forks.text() == bannered(expected, "v0.12.0")
 
 
-def test_a_note_says_when_siblings_overrule_the_closest_text(forks, section_added):
+@pytest.mark.parametrize(("sibling", "other"), [(WASH, "v0.11.0"), (WASH_2, "v0.10.0")])
+def test_a_note_names_the_base_that_siblings_ruled_out(forks, section_added, sibling, other):
     forks.put(BREW)
-    forks.put(WASH_2, "wash/SKILL.md")
-    assert "could also be a copy of v0.10.0" in forks.one()["notes"][0]
+    forks.put(sibling, "wash/SKILL.md")
+    assert f"could also be a copy of {other}" in forks.one()["notes"][0]
 
 
 def test_a_sibling_with_a_banner_confirms_the_closest_text_but_never_overrules_it(forks, section_added):
@@ -136,6 +137,22 @@ def test_a_few_added_lines_are_brought_in_with_a_note_unless_siblings_say_they_w
     assert fork["status"] == "behind"
     assert "--from v0.11.0" in fork["notes"][0]
     forks.put(WASH_2, "wash/SKILL.md")
+    assert forks.one()["status"] == "unsure"
+
+
+def test_a_run_of_new_sections_is_brought_in_with_a_note(forks, upstream):
+    two_more = WITH_STORE.replace("## Serve", "## Lay the table\n\nFetch the saucers.\n\n## Serve")
+    upstream.commit({"skills/brew/SKILL.md": two_more}, "0.11.0")
+    forks.put(BREW)
+    fork = forks.one()
+    assert fork["status"] == "behind"
+    assert "--from v0.11.0" in fork["notes"][0]
+
+
+def test_subsections_and_comments_in_code_belong_to_their_section(forks, upstream):
+    parts = "### Tins\n\n```sh\n# Open\n# Shut\n```\n\n### Jars\n\nGlass lets the light in.\n\n"
+    upstream.commit({"skills/brew/SKILL.md": WITH_STORE.replace(STORE, STORE + parts)}, "0.11.0")
+    forks.put(BREW)
     assert forks.one()["status"] == "unsure"
 
 
