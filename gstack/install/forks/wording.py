@@ -35,8 +35,8 @@ def share_kept(text: str, upstream: str) -> float:
 
 @lru_cache(maxsize=512)
 def lines_of(text: str) -> frozenset[str]:
-    """Return the lines that hold a word, with single spaces."""
-    return frozenset(" ".join(line.split()) for line in text.split("\n") if re.search(r"\w", line))
+    """Return the lines that are not blank, with single spaces."""
+    return frozenset(" ".join(line.split()) for line in text.split("\n") if line.strip())
 
 
 def contains(text: str, line: str) -> bool:

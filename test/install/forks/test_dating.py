@@ -156,6 +156,13 @@ def test_subsections_and_comments_in_code_belong_to_their_section(forks, upstrea
     assert forks.one()["status"] == "unsure"
 
 
+def test_a_line_without_words_tells_revisions_apart(forks, upstream):
+    for version, fence in (("0.11.0", "```"), ("0.12.0", "````")):
+        upstream.commit({"skills/brew/SKILL.md": f"{BREW}\n{fence}\ntimer\n{fence}\n"}, version)
+    forks.put(f"{BREW}\ntimer\n````\n")
+    assert forks.one()["from"] == "0.12.0"
+
+
 def test_a_shared_file_is_asked_about_too(forks, upstream, gstack):
     upstream.commit({"skills/rules.md": BREW}, "0.11.0")
     upstream.commit({"skills/rules.md": WITH_STORE}, "0.12.0")
