@@ -1,15 +1,21 @@
-import os
-import shutil
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
 from gstack.cli import options, output
-from gstack.errors import GstackError, unknown
+
+if TYPE_CHECKING:
+    from gstack.evals.roundtrip import Report
+
+_BRAINS = {"builtin": "the built-in brain", "gbrain": "a real gbrain on PGLite"}
+_MARKS = {True: click.style("ok", fg="green"), False: click.style("FAIL", fg="red")}
+_FAILURES_NAMED = 6
 
 
 @click.command("eval")
-@click.option("--brain", type=click.Choice(["builtin", "gbrain"]), help="Default: gbrain if it is on PATH.")
-@options.skills(help="May be repeated. Default: all five.")
+@click.option("--brain", type=click.Choice(list(_BRAINS)), help="Default: gbrain if it is on PATH.")
+@options.skills(help="May be repeated. Default: all that gstack ships.")
 @options.as_json
 def command(brain: str | None, skills: tuple[str, ...], as_json: bool) -> int:
     """Check the whole loop for each skill, in a throw-away brain.
@@ -21,30 +27,21 @@ def command(brain: str | None, skills: tuple[str, ...], as_json: bool) -> int:
     Example:
       gstack eval --brain builtin
     """
-    from gstack import catalog
-    from gstack.evals import roundtrip, sandbox
+    from gstack.evals.roundtrip import evaluate
 
-    known = catalog.shipped()
-    for name in set(skills) - known.keys():
-        raise unknown("skill", name, known)
-    chosen = [skill for name, skill in known.items() if name in skills or not skills]
-    brain = brain or ("gbrain" if shutil.which("gbrain") else "builtin")
-    if brain == "gbrain" and not shutil.which("gbrain"):
-        raise GstackError("gbrain is not on PATH. Install it, or give --brain builtin.")
-    search = "embeddings" if brain == "gbrain" and os.environ.get(sandbox.KEY) else "keyword"
-    rows = output.with_progress(roundtrip.run(brain, chosen), len(chosen), "Skills")
-    marks = {True: click.style("ok", fg="green"), False: click.style("FAIL", fg="red")}
-    grid = [
-        ("skill", *roundtrip.CHECKS),
-        *((row.skill, *map(marks.__getitem__, row.checks.values())) for row in rows),
-    ]
-    failed = [f"{row.skill} ({name})" for row in rows for name, passed in row.checks.items() if not passed]
-    which = "a real gbrain on PGLite" if brain == "gbrain" else "the built-in brain"
-    lines = [
-        f"Brain: {which}, searched by {search}.",
-        *output.table(grid),
-        *(row.error for row in rows if row.error),
-    ]
-    document = {"ok": not failed, "brain": brain, "search": search, "skills": [row._asdict() for row in rows]}
-    output.emit(as_json, document, lines)
-    return output.fail(f"Failed: {', '.join(failed[:6])}. Report it with this output.", 1) if failed else 0
+    report = evaluate(brain, skills, progress=output.note)
+    output.emit(as_json, report.document(), _lines(report))
+    if failures := report.failures():
+        return output.fail(f"Failed: {', '.join(failures[:_FAILURES_NAMED])}. Report it with this output.", 1)
+    return 0
+
+
+def _lines(report: "Report") -> Iterator[str]:
+    from gstack.evals.checks import Check
+
+    yield f"Brain: {_BRAINS[report.brain]}, searched by {report.search}."
+    rows = [["skill", *Check]]
+    for result in report.skills:
+        rows.append([result.skill, *(_MARKS[result.checks[check]] for check in Check)])
+    yield from output.table(rows)
+    yield from (result.error for result in report.skills if result.error)

@@ -1,70 +1,90 @@
-"""The eval itself: for each skill, follow it and then check what the brain holds."""
+"""The eval itself: follow each skill in a throw-away home, and then check what the brain holds."""
 
-import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
+from gstack import catalog
 from gstack.catalog import Skill
-from gstack.errors import GstackError
-from gstack.evals import agent, witnesses
+from gstack.errors import unknown
+from gstack.evals import agent, brains, checks, samples
+from gstack.evals.agent import Transcript
+from gstack.evals.checks import Check
 from gstack.evals.sandbox import Sandbox
-from gstack.page import STUBS
-from gstack.text import slugify
-
-CHECKS = ("title", "tags", "text", "search", "source", "stubs", "edges", "bet", "summary")
-_SUMMARY = (
-    r"Brain: read (1 page|[23] pages), saved and read back 1 page, enriched 2 entity stubs, 0 throttles\."
-)
 
 
-class Row(NamedTuple):
+@dataclass(frozen=True)
+class SkillResult:
     skill: str
-    checks: dict[str, bool]
-    error: str = ""
+    checks: dict[Check, bool]
+    error: str  # Why one of its commands failed
 
 
-def prepare(sandbox: Sandbox, skills: list[Skill]) -> None:
-    """Renders the skills as detection decides, and gives each context load one earlier page to find."""
-    sandbox.must("gstack", "render", "--host", "generic", "--out", str(sandbox.home / "skills"))
-    prefix, name = agent.RELATED.split("/")
-    topics = "\n".join(f"- {agent.sample(skill).keywords}." for skill in skills)
-    (sandbox.home / f"{name}.md").write_text(f"# An earlier decision\n\n{topics}\n", "utf-8")
-    sandbox.must("gstack", "import", str(sandbox.home / f"{name}.md"), "--prefix", prefix)
+@dataclass(frozen=True)
+class Report:
+    brain: brains.Kind
+    search: brains.Search
+    skills: list[SkillResult]
+
+    def failures(self) -> list[str]:
+        """Return each failed check, as `skill (check)`."""
+        return [
+            f"{result.skill} ({check})"
+            for result in self.skills
+            for check, passed in result.checks.items()
+            if not passed
+        ]
+
+    def document(self) -> dict[str, Any]:
+        skills = [vars(result) for result in self.skills]
+        return {"ok": not self.failures(), "brain": self.brain, "search": self.search, "skills": skills}
 
 
-def follow(sandbox: Sandbox, skill: Skill) -> str:
-    text = (sandbox.home / "skills" / skill.name / "SKILL.md").read_text("utf-8")
-    return agent.follow(sandbox, text, agent.sample(skill))
+def evaluate(brain_name: str | None, skill_names: Sequence[str], progress: Callable[[str], None]) -> Report:
+    """Follow and check the named skills, or all that are shipped. `progress` is told as each step begins.
 
-
-def check(witness: witnesses.Witness, skill: Skill, summary: str) -> dict[str, bool]:
-    plan = agent.sample(skill)
-    slug = f"{skill.prefix}/{slugify(plan.feature)}"
-    stubs = {STUBS + slugify(plan.person): "person", STUBS + slugify(plan.org): "organization"}
-    page = witness.page(slug)
-    return {
-        "title": page.title == f"{skill.title}: {plan.feature}",
-        "tags": {skill.tag, slugify(plan.feature)} <= set(page.tags),
-        "text": set(plan.body.split("\n")) <= set(page.text.split("\n")),  # gbrain may move a section
-        "search": slug in witness.search(plan.keywords),
-        "source": page.source == "default",
-        "stubs": all({"entity", tag} <= set(witness.page(stub).tags) for stub, tag in stubs.items()),
-        "edges": witness.linked(slug, [*stubs, agent.RELATED]),
-        "bet": [round(weight, 2) for weight in witness.bet_weights(plan.claim)] == [skill.weight],
-        "summary": bool(re.fullmatch(_SUMMARY, summary)),
-    }
-
-
-def run(brain: str, skills: list[Skill]) -> Iterator[Row]:
+    The first skill meets the brain closed, and the others meet it open. On gbrain that covers both the local
+    route and HTTP, and spares the seven starts of gbrain that each skill costs on the local route.
+    """
+    skills = _choose(skill_names)
     with tempfile.TemporaryDirectory(prefix="gstack-eval-") as home:
-        sandbox = Sandbox(Path(home), brain)
-        witness = witnesses.Gbrain(sandbox) if brain == "gbrain" else witnesses.Builtin(sandbox)
-        prepare(sandbox, skills)
-        for skill in skills:
-            try:
-                summary, error = follow(sandbox, skill), ""
-            except GstackError as failure:
-                summary, error = "", str(failure)
-            yield Row(skill.name, check(witness, skill, summary), error)
+        sandbox = Sandbox(Path(home))
+        brain = brains.choose(brain_name, sandbox)
+        progress("Making a throw-away brain")
+        prepare(sandbox, brain, skills)
+
+        def follow_in_turn(skill: Skill) -> Transcript:
+            progress(f"Following {skill.name} ({skills.index(skill) + 1} of {len(skills)})")
+            return follow(sandbox, skill)
+
+        transcripts = [follow_in_turn(skills[0])]
+        with brain.opened() as witness:
+            transcripts += [follow_in_turn(skill) for skill in skills[1:]]
+            progress("Asking the brain what it holds")
+            results = [
+                SkillResult(skill.name, checks.run(witness, skill, transcript), transcript.error)
+                for skill, transcript in zip(skills, transcripts, strict=True)
+            ]
+    return Report(brain.kind, brain.search, results)
+
+
+def prepare(sandbox: Sandbox, brain: brains.ThrowAwayBrain, skills: list[Skill]) -> None:
+    """Make the brain, and render the skills. They get their brain blocks only if gstack detects it."""
+    brain.create(samples.earlier_page(skills))
+    sandbox.run("gstack", "render", "--host", "generic", "--out", str(sandbox.home / "skills"))
+
+
+def follow(sandbox: Sandbox, skill: Skill) -> Transcript:
+    """Do what the skill's rendered text says."""
+    text = (sandbox.home / "skills" / skill.name / "SKILL.md").read_text("utf-8")
+    return agent.follow(sandbox, skill, text)
+
+
+def _choose(names: Sequence[str]) -> list[Skill]:
+    shipped = catalog.shipped()
+    for name in names:
+        if name not in shipped:
+            raise unknown("skill", name, shipped)
+    return [skill for skill in shipped.values() if not names or skill.name in names]

@@ -2,14 +2,14 @@
 
 import contextlib
 import json
-import re
 import sqlite3
 from typing import Any, NamedTuple, Protocol
 
 from gstack.evals.sandbox import Sandbox
+from gstack.evals.server import Server
 
 
-class Stored(NamedTuple):
+class StoredPage(NamedTuple):
     title: str = ""
     tags: tuple[str, ...] = ()
     text: str = ""
@@ -17,72 +17,82 @@ class Stored(NamedTuple):
 
 
 class Witness(Protocol):
-    def page(self, slug: str) -> Stored: ...
-
-    def search(self, words: str) -> list[str]: ...
-
-    def linked(self, plan: str, targets: list[str]) -> bool:
-        """Whether the plan has an edge to each target."""
-
-    def bet_weights(self, claim: str) -> list[float]: ...
-
-
-class Gbrain:
-    def __init__(self, sandbox: Sandbox) -> None:
-        self._sandbox = sandbox
-
-    def _json(self, *arguments: str) -> Any:
-        done = self._sandbox.run("gbrain", *arguments)
-        return json.loads(done.stdout) if done.returncode == 0 else []
-
-    def page(self, slug: str) -> Stored:
-        page = self._json("call", "get_page", json.dumps({"slug": slug}))
-        if not page:
-            return Stored()
-        return Stored(
-            page["title"],
-            tuple(page["tags"]),
-            f"{page['compiled_truth']}\n{page['timeline']}",
-            page["source_id"],
-        )
+    def page(self, slug: str) -> StoredPage:
+        """Return the page, or an empty one if there is none."""
 
     def search(self, words: str) -> list[str]:
-        return [row["slug"] for row in self._json("search", words, "--json")]
+        """Return the slugs that the brain's search finds."""
 
-    def linked(self, plan: str, targets: list[str]) -> bool:
-        outward = self._sandbox.run("gbrain", "graph-query", plan, "--depth", "1").stdout.split()
-        inward = self._sandbox.run("gbrain", "graph-query", targets[0], "--depth", "1").stdout
-        backlinks = [edge["from_slug"] for edge in self._json("backlinks", targets[1])]
-        return set(targets) <= set(outward) and plan in inward.split() and plan in backlinks
+    def links_from(self, slug: str) -> set[str]:
+        """Return the slugs to which the page has an edge."""
+
+    def leads_back(self, stub: str, plan: str) -> bool:
+        """Return whether someone who opens the stub can get from it to the plan."""
 
     def bet_weights(self, claim: str) -> list[float]:
-        takes = self._json("call", "takes_list", json.dumps({"kind": "bet"}))
+        """Return the weight of each bet on this claim."""
+
+
+class GbrainWitness:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+
+    def page(self, slug: str) -> StoredPage:
+        page = self._server.call("get_page", slug=slug)
+        if page is None:
+            return StoredPage()
+        text = f"{page['compiled_truth']}\n{page['timeline']}"
+        return StoredPage(page["title"], tuple(page["tags"]), text, page["source_id"])
+
+    def search(self, words: str) -> list[str]:
+        return [hit["slug"] for hit in self._server.call("search", query=words)]
+
+    def links_from(self, slug: str) -> set[str]:
+        edges = self._server.call("traverse_graph", slug=slug, depth=1, direction="out")
+        return {edge["to_slug"] for edge in edges}
+
+    def leads_back(self, stub: str, plan: str) -> bool:
+        backlinks = {edge["from_slug"] for edge in self._server.call("get_backlinks", slug=stub)}
+        return plan in backlinks and plan in self.links_from(stub)
+
+    def bet_weights(self, claim: str) -> list[float]:
+        takes = self._server.call("takes_list", kind="bet")
         return [take["weight"] for take in takes if take["claim"] == claim]
 
 
-class Builtin:
+class BuiltinWitness:
     """Reads the SQLite file. Only the search goes through gstack, since that is the built-in brain's search."""
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
 
-    def _rows(self, query: str, *values: str) -> list[Any]:
-        with contextlib.closing(sqlite3.connect(self._sandbox.home / ".gstack" / "store.sqlite")) as db:
-            return db.execute(query, values).fetchall()
-
-    def page(self, slug: str) -> Stored:
-        for title, tags, body, source in self._rows(
-            "SELECT title, tags, body, source FROM pages WHERE slug = ?", slug
-        ):
-            return Stored(title, tuple(json.loads(tags)), body, source)
-        return Stored()
+    def page(self, slug: str) -> StoredPage:
+        rows = self._rows("SELECT title, tags, body, source FROM pages WHERE slug = ?", slug)
+        if not rows:
+            return StoredPage()
+        title, tags, body, source = rows[0]
+        return StoredPage(title, tuple(json.loads(tags)), body, source)
 
     def search(self, words: str) -> list[str]:
-        return re.findall(r'"slug": "(.+?)"', self._sandbox.run("gstack", "search", words, "--json").stdout)
+        found = json.loads(self._sandbox.run("gstack", "search", words, "--json"))
+        return [page["slug"] for page in found["pages"]]
 
-    def linked(self, plan: str, targets: list[str]) -> bool:
-        query = "SELECT b.slug FROM pages a JOIN links ON a.id = page JOIN pages b ON b.id = target WHERE a.slug = ?"
-        return set(targets) <= {slug for (slug,) in self._rows(query, plan)}
+    def links_from(self, slug: str) -> set[str]:
+        query = """
+            SELECT linked.slug FROM links
+            JOIN pages AS linking ON linking.id = links.page
+            JOIN pages AS linked ON linked.id = links.target
+            WHERE linking.slug = ?
+        """
+        return {target for (target,) in self._rows(query, slug)}
+
+    def leads_back(self, stub: str, plan: str) -> bool:
+        return stub in self.links_from(plan)  # The built-in brain reads each edge in both directions
 
     def bet_weights(self, claim: str) -> list[float]:
         return [weight for (weight,) in self._rows("SELECT weight FROM bets WHERE claim = ?", claim)]
+
+    def _rows(self, query: str, *values: str) -> list[Any]:
+        store = self._sandbox.home / ".gstack" / "store.sqlite"
+        with contextlib.closing(sqlite3.connect(store)) as database:
+            return database.execute(query, values).fetchall()

@@ -1,86 +1,114 @@
 import contextlib
-import json
 import shutil
+import socket
 import sqlite3
+from urllib.parse import urlsplit
 
 import pytest
 
 from gstack import catalog
-from gstack.evals import agent, roundtrip, witnesses
+from gstack.evals import agent, brains, checks, roundtrip, samples, server, witnesses
+from gstack.evals.checks import Check
 from gstack.evals.sandbox import Sandbox
 
+SKILL = catalog.shipped()["plan-eng-review"]
 SLUG = "eng-reviews/webhook-retries"
+PERSON = "entities/jurgen-beispiel"
+DAMAGE = {
+    Check.TITLE: f"UPDATE pages SET title = 'Webhook retries' WHERE slug = '{SLUG}'",
+    Check.TAGS: f"UPDATE pages SET tags = '[]' WHERE slug = '{SLUG}'",
+    Check.TEXT: "UPDATE pages SET body = replace(body, 'nproc', '2')",
+    Check.SEARCH: f"UPDATE pages SET brain = 'another' WHERE slug = '{SLUG}'",
+    Check.SOURCE: f"UPDATE pages SET source = 'team' WHERE slug = '{SLUG}'",
+    Check.STUBS: f"UPDATE pages SET tags = '[]' WHERE slug = '{PERSON}'",
+    Check.EDGES: "DELETE FROM links WHERE target = (SELECT max(target) FROM links)",
+    Check.BET: "UPDATE bets SET weight = 0.9",
+}
 
 
-def failing(witness, summary):
-    return [
-        name
-        for name, ok in roundtrip.check(witness, catalog.find("plan-eng-review"), summary).items()
-        if not ok
-    ]
+def failing(witness, transcript):
+    return [check for check, passed in checks.run(witness, SKILL, transcript).items() if not passed]
 
 
 def followed(folder, brain):
-    sandbox, skill = Sandbox(folder, brain), catalog.find("plan-eng-review")
-    roundtrip.prepare(sandbox, [skill])
-    return sandbox, roundtrip.follow(sandbox, skill)
+    sandbox = Sandbox(folder)
+    roundtrip.prepare(sandbox, brains.choose(brain, sandbox), [SKILL])
+    return sandbox, roundtrip.follow(sandbox, SKILL)
 
 
-def test_all_five_pass_and_the_users_home_is_untouched(gstack, home, monkeypatch):
+def change_the_rendered_text(monkeypatch, old, new):
+    follow = agent.follow
+    monkeypatch.setattr(
+        agent, "follow", lambda sandbox, skill, text: follow(sandbox, skill, text.replace(old, new))
+    )
+
+
+def test_every_skill_passes_and_the_users_home_is_untouched(gstack, home, monkeypatch):
     monkeypatch.setenv("GSTACK_HOME", str(home / "mine"))
     monkeypatch.setenv("GBRAIN_SOURCE", "mine")
     result = gstack("eval", "--json")
-    assert (result.status, result.json["brain"], len(result.json["skills"])) == (0, "builtin", 5)
+    assert result.status == 0, result.out
+    assert result.json["brain"] == "builtin"
+    assert [row["skill"] for row in result.json["skills"]] == list(catalog.shipped())
+    assert f"Following office-hours (1 of {len(catalog.shipped())})" in result.err
     assert sorted(path.name for path in home.rglob("*")) == ["bin", "project"]
 
 
 def test_each_check_can_fail(tmp_path):
-    sandbox, summary = followed(tmp_path, "builtin")
-    witness, store = witnesses.Builtin(sandbox), tmp_path / ".gstack" / "store.sqlite"
+    sandbox, transcript = followed(tmp_path, "builtin")
+    witness = witnesses.BuiltinWitness(sandbox)
+    assert failing(witness, transcript) == []
+    wrong_count = transcript._replace(summary=transcript.summary.replace("1 page", "0 pages"))
+    assert failing(witness, wrong_count) == [Check.SUMMARY]
+
+    store = tmp_path / ".gstack" / "store.sqlite"
     shutil.copy(store, tmp_path / "good")
-    damage = {
-        "title": f"UPDATE pages SET title = 'Webhook retries' WHERE slug = '{SLUG}'",
-        "tags": f"UPDATE pages SET tags = '[]' WHERE slug = '{SLUG}'",
-        "text": "UPDATE pages SET body = replace(body, 'nproc', '2')",
-        "search": f"UPDATE pages SET brain = 'another' WHERE slug = '{SLUG}'",
-        "source": f"UPDATE pages SET source = 'team' WHERE slug = '{SLUG}'",
-        "stubs": "UPDATE pages SET tags = '[]' WHERE slug = 'entities/jurgen-beispiel'",
-        "edges": "DELETE FROM links WHERE target = (SELECT max(target) FROM links)",
-        "bet": "UPDATE bets SET weight = 0.9",
-    }
-    assert (failing(witness, summary), failing(witness, summary.replace("1 page", "0 pages"))) == (
-        [],
-        ["summary"],
-    )
-    for check, statement in damage.items():
+    for check, statement in DAMAGE.items():
         shutil.copy(tmp_path / "good", store)
-        with contextlib.closing(sqlite3.connect(store, isolation_level=None)) as db:
-            db.execute(statement)
-        assert failing(witness, summary) == [check]
-    assert {*damage, "summary"} == set(roundtrip.CHECKS)
+        with contextlib.closing(sqlite3.connect(store, isolation_level=None)) as database:
+            database.execute(statement)
+        assert failing(witness, transcript) == [check]
+    assert {*DAMAGE, Check.SUMMARY} == set(Check)
 
 
 def test_a_skill_whose_command_is_wrong_fails_the_eval(gstack, monkeypatch):
-    commands = agent.commands
-    monkeypatch.setattr(agent, "commands", lambda text: commands(text.replace("--person", "--human")))
+    change_the_rendered_text(monkeypatch, "--person", "--human")
     result = gstack("eval", "--skill", "office-hours")
-    assert (result.status, "FAIL" in result.out, "--human" in result.out) == (1, True, True)
+    assert result.status == 1
+    assert "FAIL" in result.out
+    assert "--human" in result.out
+
+
+def test_a_gbrain_that_is_asked_for_and_missing_is_named(gstack):
+    result = gstack("eval", "--brain", "gbrain")
+    assert result.status == 1
+    assert result.err == "gbrain is not on PATH. Install it, or give --brain builtin.\n"
 
 
 @pytest.mark.periodic
-def test_all_five_pass_on_a_real_gbrain(gstack, real_program):
+def test_every_skill_passes_on_a_real_gbrain(gstack, real_program):
     real_program("gbrain")
     result = gstack("eval", "--json")
-    assert (result.status, result.json["brain"]) == (0, "gbrain"), result.out
+    assert result.status == 0, result.out
+    assert result.json["brain"] == "gbrain"
 
 
 @pytest.mark.periodic
 def test_gbrains_own_answers_can_fail_the_checks(tmp_path, real_program):
     real_program("gbrain")
-    sandbox, summary = followed(tmp_path, "gbrain")
-    witness = witnesses.Gbrain(sandbox)
-    sandbox.must("gbrain", "call", "remove_link", json.dumps({"from": SLUG, "to": agent.RELATED}))
-    assert failing(witness, summary) == ["edges"]
-    for slug in (SLUG, "entities/jurgen-beispiel"):
-        sandbox.must("gbrain", "delete", slug)
-    assert failing(witness, summary) == ["title", "tags", "text", "search", "source", "stubs", "edges"]
+    sandbox, transcript = followed(tmp_path, "gbrain")
+    with server.running(sandbox) as serving:
+        witness = witnesses.GbrainWitness(serving)
+        assert failing(witness, transcript) == []
+        assert witness.bet_weights("A claim that nobody made") == []
+        for start, end in [(SLUG, samples.EARLIER_PAGE), (PERSON, SLUG)]:
+            edge = {"from": start, "to": end}
+            serving.call("remove_link", **edge)
+            assert failing(witness, transcript) == [Check.EDGES]
+            serving.call("add_link", **edge)
+            assert failing(witness, transcript) == []
+        for slug in (SLUG, PERSON):
+            serving.call("delete_page", slug=slug)
+        assert failing(witness, transcript) == ["title", "tags", "text", "search", "source", "stubs", "edges"]
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", urlsplit(serving.url).port))
