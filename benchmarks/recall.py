@@ -24,13 +24,13 @@ from typing import NamedTuple
 from unittest import mock
 
 from gstack import config, files
-from gstack.api import context as load
-from gstack.api import importing
+from gstack.api import context, importing
 from gstack.delivery import gathering
+from gstack.delivery.dispatcher import Dispatcher
 from gstack.page import Page
-from gstack.recall import finding as recall
+from gstack.recall import finding
 from gstack.text import slugify
-from gstack.workspace import workspace as session
+from gstack.workspace.workspace import Options, Workspace, open_workspace
 
 
 class Query(NamedTuple):
@@ -72,7 +72,7 @@ def plain() -> Iterator[Method]:
 
 
 @contextlib.contextmanager
-def _throw_away(brain: str) -> Iterator[session.Session]:
+def _throw_away(brain: str) -> Iterator[Workspace]:
     """A home with none of the user's settings, so that no brain of theirs is touched."""
     with tempfile.TemporaryDirectory() as home, contextlib.chdir(home):
         environment = {"HOME": home, "PATH": os.environ["PATH"], "GBRAIN_SKIP_STARTUP_HOOKS": "1"}
@@ -81,28 +81,31 @@ def _throw_away(brain: str) -> Iterator[session.Session]:
             if brain == "gbrain":
                 command = ["gbrain", "init", "--pglite", "--no-embedding", "--non-interactive"]
                 subprocess.run(command, check=True, capture_output=True)
-            with session.opened("write", timeout=86_400) as now:
-                yield now
+            with open_workspace("write", Options(timeout=86_400)) as workspace:
+                yield workspace
 
 
 @contextlib.contextmanager
 def product(brain: str, *, imported: bool = True) -> Iterator[Method]:
-    """What `gstack import` and `gstack context` call, in one session, which spares gbrain's starts."""
-    with _throw_away(brain) as now:
+    """What `gstack import` and `gstack context` call, in one workspace, which spares gbrain's starts."""
+    with _throw_away(brain) as workspace, Dispatcher(workspace) as dispatcher:
 
         def take_in(documents: list[Path]) -> None:
-            assert now.address
-            for item in importing.take_in(now, now.address, gathering.gather(documents, "docs").files):
+            assert workspace.address
+            wanted = gathering.gather(documents, "docs").files
+            for item in importing.take_in(workspace, dispatcher, workspace.address, wanted, globally=False):
                 if item.status != "verified":
                     print(f"{item.file.name} is {item.status}: {item.detail}", file=sys.stderr)
 
         def put(documents: list[Path]) -> None:
             for file in documents:
                 title = file.stem.replace("-", " ")
-                now.brain.put(Page(f"docs/{slugify(file.stem)}", title, body=files.read_text(file)), None)
+                workspace.brain.put(
+                    Page(f"docs/{slugify(file.stem)}", title, body=files.read_text(file)), None
+                )
 
         def ask(text: str) -> list[str]:
-            found = recall.find(now, text, limit=load.PAGES + load.MORE, needed=load.PAGES)
+            found = finding.find(workspace, text, limit=context.PAGES + context.MORE, needed=context.PAGES)
             if found.error:
                 raise found.error
             return [page.slug.removeprefix("docs/") for page in found.pages]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Finding(NamedTuple):
+class Diagnostic(NamedTuple):
     subject: str
     ok: bool  # False when it needs the user
     detail: str

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gstack.errors import GstackError
+from gstack.text import digest
 
 MAX_BYTES = 10_000_002  # gbrain's largest page, saved as UTF-16
 ENCODINGS = (
@@ -98,6 +99,12 @@ def decode(data: bytes, name: str) -> str:
 def read_text(path: Path) -> str:
     with path.open("rb") as stream:
         return decode(read_bytes(stream, str(path)), str(path))
+
+
+def file_digest(path: Path) -> str:
+    """Return the digest that an entry has of its file's bytes."""
+    with path.open("rb") as stream:
+        return digest(stream.read(MAX_BYTES + 1))
 
 
 def write_atomic(path: Path, data: str | bytes, mode: int = 0o666) -> None:

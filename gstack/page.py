@@ -1,7 +1,7 @@
 """A page, as every brain gives and takes it."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from gstack import frontmatter, wishes
 
@@ -63,3 +63,12 @@ def as_list(value: Any) -> list[str]:
     """Tags or aliases, which people write as a list or as `a, b`."""
     items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
     return [str(item).strip() for item in items if isinstance(item, str | int | float) and str(item).strip()]
+
+
+class Match(NamedTuple):
+    """A page that a search found. Until it is read, `page` may have only its head, or the part that matched."""
+
+    page: Page
+    score: float
+    boost: float = 1  # What the score is multiplied by from the fourth place on
+    by_meaning: bool = False  # Embeddings found it, so it may share no word with the query

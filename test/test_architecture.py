@@ -1,32 +1,36 @@
-"""Imports point one way."""
+"""Imports point one way, down the layers of docs/architecture.md."""
 
 import ast
 from pathlib import Path
 
+import pytest
+
 import gstack
 
 ROOT = Path(gstack.__file__).parent
-# What each package may import, besides the shared modules at the top.
-CORE = {"recall", "delivery", "workspace", "brain", "store", "fulltext"}
+SHARED = {"secrets"}  # Packages that, like the modules at the top, anything may import
+LOWEST = {"brain", "store", "records", "fulltext"}
 ALLOWED = {
-    "cli": {"api", "evals", "graph", "install", "render", *CORE},
-    "api": {"install", "render", *CORE},
-    "evals": {"install", "render", *CORE},
+    "cli": {"api", "evals", "graph", "install", "render", "recall", "delivery", "workspace", *LOWEST},
+    "api": {"install", "render", "recall", "delivery", "workspace", *LOWEST},
+    "evals": {"api", "install", "render", "delivery", "workspace", *LOWEST},
     "install": {"render"},
     "render": set(),
     "graph": set(),
-    "recall": {"api", "workspace", "brain", "store", "fulltext"},
+    "recall": {"workspace", *LOWEST},
     "delivery": {"workspace", "brain", "store"},
-    "workspace": {"delivery", "brain", "store"},
+    "workspace": LOWEST,
+    "records": {"fulltext"},
     "brain": {"store"},
     "store": {"fulltext"},
     "fulltext": set(),
     "secrets": set(),
 }
+FILES = [file.relative_to(ROOT) for file in ROOT.rglob("*.py") if file.name != "__main__.py"]
 
 
 def imported(file):
-    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+    for node in ast.walk(ast.parse((ROOT / file).read_text("utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -34,25 +38,49 @@ def imported(file):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def test_imports_point_one_way():
-    assert {folder.parent.name for folder in ROOT.glob("*/__init__.py")} == set(ALLOWED)
-    wrong = [
-        f"{file.relative_to(ROOT)} imports {name}"
-        for file in ROOT.rglob("*.py")
-        for package in [file.relative_to(ROOT).parts[0]]
-        for name in imported(file)
-        if file.name != "__main__.py" and name.startswith("gstack.")
-        if name.split(".")[1] in ALLOWED.keys() - {package, "secrets"} - ALLOWED.get(package, set())
-    ]
+@pytest.fixture(scope="module")
+def imports():
+    """Each import in the source: the file, its package, and the dotted name."""
+    return [(str(file), file.parts[0], name) for file in FILES for name in imported(file)]
+
+
+def test_every_package_has_its_layer():
+    assert {folder.parent.name for folder in ROOT.glob("*/__init__.py")} <= set(ALLOWED)
+
+
+def test_imports_point_one_way(imports):
+    wrong = []
+    for file, package, name in imports:
+        forbidden = ALLOWED.keys() - {package} - SHARED - ALLOWED.get(package, set())
+        if name.startswith("gstack.") and name.split(".")[1] in forbidden:
+            wrong.append(f"{file} imports {name}")
     assert wrong == []
 
 
-def test_the_core_meets_no_backend():
-    """Only the doctor, whose job is to name the set-up."""
-    meeting = {
-        file.name
-        for package in ("recall", "delivery", "workspace", "api")
-        for file in (ROOT / package).rglob("*.py")
-        if any(name.startswith(("gstack.brain.gbrain", "gstack.brain.builtin")) for name in imported(file))
+def test_only_the_command_line_knows_click(imports):
+    assert [file for file, package, name in imports if name.startswith("click") and package != "cli"] == []
+
+
+def test_commands_open_nothing_themselves(imports):
+    doors = ("open_workspace", "gstack.store.db", "Dispatcher", "open_library")
+    assert [file for file, package, name in imports if package == "cli" and name.endswith(doors)] == []
+
+
+def test_only_doctor_and_setup_meet_a_backend(imports):
+    """Their job is to name the set-up. Everything else goes through the Brain protocol."""
+    backends = ("gstack.brain.gbrain", "gstack.brain.builtin")
+    meeting = {file for file, package, name in imports if package != "brain" and name.startswith(backends)}
+    assert {file for file in meeting if not file.startswith("evals/")} == {
+        "api/doctor/brain.py",
+        "api/setup.py",
     }
-    assert meeting == {"health.py", "setup.py"}
+
+
+def test_only_the_dispatcher_orders_deliveries():
+    ordering = {str(file) for file in FILES if ".lock_brain(" in (ROOT / file).read_text("utf-8")}
+    assert ordering == {"delivery/dispatcher.py"}
+
+
+def test_git_is_run_in_one_place(imports):
+    starters = {file for file, _, name in imports if name == "subprocess"}
+    assert {file for file in starters if '["git"' in (ROOT / file).read_text("utf-8")} == {"git.py"}

@@ -102,7 +102,8 @@ def test_private_prefixes_are_obeyed_in_any_spelling_of_their_key(key):
 
 
 @pytest.mark.parametrize("key", ["brian", "brains", "gbrain", "private_prefix", "private_folders"])
-def test_a_mistyped_guard_is_refused_with_its_line(gstack, key):
+def test_a_mistyped_guard_is_refused_with_its_line(gstack, save, key):
+    save("Salaries rise.")
     write(f"telemetry: off\n{key}: off\n".encode())
     result = gstack("search", "salaries")
     assert result.status == 1

@@ -30,4 +30,4 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path):
     assert list(Path.home().glob(".claude/skills/*/references/*.md"))
     run("-m", "gstack", "graph", "export", "provider")
     assert "FAIL" not in run("-m", "gstack", "eval", "--skill", "office-hours")
-    assert (tmp_path / "site/gstack/api/live-server.txt").exists()
+    assert (tmp_path / "site/gstack/api/doctor/live-server.txt").exists()

@@ -1,27 +1,29 @@
-"""Bets: making, resolving and scoring them, and copying them to a personal brain."""
+"""Bets: making, resolving, listing and scoring them."""
 
-import json
 import os
 import time
 from collections import defaultdict
-from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
-from gstack import config, secrets
-from gstack.brain import destination
-from gstack.brain.errors import BrainError, Rejected, Unsupported
-from gstack.brain.protocol import Brain
-from gstack.delivery import placement, stamp
-from gstack.delivery import readback as verify
+from gstack import catalog, config, secrets
+from gstack.delivery.dispatcher import Dispatcher
 from gstack.errors import GstackError, UsageError, unknown
-from gstack.page import Page
-from gstack.store.bets import Bet, Bets
+from gstack.store.bets import Bet, Bets, Result
 from gstack.text import identity, one_line
-from gstack.workspace import policy
-from gstack.workspace.workspace import Session
+from gstack.workspace.workspace import Options, Workspace, open_workspace
 
 MAX_CLAIM = 500
-_VALUE = {"correct": 1.0, "partial": 0.5, "incorrect": 0.0}  # An unresolvable bet is not scored
+_VALUE = {
+    Result.CORRECT: 1.0,
+    Result.PARTIAL: 0.5,
+    Result.INCORRECT: 0.0,
+}  # An unresolvable bet is not scored
+
+
+class Recorded(NamedTuple):
+    bet: Bet
+    note: str  # What became of it in the brain
 
 
 class Score(NamedTuple):
@@ -29,143 +31,114 @@ class Score(NamedTuple):
     bets: int
     hit_rate: float
     confidence: float
-    brier: float
+    brier: float  # 0 is perfect, and always saying 0.5 earns 0.25
 
 
-def add(session: Session, claim: str, skill: str, feature: str, weight: float, due: str) -> tuple[Bet, str]:
-    """Returns the bet, and what became of it in the brain. An open bet that is made again is not doubled."""
+def add(
+    claim: str, options: Options, *, skill: str, due: str, feature: str = "", weight: float | None = None
+) -> Recorded:
+    """Record a prediction, by default with its skill's weight. An open bet that is made again is not doubled."""
+    default_weight = catalog.find(skill).weight
     claim, feature = one_line(claim), one_line(feature)
+    _check(claim, feature, weight)
+    with open_workspace("write", options) as workspace, Dispatcher(workspace) as dispatcher:
+        bets = Bets(workspace.store)
+        new = Bet(
+            id=os.urandom(4).hex(),
+            project=workspace.project.name,
+            folder=str(workspace.cwd),
+            skill=skill,
+            feature=feature,
+            claim=claim,
+            weight=default_weight if weight is None else weight,
+            due=due,
+            made_at=time.time(),
+        )
+        with workspace.store.transaction():
+            bet = next(
+                (old for old in bets.of_projects(workspace.project.aliases) if _repeats(new, old)), new
+            )
+            if bet is new:
+                bets.add(bet)
+            why_kept_here = "" if bet.brain else _bind_to_brain(workspace, bet)
+            bets.update(bet)
+        note = why_kept_here or dispatcher.send_bet(bet)
+    if bet is not new:
+        note = f"It was already recorded, due {bet.due} with weight {bet.weight:g}. {note}"
+    return Recorded(bet, note)
+
+
+def _check(claim: str, feature: str, weight: float | None) -> None:
+    if weight is not None and not 0 <= weight <= 1:
+        raise UsageError(f"--weight is a confidence from 0 to 1, not {weight:g}. For 70%, give 0.7.")
     if not claim or len(claim) > MAX_CLAIM:
         raise UsageError(f"A claim takes 1 to {MAX_CLAIM} characters. State one checkable prediction.")
     if findings := secrets.scan(f"{claim}\n{feature}"):
         raise GstackError(f"The bet seems to hold a credential ({findings[0].kind}). Reword it without.")
-    bets = Bets(session.store)
-    bet = Bet(
-        os.urandom(4).hex(),
-        session.project.name,
-        str(session.cwd),
-        skill,
-        feature,
-        claim,
-        weight,
-        due,
-        time.time(),
+
+
+def _repeats(new: Bet, old: Bet) -> bool:
+    is_same = all(
+        identity(getattr(new, key)) == identity(getattr(old, key)) for key in ("claim", "feature", "skill")
     )
-    with session.store.transaction():
-        twin = next((other for other in bets.all(session.project.aliases) if _repeats(bet, other)), None)
-        if twin:
-            bet = twin
-        why_not = "" if bet.brain else _bind(session, bet)
-        bets.update(bet) if twin else bets.add(bet)
-    again = f"It was already recorded, due {bet.due} with weight {bet.weight:g}. " if twin else ""
-    return bet, again + (why_not or copy_to_brain(session, bet))
+    return is_same and old.outcome is Result.OPEN
 
 
-def _repeats(bet: Bet, other: Bet) -> bool:
-    same = all(
-        identity(getattr(bet, key)) == identity(getattr(other, key)) for key in ("claim", "feature", "skill")
-    )
-    return same and not other.outcome
-
-
-def _bind(session: Session, bet: Bet) -> str:
-    """Marks the bet for the current brain, or says why it stays in the store alone."""
+def _bind_to_brain(workspace: Workspace, bet: Bet) -> str:
+    """Mark the bet for the current brain, or say why it stays in the store alone."""
     if not config.is_on("brain_calibration_writeback"):
         return "Kept in the store."
-    if session.address is None or not session.policy.write:
-        return f"Kept in the store only. {session.policy.why}"
-    if session.address.trust() != "personal":
+    if workspace.address is None or not workspace.policy.write:
+        return f"Kept in the store only. {workspace.policy.why}"
+    if workspace.address.trust() != "personal":
         return "Kept in the store only: bets go only to a brain whose trust policy is personal."
-    bet.brain, bet.source, bet.waiting = session.address.key, session.source, True
+    bet.brain = workspace.address.key
+    bet.source = workspace.source
+    bet.waiting = True
     return ""
 
 
-def resolve(session: Session, bet_id: str, outcome: str) -> tuple[Bet, str]:
-    bets = Bets(session.store)
-    known = {bet.id: bet for bet in bets.all()}
-    if bet_id not in known:
-        ours = [bet.id for bet in known.values() if session.scope.is_own(bet.project)]
-        raise GstackError(
-            str(unknown("bet", bet_id, ours)) if ours else "There are no bets. See `gstack bets add`."
-        )
-    bet = known[bet_id]
-    if bet.outcome not in ("", outcome):
-        raise GstackError(f"Bet {bet_id} is already resolved as {bet.outcome}, and a resolution stands.")
-    bet.outcome, bet.waiting = outcome, bool(bet.brain)
-    bets.update(bet)
-    return bet, copy_to_brain(session, bet) if bet.brain else ""
+def resolve(bet_id: str, outcome: Result, options: Options) -> Recorded:
+    """Record how a bet came out. A resolution stands."""
+    with open_workspace("write", options) as workspace, Dispatcher(workspace) as dispatcher:
+        bets = Bets(workspace.store)
+        bet = next((bet for bet in bets.all() if bet.id == bet_id), None)
+        if bet is None:
+            known = [bet.id for bet in bets.of_projects(workspace.project.aliases)]
+            if not known:
+                raise GstackError("There are no bets. See `gstack bets add`.")
+            raise GstackError(str(unknown("bet", bet_id, known)))
+        if bet.outcome not in (Result.OPEN, outcome):
+            raise GstackError(f"Bet {bet_id} is already resolved as {bet.outcome}, and a resolution stands.")
+        bet.outcome = outcome
+        bet.waiting = bool(bet.brain)
+        bets.update(bet)
+        return Recorded(bet, dispatcher.send_bet(bet) if bet.brain else "")
 
 
-def copy_to_brain(session: Session, bet: Bet) -> str:
-    try:
-        address = destination.bound(bet.brain, Path(bet.folder))
-        allowed = policy.for_project(frozenset({bet.project})).write
-        if address is None or address.trust() != "personal" or not allowed:
-            raise Rejected("The settings no longer allow writing to the brain that it was made for.")
-        session.take_turn(address)
-        brain = session.connect(address, bet.source, Path(bet.folder))
-        brain.settle()
-        bet.source = brain.source
-        bet.copy, bet.waiting = _write(brain, bet), False
-    except (BrainError, verify.Mismatch) as error:
-        return f"Kept in the store; not yet in the brain. {error} `gstack outbox flush` tries again."
-    Bets(session.store).update(bet)
-    if bet.copy == "take":
-        return f"Read back as a take on {bet.slug}."
-    return f"Takes are unavailable, so it was read back as a fenced block on {bet.slug}."
+def list_bets(options: Options) -> list[Bet]:
+    """Return this project's bets, or every project's, by due date."""
+    with open_workspace("read", options) as workspace:
+        bets = Bets(workspace.store)
+        return bets.all() if options.all_projects else bets.of_projects(workspace.project.aliases)
 
 
-def _write(brain: Brain, bet: Bet) -> str:
-    """Each bet has its own page, because a later put erases a page's takes. A repeat would double one."""
-    place = placement.look(brain, bet.slug)
-    takes = brain.takes(place.slug) if place.live else []
-    if not takes:
-        if not all(stamp.untouched(copy) for copy in place.live):
-            raise Rejected(f"{place.slug} was edited in the brain, so it is left alone.")
-        page = stamp.carry_forward(_page(bet), place.live)
-        brain.put(page, place.page)
-        verify.read_back(brain, page)
-        try:
-            brain.add_take(place.slug, bet.claim, bet.weight)
-        except Unsupported:
-            return "page"
-        takes = brain.takes(place.slug)
-    take = next((take for take in takes if take.claim == bet.claim), None)
-    if take and bet.outcome and not take.outcome:
-        brain.resolve_take(place.slug, take.row, bet.outcome)
-        take = next((other for other in brain.takes(place.slug) if other.row == take.row), None)
-    # gbrain rounds a weight to the nearest 0.05.
-    if take is None or abs(take.weight - bet.weight) > 0.026 or (bet.outcome and take.outcome != bet.outcome):
-        raise verify.Mismatch(f"The take on {place.slug} did not come back as it was sent.")
-    return "take"
-
-
-def _page(bet: Bet) -> Page:
-    fields = {"kind": "bet", "claim": bet.claim, "weight": bet.weight, "due": bet.due, "skill": bet.skill}
-    fields |= {"feature": bet.feature} | ({"outcome": bet.outcome} if bet.outcome else {})
-    block = "\n".join(f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items())
-    page = Page(bet.slug, f"Bet: {bet.claim}", ("bet",), f"```yaml\n{block}\n```", {"type": "concept"})
-    return stamp.stamped(page, project=bet.project, skill=bet.skill, feature=bet.feature)
-
-
-def flush(session: Session) -> list[tuple[Bet, str]]:
-    return [(bet, copy_to_brain(session, bet)) for bet in Bets(session.store).all() if bet.waiting]
-
-
-def score(bets: list[Bet]) -> list[Score]:
-    """By skill, then `all`. A Brier score of 0 is perfect, and always saying 0.5 earns 0.25."""
+def score(options: Options) -> list[Score]:
+    """Return the scores by skill, and then for `all`."""
+    resolved = [bet for bet in list_bets(options) if bet.outcome in _VALUE]
+    if not resolved:
+        return []
     by_skill: dict[str, list[Bet]] = defaultdict(list)
-    resolved = [bet for bet in bets if bet.outcome in _VALUE]
     for bet in resolved:
         by_skill[bet.skill].append(bet)
-    return [
-        Score(
-            skill,
-            len(group),
-            round(sum(_VALUE[bet.outcome] for bet in group) / len(group), 4),
-            round(sum(bet.weight for bet in group) / len(group), 4),
-            round(sum((bet.weight - _VALUE[bet.outcome]) ** 2 for bet in group) / len(group), 4),
-        )
-        for skill, group in [*sorted(by_skill.items()), ("all", resolved)]
-        if group
-    ]
+    return [_score(skill, by_skill[skill]) for skill in sorted(by_skill)] + [_score("all", resolved)]
+
+
+def _score(skill: str, bets: list[Bet]) -> Score:
+    return Score(
+        skill=skill,
+        bets=len(bets),
+        hit_rate=round(fmean(_VALUE[bet.outcome] for bet in bets), 4),
+        confidence=round(fmean(bet.weight for bet in bets), 4),
+        brier=round(fmean((bet.weight - _VALUE[bet.outcome]) ** 2 for bet in bets), 4),
+    )

@@ -1,112 +1,136 @@
-"""A context load from start to end, and a search by hand."""
+"""A context load, and a search by hand."""
 
 import time
 
 from gstack import catalog, clock
 from gstack.errors import GstackError, UsageError
-from gstack.fulltext import words
 from gstack.page import Page
-from gstack.recall import drift, layout
-from gstack.recall import finding as recall
-from gstack.recall.layout import Card, Excerpt, Load
+from gstack.printable import short
+from gstack.recall import budget as budgets
+from gstack.recall import drift, finding
+from gstack.recall.finding import BrainState, Found
+from gstack.recall.layout import DueBet, Excerpt, Label, Load
 from gstack.recall.order import written_at
-from gstack.recall.passages import Passages, short
+from gstack.recall.passages import Passages
+from gstack.states import Reason
 from gstack.store import db
 from gstack.store.bets import Bets
+from gstack.store.runs import Event
 from gstack.text import plural
-from gstack.workspace import workspace as sessions
-from gstack.workspace.workspace import Session
+from gstack.workspace.workspace import Options, Workspace, open_workspace
 
-PAGES, MORE, BETS = 3, 7, 3
+PAGES = 3  # Printed with their text
+MORE = 7  # Printed by title
+BETS = 3
+SNIPPET = 240  # Bytes of each page in a search
 
 
 def context(
     request: str,
+    options: Options,
     *,
-    skill: str,
-    feature: str,
-    budget: int,
-    as_json: bool,
-    source: str | None,
-    timeout: float,
-    all_projects: bool = False,
+    skill: str = "",
+    feature: str = "",
+    budget: int = 1500,
+    as_json: bool = False,
 ) -> Load:
-    """Raises only for a mistake on the command line: whatever else is wrong, the agent can go on planning."""
+    """Open a run, and return what is known about a request, cut to fit `budget` tokens as text or as JSON.
+
+    Only a mistake on the command line raises. Whatever else is wrong, the agent can go on planning.
+    """
     try:
         if skill:
             catalog.find(skill)
-        with sessions.opened("try", source, timeout, all_projects=all_projects) as session:
-            found = recall.find(session, request, limit=PAGES + MORE, needed=PAGES, feature=feature)
-            session.disconnect()  # A local gbrain is free again the sooner
-            load = layout.fit(_describe(session, found), budget, as_json=as_json)
-            _record(session, skill, found, len(load.pages))
+        with open_workspace("try", options) as workspace:
+            found = _find(workspace, request, limit=PAGES + MORE, needed=PAGES, feature=feature)
+            load = budgets.fit(_describe(workspace, found), budget, as_json=as_json)
+            _open_run(workspace, skill, found, load)
             return load
     except UsageError:
         raise
     except (GstackError, OSError) as error:
-        return layout.fit(Load("unavailable", notes=[short(str(error), 400)]), budget, as_json=as_json)
+        return budgets.fit(
+            Load(BrainState.UNAVAILABLE, notes=[short(str(error), 400)]), budget, as_json=as_json
+        )
 
 
-def search(session: Session, request: str, limit: int, room: int) -> Load:
-    """Every page with `room` bytes of its text. Opens no run."""
-    found = recall.find(session, request, limit=limit, needed=limit)
-    session.disconnect()
-    excerpts = [_excerpt(session, found, page) for page in found.pages]
-    return _load(found, [Excerpt(card, passages, text=passages.within(room)) for card, passages in excerpts])
+def search(request: str, options: Options, *, limit: int = 10) -> Load:
+    """Return the pages that match, each with a snippet. No run is opened."""
+    with open_workspace("try", options) as workspace:
+        found = _find(workspace, request, limit=limit, needed=limit)
+        excerpts = [_excerpt(workspace, found, page) for page in found.pages]
+        return _load(found, [excerpt._replace(text=excerpt.passages.within(SNIPPET)) for excerpt in excerpts])
 
 
-def _load(found: recall.Found, pages: list[Excerpt], *notes: str) -> Load:
+def _find(workspace: Workspace, request: str, *, limit: int, needed: int, feature: str = "") -> Found:
+    def waiting_pages() -> list[Page]:
+        from gstack.delivery import waiting  # Seldom needed, and slow to import
+
+        return waiting.searchable_pages(workspace)
+
+    found = finding.find(
+        workspace, request, limit=limit, needed=needed, feature=feature, waiting_pages=waiting_pages
+    )
+    workspace.connections.close()  # A local gbrain is free again the sooner
+    return found
+
+
+def _load(found: Found, pages: list[Excerpt], *notes: str) -> Load:
     reason = found.error.reason if found.error else ""
     lines = [short(note, 400) for note in [*found.notes, *notes]]
     return Load(found.status, found.brain, short(found.source, 100), reason, lines, pages)
 
 
-def _card(session: Session, page: Page) -> Card:
-    project, moment = session.scope.project_of(page), written_at(page)
-    return Card(
-        short(page.slug, 400),
-        short(page.title or page.slug, 200),
-        short(project, 120),
-        project in session.project.aliases,
-        clock.day(moment) if moment > 0 else "",
-        short(page.source, 40),
+def _label(workspace: Workspace, page: Page) -> Label:
+    project = workspace.scope.project_of(page)
+    moment = written_at(page)
+    return Label(
+        slug=short(page.slug, 400),
+        title=short(page.title or page.slug, 200),
+        project=short(project, 120),
+        this_project=workspace.scope.is_own(project),
+        date=clock.day(moment) if moment > 0 else "",
+        source=short(page.source, 40),
     )
 
 
-def _excerpt(session: Session, found: recall.Found, page: Page) -> tuple[Card, Passages]:
-    return _card(session, page), Passages(page, words.terms(found.request), session.store.db)
+def _excerpt(workspace: Workspace, found: Found, page: Page) -> Excerpt:
+    return Excerpt(_label(workspace, page), Passages(page, found.request.terms, found.request.background))
 
 
-def _describe(session: Session, found: recall.Found) -> Load:
+def _describe(workspace: Workspace, found: Found) -> Load:
+    """Return all that a load would print if it had the room."""
     pages = [
-        Excerpt(*_excerpt(session, found, page), short(drift.since(page, session.project), 300))
+        _excerpt(workspace, found, page)._replace(moved_on=short(drift.since(page, workspace.project), 300))
         for page in found.pages[:PAGES]
     ]
-    due = Bets(session.store).due(session.project.aliases, clock.day(time.time()))
-    notes = [f"{len(due)} bets are due: `gstack bets list` has them all."] if len(due) > BETS else []
-    load = _load(found, pages, *_unsearched(session, found), *notes)
-    return load._replace(
-        more=[_card(session, page) for page in found.pages[PAGES:]],
-        bets=[{"id": bet.id, "due": bet.due, "claim": short(bet.claim, 200)} for bet in due[:BETS]],
+    today = clock.day(time.time())
+    due = [bet for bet in Bets(workspace.store).of_projects(workspace.project.aliases) if bet.is_due(today)]
+    notes = _unsearched(workspace, found)
+    if len(due) > BETS:
+        notes.append(f"{len(due)} bets are due: `gstack bets list` has them all.")
+    return _load(found, pages, *notes)._replace(
+        more=[_label(workspace, page) for page in found.pages[PAGES:]],
+        bets=[DueBet(bet.id, bet.due, short(bet.claim, 200)) for bet in due[:BETS]],
     )
 
 
-def _unsearched(session: Session, found: recall.Found) -> list[str]:
-    if found.status not in ("ok", "empty"):
-        return []
+def _unsearched(workspace: Workspace, found: Found) -> list[str]:
+    """Say so if the brain answered while some of this project's plans had not reached it."""
     waiting = [
         entry
-        for entry in session.entries.waiting()
-        if session.is_current(entry) and entry.project in session.project.aliases
+        for entry in workspace.entries.waiting()
+        if workspace.is_current(entry) and workspace.scope.is_own(entry.project)
     ]
-    what = plural(len(waiting), "plan")
-    return [f"Not searched: {what} of this project in `gstack outbox list`."] if waiting else []
+    if waiting and found.status.answered:
+        return [f"Not searched: {plural(len(waiting), 'plan')} of this project in `gstack outbox list`."]
+    return []
 
 
-def _record(session: Session, skill: str, found: recall.Found, printed: int) -> None:
-    with db.if_writable(), session.store.transaction():
-        run = session.runs.open(session.project.name, str(session.project.worktree), skill)
-        for page in found.pages[:printed]:
-            session.runs.record(run.id, "read", page.slug)
-        if found.error and found.error.reason == "throttled":
-            session.runs.record(run.id, "throttle")
+def _open_run(workspace: Workspace, skill: str, found: Found, load: Load) -> None:
+    with db.if_writable(), workspace.store.transaction():
+        run = workspace.runs.open(workspace.project.name, str(workspace.project.worktree), skill)
+        for page in load.pages:
+            workspace.runs.record(run.id, Event.READ, page.label.slug)
+        if found.error and found.error.reason is Reason.THROTTLED:
+            workspace.runs.record(run.id, Event.THROTTLE)

@@ -1,45 +1,63 @@
-"""The built-in brain out as Markdown, which `import` takes to another brain."""
+"""Writing the built-in brain out as Markdown, which an import takes to another brain."""
 
-from collections.abc import Iterator
+from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
-from gstack import files, plan
-from gstack.api.importing import Item
-from gstack.brain import destination
+from gstack import files, plan, secrets
 from gstack.delivery import stamp
 from gstack.errors import GstackError
 from gstack.page import Page
-from gstack.store.db import Store
+from gstack.store import db
 from gstack.store.pages import Pages
-from gstack.workspace import privacy
+from gstack.workspace.scope import is_private
 
 
-def export(store: Store, folder: Path) -> Iterator[Item]:
-    """Write each page, a private one for the user alone. A file that is no untouched export is left as it is."""
-    for page in Pages(store, destination.builtin().key).all():
-        file, text = folder / f"{page.slug}.md", page.markdown()
-        is_private = page.private or privacy.by_slug(page.slug)
-        is_unchanged = file.exists() and file.read_bytes() == text.encode()
-        if file.exists() and not is_unchanged and not _is_export(file, page):
-            yield Item(
-                file, page.slug, "failed", f"{file} holds other text and was left alone. Move it away."
-            )
-            continue
-        if is_private and file.exists():  # An earlier export's mode would be kept
+class Written(StrEnum):
+    EXPORTED = "exported"
+    UNCHANGED = "unchanged"
+    FAILED = "failed"  # The file holds other text, and was left alone
+
+
+class Exported(NamedTuple):
+    file: Path
+    slug: str
+    status: Written
+
+
+def export(folder: Path) -> list[Exported]:
+    """Write every project's pages into a folder."""
+    results = []
+    with db.opened("read") as store:
+        for page in Pages(store, "builtin").all():
+            file = folder / f"{page.slug}.md"
+            results.append(Exported(file, page.slug, _write(page, file)))
+    return results
+
+
+def _write(page: Page, file: Path) -> Written:
+    """Write one page. One that is private, or holds a credential, is for the user's eyes alone."""
+    text = page.markdown()
+    is_for_user_alone = is_private(page) or bool(secrets.scan(text))
+    if file.exists():
+        is_unchanged = file.read_bytes() == text.encode()
+        if not is_unchanged and not _is_untouched_export(file, page):
+            return Written.FAILED
+        if is_for_user_alone:  # An earlier export's mode would be kept
             file.chmod(0o600)
         if is_unchanged:
-            yield Item(file, page.slug, "unchanged")
-        else:
-            files.write_atomic(file, text, 0o600 if is_private else 0o666)
-            yield Item(file, page.slug, "exported")
+            return Written.UNCHANGED
+    files.write_atomic(file, text, 0o600 if is_for_user_alone else 0o666)
+    return Written.EXPORTED
 
 
-def _is_export(file: Path, page: Page) -> bool:
+def _is_untouched_export(file: Path, page: Page) -> bool:
+    """Tell whether a file is just what an export of an earlier version of this page wrote."""
     try:
         old = plan.parse(files.read_text(file))
     except GstackError:
         return False
     header = {key: value for key, value in old.header.items() if key not in ("title", "tags")}
     copy = Page(page.slug, old.title, tuple(old.tags), old.body, header)
-    same_page = all(copy.stamped(key) == page.stamped(key) for key in ("project", "feature"))
-    return same_page and stamp.untouched(copy) and copy.markdown().encode() == file.read_bytes()
+    is_same_page = all(copy.stamped(key) == page.stamped(key) for key in ("project", "feature"))
+    return is_same_page and stamp.untouched(copy) and copy.markdown().encode() == file.read_bytes()

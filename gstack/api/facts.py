@@ -3,18 +3,18 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gstack.api import runs
-from gstack.store.entries import WAITING, Entry
+from gstack import files
+from gstack.states import Reason, State
+from gstack.store.entries import Entry
 from gstack.store.pages import Pages
 from gstack.text import identity
-from gstack.workspace import workspace as sessions
-from gstack.workspace.workspace import Session
+from gstack.workspace.workspace import Options, Workspace, open_workspace
 
 
 class PlanFacts(NamedTuple):
     context_loaded: bool
-    status: str | None = None
-    reason: str | None = None
+    status: State | None = None
+    reason: Reason | None = None
     slug: str | None = None
     entry: str | None = None
 
@@ -24,40 +24,45 @@ class PlanFacts(NamedTuple):
 
 
 def plan_facts(cwd: Path, skill: str, file: Path | None = None, feature: str | None = None) -> PlanFacts:
-    """Of the last save in this worktree's current run of the skill, for as long as that save stands."""
-    with sessions.opened("read", cwd=cwd) as session:
-        run = runs.current(session, skill)
+    """Return the facts of the last save in this worktree's current run of a skill, for as long as that save stands."""
+    with open_workspace("read", Options(cwd=cwd)) as workspace:
+        run = workspace.runs.current(str(workspace.project.worktree), skill)
         if run is None:
             return PlanFacts(False)
-        saves = [
-            entry
-            for entry in session.entries.of_projects(session.project.aliases)
-            if (entry.run, entry.skill) == (run.id, skill)
-            and (feature is None or identity(entry.feature) == identity(feature))
-            and (file is None or entry.digest == _digest(cwd / file))
-        ]
-        if not saves or not _stands(session, last := saves[-1]):
+        entries = workspace.entries.of_projects(workspace.project.aliases)
+        saves = [entry for entry in entries if entry.run == run.id and entry.skill == skill]
+        if feature is not None:
+            saves = [entry for entry in saves if identity(entry.feature) == identity(feature)]
+        if file is not None:
+            saves = [entry for entry in saves if entry.digest == _digest(cwd / file)]
+        if not saves or not _stands(workspace, saves[-1]):
             return PlanFacts(bool(run.loaded))
-    return PlanFacts(bool(run.loaded), last.status, last.reason or None, last.slug, last.id)
+        last = saves[-1]
+        return PlanFacts(bool(run.loaded), last.status, last.reason or None, last.slug, last.id)
 
 
 def _digest(file: Path) -> str | None:
-    return runs.file_digest(file) if file.is_file() else None
+    return files.file_digest(file) if file.is_file() else None
 
 
-def _stands(session: Session, entry: Entry) -> bool:
+def _stands(workspace: Workspace, entry: Entry) -> bool:
+    """Tell whether neither the save's file nor its page has changed since."""
     if _digest(Path(entry.file)) not in (None, entry.digest):
         return False
-    return entry.status in WAITING or (entry.status == "verified" and _still_on_its_page(session, entry))
+    if entry.status is State.VERIFIED:
+        return _is_still_on_its_page(workspace, entry)
+    return entry.status.is_waiting
 
 
-def _still_on_its_page(session: Session, entry: Entry) -> bool:
-    """By the page's last readback, and by later writes that may have got through without one."""
-    page = Pages(session.store, entry.brain).get(entry.slug, entry.source)
-    writer = session.entries.get(page.stamped("entry")) if page else None
+def _is_still_on_its_page(workspace: Workspace, entry: Entry) -> bool:
+    """Go by the page's last readback, and by later writes that may have got through without one."""
+    page = Pages(workspace.store, entry.brain).get(entry.slug, entry.source)
+    writer = workspace.entries.get(page.stamped("entry")) if page else None
+    if writer is None:
+        return False
     unread = [
         other
-        for other in session.entries.at(entry.slug)
-        if (other.status, other.brain, other.source) == ("unverified", entry.brain, entry.source)
+        for other in workspace.entries.at(entry.slug)
+        if other.status is State.UNVERIFIED and other.brain == entry.brain and other.source == entry.source
     ]
-    return writer is not None and all(other.digest == entry.digest for other in (writer, *unread))
+    return all(other.digest == entry.digest for other in (writer, *unread))

@@ -1,21 +1,23 @@
 """The built-in brain: the store's own pages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from gstack.brain.errors import Rejected, Unsupported
-from gstack.brain.protocol import Hit, Receipt, Take
-from gstack.page import Page
+from gstack.brain.protocol import Receipt, Take
+from gstack.page import Match, Page
 from gstack.store import index
 from gstack.store.db import Store
-from gstack.store.pages import Pages, from_row
+from gstack.store.pages import Pages
 
 SOURCE = "default"
 
 
 class Builtin:
-    indexed = True
+    """A Brain whose methods are documented on the protocol."""
+
+    ranks_fully = True
 
     def __init__(self, store: Store, source: str) -> None:
         self.source = source or SOURCE
@@ -32,7 +34,7 @@ class Builtin:
                 f"The built-in brain has no source '{self.source}', only '{SOURCE}'. Drop --source."
             )
 
-    def settle(self) -> None:
+    def resolve_source(self) -> None:
         self.check()
 
     def get(self, slug: str, source: str = "") -> Page | None:
@@ -49,12 +51,8 @@ class Builtin:
         self._pages.put(replace(page, source=SOURCE))
         return Receipt()
 
-    def search(self, query: str, limit: int) -> list[Hit]:
-        hits = []
-        for row, score in index.search(self._store.db, self._pages.brain, query, limit):
-            page = from_row(self._store.db.execute("SELECT * FROM pages WHERE id = ?", (row,)).fetchone())
-            hits.append(Hit(page.slug, page.title, page.text, score, SOURCE))
-        return hits
+    def search(self, query: str, limit: int, wanted: Callable[[Page], bool]) -> list[Match]:
+        return index.search(self._store.db, self._pages.brain, query, limit, wanted)
 
     def named(self, name: str) -> list[str]:
         return self._pages.named(name)
@@ -80,4 +78,4 @@ class Builtin:
         return self._store.transaction()
 
     def close(self) -> None:
-        """The store belongs to the session."""
+        """The store belongs to the workspace."""

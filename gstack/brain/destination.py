@@ -18,7 +18,10 @@ def builtin() -> Address:
 
 
 def choose(cwd: Path) -> Address | None:
-    """None for `brain: off`. Any trace of gbrain makes it the destination, whether or not it works."""
+    """Return the brain that the settings lead to, or None for `brain: off`.
+
+    Any trace of gbrain makes it the destination, whether or not it works.
+    """
     setting = config.get("brain")
     if setting == "off":
         return None
@@ -28,7 +31,7 @@ def choose(cwd: Path) -> Address | None:
 
 
 def bound(key: str, folder: Path) -> Address | None:
-    """The brain that an entry was made for, if the settings still lead to it from the entry's folder."""
+    """Return the brain that an entry was made for, if the settings still lead to it from the entry's folder."""
     if config.get("brain") == "off":
         return None
     address = builtin() if key == builtin().key else locate.address(folder)
@@ -36,6 +39,7 @@ def bound(key: str, folder: Path) -> Address | None:
 
 
 def named_source(address: Address, flag: str | None, cwd: Path) -> str:
+    """Return the source that the flag, gbrain's variable or its dotfile names, if any."""
     if flag is not None and not re.fullmatch(locate.ID, flag):
         raise UsageError(
             f"'{flag}' is no source id. Use 1 to 32 lower-case letters, digits and inner hyphens."
@@ -46,11 +50,11 @@ def named_source(address: Address, flag: str | None, cwd: Path) -> str:
 
 
 def connect(address: Address, store: db.Store, source: str, folder: Path, deadline: Deadline) -> Brain:
-    """Starts nothing until the brain is first asked. A backend is imported only when it is chosen."""
+    """Return the backend for an address. It starts nothing until it is first asked, and only it is imported."""
     if address.name == "builtin":
         from gstack.brain.builtin import Builtin
 
         return Builtin(store, source)
-    from gstack.brain.gbrain.backend import connect as gbrain
+    from gstack.brain.adapter import connect as gbrain
 
     return gbrain(address, store, source, folder, deadline)

@@ -10,16 +10,17 @@ BrainError
 """
 
 from gstack.errors import GstackError
+from gstack.states import Reason
 
 
 class BrainError(GstackError):
     exit_status = 4
-    reason = "unavailable"
+    reason = Reason.UNAVAILABLE
     retry_after = 0.0
 
 
 class Throttled(BrainError):
-    reason = "throttled"
+    reason = Reason.THROTTLED
 
     def __init__(self, message: str, retry_after: float = 0) -> None:
         super().__init__(message)
@@ -27,11 +28,11 @@ class Throttled(BrainError):
 
 
 class Locked(BrainError):
-    reason = "locked"
+    reason = Reason.LOCKED
 
 
 class TimedOut(BrainError):
-    reason = "timeout"
+    reason = Reason.TIMEOUT
 
     def __init__(self, message: str = "gbrain did not answer in time; a longer --timeout may help.") -> None:
         super().__init__(message)
@@ -46,7 +47,7 @@ class Garbled(Unavailable):
 
 
 class Rejected(BrainError):
-    reason = "rejected"
+    reason = Reason.REJECTED
 
 
 class Unsupported(Rejected):

@@ -1,6 +1,7 @@
 """The command line. A command is the `command` of the module that bears its name, loaded when it is used.
 
-Command modules import the rest of gstack inside their functions, so that `--help` stays light.
+A command parses its arguments, calls one use case in `gstack.api`, and prints. It imports the use case inside its
+function, so that `--help` stays light.
 """
 
 import gc
@@ -18,7 +19,7 @@ import click
 from gstack.cli import output
 from gstack.errors import GstackError, unknown
 
-_SHARED = {"__init__", "options", "output"}
+_SHARED = {"__init__", "options", "output", "wording"}
 
 
 class Commands(click.Group):

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gstack.cli import options, output
-from gstack.errors import UsageError
 
 if TYPE_CHECKING:
     from gstack.store.bets import Bet
@@ -21,18 +20,6 @@ def command() -> None:
       gstack bets list
       gstack bets score
     """
-
-
-def _document(bet: "Bet") -> dict[str, Any]:
-    fields = {
-        key: getattr(bet, key) for key in ("id", "claim", "skill", "feature", "weight", "due", "project")
-    }
-    writeback = "waiting" if bet.waiting else bet.copy or None
-    return fields | {
-        "outcome": bet.outcome or None,
-        "writeback": writeback,
-        "slug": bet.slug if bet.copy else None,
-    }
 
 
 @command.command()
@@ -66,18 +53,17 @@ def add(
     Example:
       gstack bets add "Under 1% of keys hit the limit" --skill plan-eng-review --due 2027-03-01
     """
-    from gstack import catalog
     from gstack.api import bets
-    from gstack.workspace import workspace as session
 
-    kind = catalog.find(skill)
-    if weight is not None and not 0 <= weight <= 1:
-        raise UsageError(f"--weight is a confidence from 0 to 1, not {weight:g}. For 70%, give 0.7.")
-    with session.opened("write", source, timeout) as now:
-        confidence = kind.weight if weight is None else weight
-        bet, told = bets.add(now, claim, skill, feature, confidence, due.date().isoformat())
-    line = f"Bet {bet.id}, weight {bet.weight:g}, due {bet.due}. {told}"
-    output.emit(as_json, _document(bet) | {"notes": [told]}, line)
+    day = due.date().isoformat()
+    bet, note = bets.add(
+        claim, options.common(source, timeout), skill=skill, due=day, feature=feature, weight=weight
+    )
+    output.emit(
+        as_json,
+        _document(bet) | {"notes": [note]},
+        f"Bet {bet.id}, weight {bet.weight:g}, due {bet.due}. {note}",
+    )
 
 
 @command.command("list")
@@ -91,17 +77,18 @@ def list_bets(due: bool, everywhere: bool, as_json: bool) -> None:
     Example:
       gstack bets list --due
     """
-    from gstack.store.bets import Bets
-    from gstack.workspace import workspace as session
+    from gstack.api import bets
 
-    with session.opened("read") as now:
-        bets = Bets(now.store).all(None if everywhere else now.project.aliases)
     today = datetime.date.today().isoformat()
-    states = [(bet, bet.outcome or ("due" if bet.due <= today else "open")) for bet in bets]
-    shown = [(bet, state) for bet, state in states if state == "due" or not due]
-    rows = [(bet.id, bet.due, state, f"{bet.weight:g}", bet.skill, bet.claim) for bet, state in shown]
-    document = [_document(bet) | {"status": state} for bet, state in shown]
-    output.emit(as_json, document, output.table(rows) or "No bets. `gstack bets add` records one.")
+    documents = []
+    rows = []
+    for bet in bets.list_bets(options.common(all_projects=everywhere)):
+        if due and not bet.is_due(today):
+            continue
+        state = "due" if bet.is_due(today) else bet.outcome or "open"
+        documents.append(_document(bet) | {"status": state})
+        rows.append((bet.id, bet.due, state, f"{bet.weight:g}", bet.skill, bet.claim))
+    output.emit(as_json, documents, output.table(rows) or "No bets. `gstack bets add` records one.")
 
 
 @command.command()
@@ -117,15 +104,11 @@ def resolve(bet_id: str, outcome: str, timeout: float, as_json: bool) -> None:
       gstack bets resolve 5be01c9a correct
     """
     from gstack.api import bets
-    from gstack.workspace import workspace as session
+    from gstack.store.bets import Result
 
-    with session.opened("write", timeout=timeout) as now:
-        bet, told = bets.resolve(now, bet_id, outcome)
-    output.emit(
-        as_json,
-        _document(bet) | {"notes": [told] if told else []},
-        f"Bet {bet.id}: {outcome}. {told}".strip(),
-    )
+    bet, note = bets.resolve(bet_id, Result(outcome), options.common(timeout=timeout))
+    document = _document(bet) | {"notes": [note] if note else []}
+    output.emit(as_json, document, f"Bet {bet.id}: {outcome}. {note}".strip())
 
 
 @command.command()
@@ -141,17 +124,29 @@ def score(everywhere: bool, as_json: bool) -> None:
       gstack bets score
     """
     from gstack.api import bets
-    from gstack.store.bets import Bets
-    from gstack.workspace import workspace as session
 
-    with session.opened("read") as now:
-        scores = bets.score(Bets(now.store).all(None if everywhere else now.project.aliases))
-    rows = [
-        (s.skill, str(s.bets), f"{s.hit_rate:.2f}", f"{s.confidence:.2f}", f"{s.brier:.3f}") for s in scores
-    ]
-    lines = output.table([("skill", "bets", "hit rate", "confidence", "Brier"), *rows])
-    output.emit(
-        as_json,
-        [s._asdict() for s in scores],
-        lines if rows else "No bet is resolved. See `gstack bets list`.",
-    )
+    scores = bets.score(options.common(all_projects=everywhere))
+    rows = [("skill", "bets", "hit rate", "confidence", "Brier")]
+    for each in scores:
+        rows.append(
+            (
+                each.skill,
+                str(each.bets),
+                f"{each.hit_rate:.2f}",
+                f"{each.confidence:.2f}",
+                f"{each.brier:.3f}",
+            )
+        )
+    lines = output.table(rows) if scores else ["No bet is resolved. See `gstack bets list`."]
+    output.emit(as_json, [each._asdict() for each in scores], lines)
+
+
+def _document(bet: "Bet") -> dict[str, Any]:
+    fields = {
+        key: getattr(bet, key) for key in ("id", "claim", "skill", "feature", "weight", "due", "project")
+    }
+    return fields | {
+        "outcome": bet.outcome or None,
+        "writeback": "waiting" if bet.waiting else bet.copy or None,
+        "slug": bet.slug if bet.copy else None,
+    }

@@ -1,4 +1,3 @@
-import re
 import sys
 from pathlib import Path
 
@@ -19,21 +18,6 @@ def command() -> None:
     """
 
 
-def _shown(key: str, value: str) -> str:
-    """Return a value without any password or token that it holds."""
-    from gstack import secrets
-
-    if value and re.search(r"(?i)(token|secret|password|passwd|api_?key)$", key):
-        return "(hidden)"
-    if key == "brain_url" or "://" in value:
-        if re.search(r"[?#].*@", value):  # Either side of the @ may be the secret
-            return "(an address with credentials)"
-        value = re.sub(r"^(.*?://)?.*@", r"\1", value)
-        value = re.sub(r"[?#].*", "", value)
-        value = re.sub(r"(?<=[^/]/)(?=[\w-]*\d)[\w-]{24,}", "(hidden)", value)  # A token in the path
-    return secrets.mask(value)
-
-
 @command.command()
 @click.argument("key")
 @options.as_json
@@ -44,11 +28,9 @@ def get(key: str, as_json: bool) -> None:
     Example:
       gstack config get plans_dir
     """
-    from gstack import config
+    from gstack.api import settings
 
-    value = _shown(key, config.get(key))
-    if key.startswith(f"{config.TRUST}@") and not value:
-        value = "personal" if key.endswith("@local") else "unset"
+    value = settings.get(key)
     output.emit(as_json, {"key": key, "value": value}, value)
 
 
@@ -62,9 +44,9 @@ def has(key: str, as_json: bool) -> int:
     Example:
       gstack config has plans_dir
     """
-    from gstack import config
+    from gstack.api import settings
 
-    found = key in config.stored()
+    found = settings.is_set(key)
     output.emit(as_json, {"set": found}, [])
     return 0 if found else 1
 
@@ -81,11 +63,11 @@ def set_value(key: str, value: str, as_json: bool) -> None:
       gstack config set plans_dir docs/plans
     """
     from gstack import config
+    from gstack.api import settings
 
     if click.get_current_context().args:  # Click's own message would repeat them, and one may be a secret
         raise UsageError("Give one key and one value. Put a value that has spaces in quotes.")
-    config.put(key, value, admit_new_key=Path(sys.argv[0]).name == "gstack-config")
-    shown = _shown(key, config.stored()[key])
+    shown = settings.put(key, value, admit_new_key=Path(sys.argv[0]).name == "gstack-config")
     output.emit(as_json, {"key": key, "value": shown}, f"{key}: {shown}")
     if not config.is_known(key):
         output.note(f"This gstack does not use {key}. It is kept for the TypeScript gstack.")
@@ -102,13 +84,9 @@ def list_values(as_json: bool) -> None:
     Example:
       gstack config list
     """
-    from gstack import config
+    from gstack.api import settings
 
-    defaults = {key: setting.default for key, setting in config.SETTINGS.items() if "@" not in key}
-    values = {
-        key: _shown(key, value or defaults.get(key, ""))
-        for key, value in (defaults | config.stored()).items()
-    }
+    values = settings.everything()
     output.emit(as_json, values, [f"{key}: {value}".rstrip() for key, value in values.items()])
 
 
@@ -121,9 +99,9 @@ def endpoint_hash(as_json: bool) -> None:
     Example:
       gstack config endpoint-hash
     """
-    from gstack.brain import destination
+    from gstack.api import brains
 
-    address = destination.choose(Path.cwd()) or destination.builtin()
+    address = brains.current()
     document = {"endpoint_hash": address.endpoint_hash, "brain": address.name, "trust": address.trust()}
     output.emit(as_json, document, address.endpoint_hash)
 
@@ -138,15 +116,9 @@ def gbrain_refresh(timeout: float, as_json: bool) -> None:
     Example:
       gstack config gbrain-refresh
     """
-    from gstack.brain import detect
-    from gstack.install import installer
+    from gstack.api import brains
 
-    state = detect.refresh(min(timeout, detect.PATIENCE))
-    blocks = detect.blocks_on()
-    rows = installer.refresh(blocks)
-    document = {detect.KEY: state, "blocks": blocks, "installed": [row._asdict() for row in rows]}
-    output.emit(
-        as_json,
-        document,
-        [f"gbrain: {state}. Brain blocks are {'on' if blocks else 'off'}.", *output.table(rows)],
-    )
+    state, blocks, rows = brains.refresh(timeout)
+    document = {"gbrain_local_status": state, "blocks": blocks, "installed": [row._asdict() for row in rows]}
+    headline = f"gbrain: {state}. Brain blocks are {'on' if blocks else 'off'}."
+    output.emit(as_json, document, [headline, *output.table(rows)])

@@ -49,17 +49,9 @@ def command(
       gstack context rate limits for the public API --skill plan-eng-review
       gstack context 'retries after a timeout' --feature 'Webhook delivery' --budget 800
     """
-    from gstack.api import context as load
+    from gstack.api.context import context
     from gstack.recall import layout
 
-    loaded = load.context(
-        " ".join(words),
-        skill=skill,
-        feature=feature,
-        budget=budget,
-        as_json=as_json,
-        source=source,
-        timeout=timeout,
-        all_projects=all_projects,
-    )
-    output.emit(as_json, layout.document(loaded), layout.text(loaded))
+    common = options.common(source, timeout, all_projects=all_projects)
+    load = context(" ".join(words), common, skill=skill, feature=feature, budget=budget, as_json=as_json)
+    output.emit(as_json, layout.document(load), layout.text(load))

@@ -17,14 +17,16 @@ def command(folder: Path, as_json: bool) -> int:
     Example:
       gstack export ~/brain-export
     """
-    from gstack.api import exporting
-    from gstack.store import db
+    from gstack.api.exporting import Written, export
     from gstack.text import plural
 
-    with db.opened("read") as store:
-        items = list(exporting.export(store, folder))
-    failed = [item.detail for item in items if item.status == "failed"]
-    pages = [{"slug": item.slug, "file": str(item.file), "status": item.status} for item in items]
-    total = f"Exported {plural(len(items) - len(failed), 'page')} of the built-in brain to {folder}."
-    output.emit(as_json, {"folder": str(folder), "pages": pages}, [*failed[1:], total])
-    return output.fail(failed[0], 1) if failed else 0
+    results = export(folder)
+    failures = [
+        f"{each.file} holds other text and was left alone. Move it away."
+        for each in results
+        if each.status is Written.FAILED
+    ]
+    pages = [{"slug": each.slug, "file": str(each.file), "status": each.status} for each in results]
+    total = f"Exported {plural(len(results) - len(failures), 'page')} of the built-in brain to {folder}."
+    output.emit(as_json, {"folder": str(folder), "pages": pages}, [*failures[1:], total])
+    return output.fail(failures[0], 1) if failures else 0

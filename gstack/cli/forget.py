@@ -1,9 +1,7 @@
-import shlex
-
 import click
 
 from gstack.cli import options, output
-from gstack.errors import GstackError, UsageError
+from gstack.errors import UsageError
 
 
 @click.command("forget")
@@ -20,31 +18,20 @@ def command(slug: str, yes: bool, all_projects: bool, as_json: bool) -> None:
     Example:
       gstack forget eng-reviews/rate-limits --yes
     """
-    from gstack.api import lookup
-    from gstack.store import wipe
+    from gstack.api.forget import Forgotten, forget
     from gstack.text import plural
-    from gstack.workspace import workspace as session
 
-    slug = slug.lower()
-    with session.opened("write", all_projects=all_projects) as now:
-        entries = lookup.versions(now, slug)
-        remote = {entry.source for entry in entries if entry.brain != "builtin" and entry.placed}
-        commands = [
-            shlex.join(["gbrain", "delete", slug, *(["--source", name] if name else [])]) for name in remote
-        ]
-        pages = lookup.pages_to_wipe(now, slug, entries)
-        if not entries and not pages:
-            raise GstackError(
-                f"The store has no page {slug} for this project. See `gstack list`. {lookup.WIDER}"
-            )
-        if not yes and not output.interactive():
-            raise UsageError(f"Wiping {slug} cannot be undone. Add --yes to confirm.")
-        if not yes:
-            whose = f" of {entries[0].project}" if entries else ""
-            click.confirm(
-                f"Wipe {slug}{whose} and its {plural(len(entries), 'version')}?", abort=True, err=True
-            )
-        wipe.wipe(now.store, slug, entries, pages)
-    lines = [f"Wiped {slug} and {plural(len(entries), 'version')} from the store."]
-    lines += [f"gbrain still has it. To delete it there, run: {line}" for line in commands]
-    output.emit(as_json, {"slug": slug, "versions": len(entries), "commands": commands}, lines)
+    def confirm(page: Forgotten) -> None:
+        if yes:
+            return
+        if not output.interactive():
+            raise UsageError(f"Wiping {page.slug} cannot be undone. Add --yes to confirm.")
+        whose = f" of {page.project}" if page.project else ""
+        click.confirm(
+            f"Wipe {page.slug}{whose} and its {plural(page.versions, 'version')}?", abort=True, err=True
+        )
+
+    page = forget(slug, options.common(all_projects=all_projects), confirm)
+    lines = [f"Wiped {page.slug} and {plural(page.versions, 'version')} from the store."]
+    lines += [f"gbrain still has it. To delete it there, run: {line}" for line in page.commands]
+    output.emit(as_json, {"slug": page.slug, "versions": page.versions, "commands": page.commands}, lines)

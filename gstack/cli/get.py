@@ -2,12 +2,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gstack.cli import options, output
-from gstack.errors import GstackError
+from gstack import clock
+from gstack.cli import options, output, wording
 
 if TYPE_CHECKING:
+    from gstack.api.pages import Opened, Version
     from gstack.page import Page
-    from gstack.workspace.workspace import Session
 
 
 @click.command("get")
@@ -29,46 +29,38 @@ def command(
       gstack get eng-reviews/rate-limits
       gstack get eng-reviews/rate-limits --history
     """
-    from gstack.api import lookup
-    from gstack.brain.errors import BrainError
-    from gstack.workspace import workspace as session
+    from gstack.api import pages
 
-    with session.opened("try", source, timeout, all_projects=all_projects) as now:
-        if history:
-            _history(now, slug, as_json)
-            return
-        try:
-            page, brain = lookup.get(now, slug)
-        except BrainError as error:
-            raise BrainError(f"{error} `gstack get {slug} --history` prints any local copy.") from error
-        extra = {}
-        if brain == "builtin":
-            extra = {
-                "backlinks": lookup.backlinks(now, page.slug),
-                "timeline": lookup.timeline(now, page.slug),
-            }
-    output.emit(
-        as_json, _document(page) | {"brain": brain} | extra, page.markdown().removesuffix("\n"), verbatim=True
-    )
+    common = options.common(source, timeout, all_projects=all_projects)
+    if history:
+        _print_history(pages.history(slug, common), as_json)
+    else:
+        _print_page(pages.get(slug, common), as_json)
 
 
-def _document(page: "Page") -> dict[str, Any]:
-    fields = {"slug": page.slug, "title": page.title, "tags": page.tags, "body": page.text}
-    return fields | {"source": page.source or None, "frontmatter": page.header}
+def _print_page(opened: "Opened", as_json: bool) -> None:
+    document = _page_document(opened.page) | {"brain": opened.brain}
+    if opened.neighbours:
+        document |= opened.neighbours._asdict()
+    output.emit(as_json, document, opened.page.markdown().removesuffix("\n"), verbatim=True)
 
 
-def _history(now: "Session", slug: str, as_json: bool) -> None:
-    from gstack import clock
-    from gstack.api import lookup
-    from gstack.delivery import outcome
+def _print_history(versions: list["Version"], as_json: bool) -> None:
+    documents = []
+    lines = []
+    for entry, page in versions:
+        saved_at = clock.iso(entry.saved_at)
+        documents.append(wording.entry_document(entry) | _page_document(page) | {"saved_at": saved_at})
+        lines.append(f"=== {saved_at}  entry {entry.id}  {entry.status} ===\n{page.text}\n")
+    output.emit(as_json, documents[0] | {"history": documents}, lines)
 
-    versions = [
-        outcome.describe(entry)
-        | _document(lookup.version_page(now, entry))
-        | {"saved_at": clock.iso(entry.saved_at)}
-        for entry in lookup.versions(now, slug)
-    ]
-    if not versions:
-        raise GstackError(f"The store has no version of {slug}. See `gstack list`.")
-    lines = [f"=== {v['saved_at']}  entry {v['entry']}  {v['status']} ===\n{v['body']}\n" for v in versions]
-    output.emit(as_json, versions[0] | {"history": versions}, lines)
+
+def _page_document(page: "Page") -> dict[str, Any]:
+    return {
+        "slug": page.slug,
+        "title": page.title,
+        "tags": page.tags,
+        "body": page.text,
+        "source": page.source or None,
+        "frontmatter": page.header,
+    }

@@ -29,7 +29,7 @@ def command(host_name: str, as_json: bool) -> None:
 
 
 def _reply(host_name: str) -> dict[str, str]:
-    from gstack.api import runs
+    from gstack.api import unsaved
     from gstack.install import program
     from gstack.render import hosts
 
@@ -39,7 +39,7 @@ def _reply(host_name: str) -> dict[str, str]:
     if hook is None or event.get("stop_hook_active") or event.get("status", "completed") != "completed":
         return {}
     for folder in event.get("workspace_roots") or [event.get("cwd") or "."]:
-        if reminder := runs.remind_once(Path(folder).absolute()):
+        if reminder := unsaved.remind_once(Path(folder).absolute()):
             return {
                 **dict(hook.reply),
                 hook.message_key: reminder.replace("`gstack ", f"`{program.command()} "),

@@ -1,9 +1,15 @@
 from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from gstack.cli import options, output
+from gstack.cli import options, output, wording
+
+if TYPE_CHECKING:
+    from gstack.api.importing import Import, Imported
+
+NAMED = 20  # Files of each kind in the text; the JSON has them all
 
 
 @click.command("import")
@@ -35,55 +41,70 @@ def command(
       gstack import docs/decisions --prefix decisions
     """
     from gstack.api import importing
-    from gstack.brain import destination
-    from gstack.delivery import gathering, outcome
-    from gstack.workspace import privacy
-    from gstack.workspace import workspace as session
 
-    items, left_out = gathering.gather(list(paths), prefix)
-    if timeout is None:
-        timeout = 86_400 if destination.choose(Path.cwd()) == destination.builtin() else 30
-    with session.opened("write", source, timeout) as now:
-        if now.address is None or not now.keeps_plans:
-            output.emit(
-                as_json, {"status": "skipped", "notes": [now.policy.why]}, f"skipped: {now.policy.why}"
-            )
-            return 0
-        results = output.with_progress(
-            importing.take_in(now, now.address, items, globally=globally), len(items), "Importing"
-        )
-        brain, used = now.address.name, (now.policy.read and now.brain.source) or now.source
-        globally = globally or not now.project.in_repository
-    counts = Counter(item.status for item in results)
-    left = [item for item in results if item.status not in ("verified", "unchanged")]
-    pages = [item.document() for item in results]
-    total = f"Import: {', '.join(f'{count} {status}' for status, count in counts.items())}"
-    total += f" ({brain} brain, source {used or 'not yet known'})."
-    lines = [outcome.line(item.entry) if item.entry else f"failed: {item.detail}" for item in left[:20]]
-    lines += [f"Left out {item.path}: {item.why}." for item in left_out[:20]]
-    if len(left_out) > 20:
-        lines.append(f"Left out {len(left_out) - 20} more; --json lists them all.")
-    if globally:
-        lines.append("These pages belong to no project, so every project sees them.")
-    replaced = [item.slug for item in results if item.replaced]
-    lines += [f"Replaced {slug}; its history has the earlier text." for slug in replaced[:20]]
-    if unseen := [item.slug for item in results if privacy.by_slug(item.slug)]:
-        lines.append(
-            f"{len(unseen)} under a private prefix, such as {unseen[0]}: context and search leave them out."
-        )
-    output.emit(
-        as_json,
-        {
-            "brain": brain,
-            "source": used or None,
-            "counts": counts,
-            "pages": pages,
-            "left_out": [{"path": str(item.path), "why": item.why} for item in left_out],
-        },
-        [*lines, total],
+    result = importing.import_files(
+        list(paths),
+        options.common(source, timeout or importing.default_timeout()),
+        prefix=prefix,
+        globally=globally,
+        progress=lambda results, count: output.with_progress(results, count, "Importing"),
     )
-    status = max((outcome.EXIT.get(item.status, 0) for item in left), default=0)
-    if status:
-        step = "Mend the files and import again." if status == 1 else "See `gstack outbox list`."
-        output.fail(f"{len(left)} of {len(results)} did not reach the brain. {left[0].detail} {step}", status)
-    return status
+    if isinstance(result, importing.Skipped):
+        output.emit(as_json, {"status": "skipped", "notes": [result.why]}, f"skipped: {result.why}")
+        return 0
+    output.emit(as_json, _document(result), _lines(result))
+    missing = [file for file in result.files if not file.is_in_brain]
+    status = max((wording.exit_status(file.status) for file in missing), default=0)
+    if status == 0:
+        return 0
+    step = "Mend the files and import again." if status == 1 else "See `gstack outbox list`."
+    return output.fail(
+        f"{len(missing)} of {len(result.files)} did not reach the brain. {missing[0].detail} {step}", status
+    )
+
+
+def _document(result: "Import") -> dict[str, Any]:
+    return {
+        "brain": result.brain,
+        "source": result.source or None,
+        "counts": Counter(file.status for file in result.files),
+        "pages": [_file_document(file) for file in result.files],
+        "left_out": [{"path": str(each.path), "why": each.why} for each in result.left_out],
+    }
+
+
+def _file_document(file: "Imported") -> dict[str, Any]:
+    document = {
+        "file": str(file.file),
+        "slug": file.slug,
+        "status": file.status,
+        "detail": file.detail,
+        "entry": None,
+        "reason": None,
+        "replaced": file.replaced,
+    }
+    if file.entry:
+        document |= {"entry": file.entry.id, "reason": file.entry.reason or None}
+    return document
+
+
+def _lines(result: "Import") -> list[str]:
+    missing = [file for file in result.files if not file.is_in_brain]
+    replaced = [file for file in result.files if file.replaced]
+    lines = [
+        wording.entry_line(file.entry) if file.entry else f"failed: {file.detail}" for file in missing[:NAMED]
+    ]
+    lines += [f"Replaced {file.slug}; its history has the earlier text." for file in replaced[:NAMED]]
+    lines += [f"Left out {each.path}: {each.why}." for each in result.left_out[:NAMED]]
+    if len(result.left_out) > NAMED:
+        lines.append(f"Left out {len(result.left_out) - NAMED} more; --json lists them all.")
+    if private := result.under_private_prefix:
+        lines.append(
+            f"{len(private)} under a private prefix, such as {private[0]}: context and search leave them out."
+        )
+    if result.is_global:
+        lines.append("These pages belong to no project, so every project sees them.")
+    counts = ", ".join(
+        f"{count} {status}" for status, count in Counter(file.status for file in result.files).items()
+    )
+    return [*lines, f"Import: {counts} ({result.brain} brain, source {result.source or 'not yet known'})."]

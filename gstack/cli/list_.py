@@ -1,6 +1,12 @@
+from typing import TYPE_CHECKING
+
 import click
 
-from gstack.cli import options, output
+from gstack import clock
+from gstack.cli import options, output, wording
+
+if TYPE_CHECKING:
+    from gstack.api.listing import Listed
 
 
 @click.command("list")
@@ -17,29 +23,29 @@ def command(all_projects: bool, source: str | None, timeout: float, as_json: boo
     Example:
       gstack list
     """
-    from gstack import clock
-    from gstack.api import lookup
-    from gstack.delivery import outcome
-    from gstack.workspace import workspace as session
+    from gstack.api.listing import list_plans
 
-    with session.opened("read", source, timeout, all_projects=all_projects) as now:
-        entries = lookup.plans(now)
-        owners = {
-            e.id: "" if now.scope.is_own(e.project) else f"({e.project or 'no project'})" for e in entries
-        }
-        elsewhere = {
-            entry.id: entry.named_source and f"(source {entry.source})"
-            if now.is_current(entry)
-            else f"(saved to: {entry.brain})"
-            for entry in entries
-        }
-    document = [
-        outcome.describe(entry) | {"skill": entry.skill or None, "saved_at": clock.iso(entry.written_at)}
-        for entry in entries
-    ]
-    rows = [
-        (clock.day(e.written_at), e.status, e.slug, e.title, owners[e.id], elsewhere[e.id]) for e in entries
-    ]
+    plans = list_plans(options.common(source, timeout, all_projects=all_projects))
+    documents = []
+    rows = []
+    for plan in plans:
+        entry = plan.entry
+        saved_at = clock.iso(entry.written_at)
+        documents.append(wording.entry_document(entry) | {"skill": entry.skill or None, "saved_at": saved_at})
+        rows.append((clock.day(entry.written_at), entry.status, entry.slug, entry.title, _remarks(plan)))
     output.emit(
-        as_json, document, output.table(rows) or "This project has no plans yet. `gstack save` keeps one."
+        as_json, documents, output.table(rows) or "This project has no plans yet. `gstack save` keeps one."
     )
+
+
+def _remarks(plan: "Listed") -> str:
+    """Say where a plan belongs, if that is not this project and the usual brain and source."""
+    entry = plan.entry
+    remarks = []
+    if not plan.is_this_projects:
+        remarks.append(f"({entry.project or 'no project'})")
+    if not plan.is_in_current_brain:
+        remarks.append(f"(saved to: {entry.brain})")
+    elif entry.named_source:
+        remarks.append(f"(source {entry.source})")
+    return " ".join(remarks)

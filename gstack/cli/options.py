@@ -1,8 +1,12 @@
 """Options that many commands take."""
 
 import functools
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from gstack.workspace.workspace import Options
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 source = click.option("--source", metavar="ID", help="The gbrain source. Default: gbrain's own rules.")
@@ -13,8 +17,15 @@ time_limit = functools.partial(
 timeout = time_limit(default=30.0, help="The limit for the whole command. Default: 30.")
 
 
+def common(source: str | None = None, timeout: float = 30, *, all_projects: bool = False) -> "Options":
+    """Return the options above in the form that use cases take."""
+    from gstack.workspace.workspace import Options
+
+    return Options(source, timeout, all_projects)
+
+
 def skill_names(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    """For shell completion."""
+    """Complete the name of a skill in the shell."""
     from gstack import catalog
 
     return [name for name in catalog.kinds() if name.startswith(typed)]

@@ -1,9 +1,10 @@
-from collections import Counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from gstack.cli import options, output
+from gstack.cli import options, output, wording
+from gstack.states import State
+from gstack.text import plural
 
 if TYPE_CHECKING:
     from gstack.delivery.outcome import Outcome
@@ -33,28 +34,19 @@ def list_entries(all_projects: bool, as_json: bool) -> None:
       gstack outbox list
     """
     from gstack.api import outbox
-    from gstack.delivery import outcome
-    from gstack.store.bets import Bets
-    from gstack.text import plural
-    from gstack.workspace import workspace as session
 
-    with session.opened("read", all_projects=all_projects) as now:
-        entries = outbox.waiting_in_scope(now)
-        elsewhere = len(now.entries.waiting()) - len(entries)
-        bets = sum(bet.waiting for bet in Bets(now.store).all())
-    lines = output.table(
-        (entry.id, entry.status, entry.reason, entry.slug, entry.project) for entry in entries
-    )
+    entries, of_other_projects, bets = outbox.list_waiting(options.common(all_projects=all_projects))
     counts = []
-    if elsewhere:
+    if of_other_projects:
         counts.append(
-            f"{plural(elsewhere, 'entry', 'entries')} of other projects waiting: see --all-projects."
+            f"{plural(of_other_projects, 'entry', 'entries')} of other projects waiting: see --all-projects."
         )
     if bets:
         counts.append(f"{plural(bets, 'bet')} not yet in the brain.")
-    output.emit(as_json, list(map(outcome.describe, entries)), [*lines, *counts] or "The outbox is empty.")
-    if as_json and counts:
-        output.note(" ".join(counts))
+    lines = output.table(
+        (entry.id, entry.status, entry.reason, entry.slug, entry.project) for entry in entries
+    )
+    _print_entries(as_json, [wording.entry_document(entry) for entry in entries], lines, counts)
 
 
 @command.command()
@@ -73,22 +65,12 @@ def show(entry_id: str, source: str | None, all_projects: bool, timeout: float, 
       gstack outbox show 3f9c2a71b0
     """
     from gstack.api import outbox
-    from gstack.brain.errors import BrainError
-    from gstack.delivery import outcome
-    from gstack.recall.passages import printable
-    from gstack.workspace import workspace as session
 
-    with session.opened("write", timeout=timeout, all_projects=all_projects) as now:
-        entry = outbox.find(now, entry_id, source)
-        text, diff = printable(now.entries.text(entry)), None
-        if entry.reason in ("edited", "newer"):
-            try:
-                diff = outbox.diff(now, entry)
-            except BrainError as error:
-                output.note(f"The brain's page cannot be shown. {error}")
-    output.emit(
-        as_json, outcome.describe(entry) | {"text": text, "diff": diff}, [diff or text, outcome.line(entry)]
-    )
+    shown = outbox.show(entry_id, options.common(source, timeout, all_projects=all_projects))
+    if shown.why_no_diff:
+        output.note(f"The brain's page cannot be shown. {shown.why_no_diff}")
+    document = wording.entry_document(shown.entry) | {"text": shown.text, "diff": shown.diff}
+    output.emit(as_json, document, [shown.diff or shown.text, wording.entry_line(shown.entry)])
 
 
 @command.command()
@@ -108,52 +90,17 @@ def flush(wait: bool, source: str | None, all_projects: bool, timeout: float, as
       gstack outbox flush
       gstack outbox flush --wait --timeout 120
     """
-    from gstack.api import bets, lookup, outbox
-    from gstack.delivery import outcome
-    from gstack.workspace import workspace as session
+    from gstack.api import outbox
 
-    with session.opened("write", timeout=timeout, all_projects=all_projects) as now:
-        waiting = [entry for entry in now.entries.waiting() if source in (None, entry.source)]
-        everything = list((outbox.flush_patiently if wait else outbox.flush)(now, waiting))
-        results = [result for result in everything if lookup.is_visible(now, result.entry)]
-        sent_bets = bets.flush(now)
-    others = Counter(result.entry.status for result in everything if result not in results)
-    notes = [f"Bet {bet.id}: {told}" for bet, told in sent_bets]
+    outcomes, others, bets = outbox.flush(
+        options.common(source, timeout, all_projects=all_projects), wait=wait
+    )
+    notes = [f"Bet {bet.id}: {note}" for bet, note in bets]
     if others:
         notes.append(f"Other projects: {', '.join(f'{count} {status}' for status, count in others.items())}.")
-    output.emit(
-        as_json,
-        [result.document() for result in results],
-        [*_lines(results), *notes] or "The outbox is empty.",
-    )
-    if as_json and notes:
-        output.note("\n".join(notes))
-    status = max((outcome.EXIT.get(state, 0) for state in others), default=0)
-    if any(bet.waiting for bet, _ in sent_bets):
-        status = 4
-    if own_status := _status(results):
-        return max(status, own_status)
-    return (
-        output.fail("Something still waits: see `gstack outbox list --all-projects`.", status)
-        if status
-        else 0
-    )
-
-
-def _lines(results: list["Outcome"]) -> list[str]:
-    from gstack.delivery import outcome
-
-    return [line for result in results for line in (outcome.line(result.entry), *result.notes)]
-
-
-def _status(results: list["Outcome"]) -> int:
-    from gstack.delivery import outcome
-
-    left = [result.entry for result in results if outcome.EXIT.get(result.entry.status)]
-    if not left:
-        return 0
-    line = f"{len(left)} of {len(results)} still in the outbox. {outcome.line(left[0])}"
-    return output.fail(line, max(outcome.EXIT[entry.status] for entry in left))
+    _print_entries(as_json, [wording.outcome_document(each) for each in outcomes], _lines(outcomes), notes)
+    also_waiting = [*others, *(State.DEFERRED for bet, _ in bets if bet.waiting)]
+    return _exit_status(outcomes, also_waiting)
 
 
 @command.command()
@@ -180,24 +127,14 @@ def approve(
       gstack outbox approve 3f9c2a71b0
     """
     from gstack.api import outbox
-    from gstack.workspace import workspace as session
 
     if bool(entry_ids) == everything:
         raise click.UsageError("Name the entries to approve, or give --all.")
-    with session.opened("write", timeout=timeout, all_projects=all_projects) as now:
-        entries = [outbox.find(now, entry_id, source) for entry_id in dict.fromkeys(entry_ids)]
-        if everything:
-            entries = [
-                e for e in outbox.waiting_in_scope(now) if e.status == "held" and source in (None, e.source)
-            ]
-        results = list(outbox.approve(now, entries))
-    documents = [result.document() for result in results]
-    output.emit(
-        as_json,
-        documents if everything or len(documents) > 1 else documents[0],
-        _lines(results) or "Nothing is held.",
-    )
-    return _status(results)
+    outcomes = outbox.approve(entry_ids or None, options.common(source, timeout, all_projects=all_projects))
+    documents = [wording.outcome_document(outcome) for outcome in outcomes]
+    is_one_entry = len(documents) == 1 and not everything
+    output.emit(as_json, documents[0] if is_one_entry else documents, _lines(outcomes) or "Nothing is held.")
+    return _exit_status(outcomes, [])
 
 
 @command.command()
@@ -214,20 +151,42 @@ def drop(entry_id: str, all_projects: bool, as_json: bool) -> None:
       gstack outbox drop 3f9c2a71b0
     """
     from gstack.api import outbox
-    from gstack.delivery import ownership
-    from gstack.workspace import workspace as session
 
-    with session.opened("write", all_projects=all_projects) as now:
-        entry = outbox.find(now, entry_id)
-        if entry.status == "unverified":
-            output.note(
-                f"It was sent and never read back, so it may be in the brain: see `gstack get {entry.slug}`."
-            )
-        now.retire(entry, "dropped")
-        earlier = ownership.versions(now.entries, entry)
-    if earlier and earlier[-1].status == "superseded":
+    dropped = outbox.drop(entry_id, options.common(all_projects=all_projects))
+    entry = dropped.entry
+    if dropped.may_be_in_brain:
+        output.note(
+            f"It was sent and never read back, so it may be in the brain: see `gstack get {entry.slug}`."
+        )
+    if dropped.earlier_was_never_sent:
         output.note(
             f"The version before it was never sent either. `gstack get {entry.slug} --history` has both."
         )
-    document = {"entry": entry.id, "slug": entry.slug, "status": "dropped"}
+    document = {"entry": entry.id, "slug": entry.slug, "status": entry.status}
     output.emit(as_json, document, f"Dropped entry {entry.id} ({entry.slug}).")
+
+
+def _print_entries(
+    as_json: bool, documents: list[dict[str, Any]], lines: list[str], notes: list[str]
+) -> None:
+    """Print a list of entries. The JSON is that list alone, so there the notes go to stderr."""
+    output.emit(as_json, documents, [*lines, *notes] or "The outbox is empty.")
+    if as_json and notes:
+        output.note("\n".join(notes))
+
+
+def _lines(outcomes: list["Outcome"]) -> list[str]:
+    return [line for outcome in outcomes for line in (wording.entry_line(outcome.entry), *outcome.notes)]
+
+
+def _exit_status(outcomes: list["Outcome"], other_states: list[State]) -> int:
+    """Return the worst status of these entries and of the others, and say what still waits."""
+    waiting = [outcome.entry for outcome in outcomes if outcome.entry.status.is_waiting]
+    status = max(map(wording.exit_status, [*(entry.status for entry in waiting), *other_states]), default=0)
+    if waiting:
+        return output.fail(
+            f"{len(waiting)} of {len(outcomes)} still in the outbox. {wording.entry_line(waiting[0])}", status
+        )
+    if status:
+        return output.fail("Something still waits: see `gstack outbox list --all-projects`.", status)
+    return 0

@@ -1,12 +1,15 @@
-import contextlib
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from gstack.cli import options, output
-from gstack.errors import GstackError, UsageError
+from gstack.cli import options, output, wording
+from gstack.errors import UsageError
+from gstack.states import NotSent, Reason
+
+if TYPE_CHECKING:
+    from gstack.api.save import Saved
 
 
 @click.command("save")
@@ -22,7 +25,15 @@ from gstack.errors import GstackError, UsageError
 @options.source
 @options.timeout
 @options.as_json
-def command(file: str, skill: str, source: str | None, timeout: float, as_json: bool, **given: Any) -> int:
+def command(
+    file: str,
+    skill: str,
+    feature: str | None,
+    source: str | None,
+    timeout: float,
+    as_json: bool,
+    **flags: tuple[str, ...],
+) -> int:
     """Save a plan to the brain, and read it back.
 
     FILE may be - for standard input. Exit status: 0 verified or skipped, 1 failed and nothing kept, 3 held for
@@ -32,52 +43,45 @@ def command(file: str, skill: str, source: str | None, timeout: float, as_json: 
     Example:
       gstack save docs/plans/limits.md --skill plan-eng-review --feature "Rate limits" --org Acme
     """
-    from gstack import catalog, plan
-    from gstack.api import runs, save
-    from gstack.delivery import outcome
-    from gstack.workspace import workspace as session
+    from gstack.api import save
+    from gstack.store.entries import Flags
 
-    kept = "Nothing was saved"
+    request = save.Request(_stdin() if file == "-" else Path(file), skill, feature, Flags(**flags))
     try:
-        with contextlib.ExitStack() as stack:
-            kind = catalog.find(skill)
-            path = None if file == "-" else Path(file)
-            text = plan.read(stack.enter_context(path.open("rb")) if path else _stdin(), path)
-            kept = (
-                f"The plan is still in {file}" if path else "Standard input was not kept: write it to a file"
-            )
-            now = stack.enter_context(session.opened("write", source, timeout))
-            if now.address is None or not now.keeps_plans:
-                run = runs.current(now, skill)
-                summary = runs.line(now.runs.counts(run.id if run else 0))
-                document = _nothing("skipped", "policy" if now.address else "off", now.policy.why, summary)
-                output.emit(as_json, document, [f"skipped: {now.policy.why}", summary])
-                return 0
-            entry = save.accept(now, now.address, save.Request(text, kind, **given))
-            kept = f"The plan is still in {f'{file} and ' if path else ''}the outbox, as entry {entry.id}"
-            result = save.deliver(now, now.address, entry)
-            entry = result.entry
-            summary = runs.line(now.runs.counts(entry.run))
-    except UsageError:
-        raise
-    except (GstackError, OSError) as error:
-        cause = f"{error.filename or file}: {error.strerror}." if isinstance(error, OSError) else error
-        output.emit(as_json, _nothing("failed", "error", f"{cause} {kept}.", None), [])
-        return output.fail(f"failed: {cause} {kept}.", 1)
-    status = outcome.EXIT[entry.status]
-    stubs = [f"{entity.status}: {entity.slug} ({entity.name})" for entity in result.entities if entity.slug]
-    lines = [*([] if status else [outcome.line(entry)]), *stubs, *result.notes, summary]
-    output.emit(as_json, result.document() | {"summary": summary}, lines)
-    return output.fail(outcome.line(entry), status) if status else 0
+        result = save.save(request, options.common(source, timeout))
+    except save.SaveFailed as error:
+        output.emit(as_json, _nothing_sent(NotSent.FAILED, Reason.ERROR, str(error), None), [])
+        return output.fail(f"failed: {error}", 1)
+    if isinstance(result, save.Saved):
+        return _print_saved(result, as_json)
+    summary = wording.run_line(result.run)
+    document = _nothing_sent(NotSent.SKIPPED, result.reason, result.why, summary)
+    output.emit(as_json, document, [f"skipped: {result.why}", summary])
+    return 0
 
 
-def _stdin() -> Any:
+def _stdin() -> BinaryIO:
     if sys.stdin is None or sys.stdin.isatty():
         raise UsageError("Nothing is piped to `gstack save -`. Pipe the plan in, or name its file.")
     return sys.stdin.buffer
 
 
-def _nothing(status: str, reason: str, note: str, summary: str | None) -> dict[str, Any]:
+def _print_saved(saved: "Saved", as_json: bool) -> int:
+    """Print the outcome. The entry's own line comes first if it is good news, and last on stderr if it is not."""
+    outcome = saved.outcome
+    summary = wording.run_line(saved.run)
+    document = wording.outcome_document(outcome) | {"summary": summary}
+    stubs = [f"{entity.status}: {entity.slug} ({entity.name})" for entity in outcome.entities if entity.slug]
+    lines = [*stubs, *outcome.notes, summary]
+    if status := wording.exit_status(outcome.entry.status):
+        output.emit(as_json, document, lines)
+        return output.fail(wording.entry_line(outcome.entry), status)
+    output.emit(as_json, document, [wording.entry_line(outcome.entry), *lines])
+    return 0
+
+
+def _nothing_sent(status: NotSent, reason: Reason, note: str, summary: str | None) -> dict[str, Any]:
+    """Return a document with the keys of a real save's, so that a caller reads both alike."""
     return dict.fromkeys(("slug", "brain", "source", "entry")) | {
         "status": status,
         "reason": reason,

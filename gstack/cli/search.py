@@ -2,8 +2,6 @@ import click
 
 from gstack.cli import options, output
 
-SNIPPET = 240  # Bytes
-
 
 @click.command("search")
 @click.argument("words", nargs=-1, required=True)
@@ -27,14 +25,12 @@ def command(
       gstack search rate limits
       gstack search ConnectionResetError --limit 3 --json
     """
-    from gstack.api import context as load
+    from gstack.api.context import search
     from gstack.recall import layout
-    from gstack.workspace import workspace as session
 
-    with session.opened("try", source, timeout, all_projects=all_projects) as now:
-        found = load.search(now, " ".join(words), limit, SNIPPET)
-    lines = [] if found.status == "unavailable" else [layout.text(found, "Search")]
+    found = search(" ".join(words), options.common(source, timeout, all_projects=all_projects), limit=limit)
+    lines = [layout.text(found, "Search")] if found.pages or found.status.answered else []
     output.emit(as_json, layout.document(found), lines)
-    if found.status in ("ok", "empty"):
+    if found.status.answered:
         return 0
     return output.fail(" ".join(["The brain was not searched.", *found.notes]), 4)

@@ -1,8 +1,8 @@
-from collections import Counter
+from typing import Any
 
 import click
 
-from gstack.cli import options, output
+from gstack.cli import options, output, wording
 
 
 @click.command("summary")
@@ -18,26 +18,28 @@ def command(everything: bool, as_json: bool) -> None:
       gstack summary
       gstack summary --all
     """
-    from gstack import catalog
-    from gstack.api import lookup, runs
-    from gstack.workspace import workspace as session
+    from gstack.api.summary import summary
+    from gstack.store.runs import Event
 
-    with session.opened("read") as now:
-        last = now.runs.latest(str(now.project.worktree))
-        chosen = now.runs.of_project(now.project.aliases) if everything else [last] if last else []
-        counts = sum((now.runs.counts(run.id) for run in chosen), Counter[str]())
-        unsaved = runs.unsaved(now, [run for run in chosen if run.worktree == str(now.project.worktree)])
-        lines = [
-            f"Never saved: run `{runs.save_command(now, file, last.skill if last else '')}`."
-            for file in unsaved
-        ]
-        features = lookup.features(now) if everything else {}
-    document = {"summary": runs.line(counts), "read": counts["read"], "saved": counts["saved"]}
-    document |= {"stubs": counts["stub"], "throttles": counts["throttle"], "unsaved": list(map(str, unsaved))}
-    if everything:
-        skills = list(catalog.shipped())
-        grid = {name: {skill: done.get(skill) for skill in skills} for name, done in features.items()}
-        document["features"] = [{"feature": name, "skills": done} for name, done in grid.items()]
-        rows = [[name, *(cell or "-" for cell in done.values())] for name, done in grid.items()]
-        lines = [*output.table([["feature", *skills], *rows] if rows else []), *lines]
-    output.emit(as_json, document, [*lines, runs.line(counts)])
+    counts, unsaved, features = summary(options.common(), whole_project=everything)
+    document: dict[str, Any] = {
+        "summary": wording.run_line(counts),
+        "read": counts[Event.READ],
+        "saved": counts[Event.SAVED],
+        "stubs": counts[Event.STUB],
+        "throttles": counts[Event.THROTTLE],
+        "unsaved": [str(plan.file) for plan in unsaved],
+    }
+    if features is not None:
+        document["features"] = [{"feature": name, "skills": skills} for name, skills in features.items()]
+    reminders = [f"Never saved: run `{plan.command}`." for plan in unsaved]
+    output.emit(as_json, document, [*_grid(features or {}), *reminders, wording.run_line(counts)])
+
+
+def _grid(features: dict[str, dict[str, str | None]]) -> list[str]:
+    """Return a table with a row for each feature and a column for each skill."""
+    if not features:
+        return []
+    skills = next(iter(features.values()))
+    rows = [[name, *(cell or "-" for cell in cells.values())] for name, cells in features.items()]
+    return output.table([["feature", *skills], *rows])

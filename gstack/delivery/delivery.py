@@ -1,232 +1,201 @@
-"""Taking one entry to its brain: guards, a look, stubs, the put, the readback and the edges."""
+"""Taking one entry to its brain. `Delivery.run` is the whole of it, step by step."""
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from gstack import plan, secrets
 from gstack.brain.address import Address
-from gstack.brain.errors import BrainError, Conflict, FileChanged, Garbled, Rejected, TimedOut
+from gstack.brain.errors import BrainError, Conflict, FileChanged, Garbled, Throttled, TimedOut
 from gstack.brain.protocol import Brain
-from gstack.delivery import draft, guards, ownership, placement, stamp
-from gstack.delivery import readback as verify
+from gstack.delivery import draft, guards, history, ownership, placement, stamp
 from gstack.delivery.guards import Held, Hold
 from gstack.delivery.links import Links
 from gstack.delivery.outcome import Outcome
+from gstack.delivery.placement import Place
+from gstack.delivery.readback import Mismatch, read_back
 from gstack.page import Page
-from gstack.store import index
+from gstack.states import Reason, State
 from gstack.store.entries import Entry
 from gstack.store.pages import Pages
-from gstack.workspace import policy, privacy, project
-from gstack.workspace.workspace import Session
+from gstack.store.runs import Event
+from gstack.workspace import privacy
+from gstack.workspace.workspace import Workspace
 
 ATTEMPTS = 3  # Looks at a page that keeps changing before our put
 
 
 class Delivery:
-    """The caller takes its turn at the brain before `run`."""
-
-    def __init__(self, session: Session, address: Address, entry: Entry) -> None:
-        self.outcome = Outcome(entry)
-        self._session = session
+    def __init__(self, workspace: Workspace, address: Address, entry: Entry) -> None:
+        self._workspace = workspace
+        self._entries = workspace.entries
+        self._copies = Pages(workspace.store, address.key)
         self._address = address
         self._entry = entry
-        self._text = session.entries.text(entry)
+        self._text = workspace.entries.text(entry)
         self._plan = plan.parse(self._text)
-        self._copies = Pages(session.store, address.key)
-        self._maybe_written = entry.status == "unverified"
-        self._cleared = self._looked = self._replaces_credential = False
+        self._outcome = Outcome(entry)
+        self._may_be_written = entry.status is State.UNVERIFIED
+        self._asked_brain = False
+        self._brain_answered = False
 
-    def cleared(self) -> bool:
-        """Applies the guards, and records a hold. No brain is called."""
-        if not self._cleared:
-            with self.recorded():
-                self._identify_project()
-                allowed = policy.for_project(self._entry.aliases)
-                if not allowed.write:
-                    raise Rejected(allowed.why)
-                options = "\n".join(value for values in self._entry.options.values() for value in values)
-                header = f"{draft.page(self._entry, self._plan._replace(body='')).markdown()}\n{options}"
-                guards.check(self._entry, self._text, header, self._address)
-                self._cleared = True
-        return self._cleared
+    def run(self, wait_for_turn: Callable[[], None]) -> Outcome:
+        """Deliver the entry, or record why it must wait. `wait_for_turn` comes from the Dispatcher."""
+        with self._recording_what_stops_it():
+            guards.check_policy(self._workspace.store, self._entry)
+            guards.check_holds(self._entry, self._text, self._plan, self._address)
+            wait_for_turn()
+            brain = self._connect()
+            with brain.batch():
+                links = Links(self._workspace, brain, self._outcome, self._plan.body)
+                for _ in range(ATTEMPTS):
+                    place = self._find_place(brain)
+                    placement.check(place, self._entry, self._entries)
+                    targets = links.make_targets(private=self._is_private(place))
+                    stored = self._read_back_if_there(brain, place, targets)
+                    if stored is None:
+                        page = self._compose(self._entry, place, targets)
+                        if not self._put(brain, page, place):
+                            continue
+                        stored = read_back(brain, page)
+                    self._record_verified(stored, place)
+                    links.confirm(stored)
+                    return self._outcome
+                raise Held(Hold(Reason.EDITED, f"{place.slug} keeps changing in the brain.", place.digest))
+        return self._outcome
 
-    def _identify_project(self) -> None:
-        """Give an entry that was saved while git failed its project, or keep it waiting."""
+    def _connect(self) -> Brain:
+        """Open the brain, and learn which source the write will go to."""
+        if not self._workspace.deadline.left:
+            raise TimedOut("The time ran out before it was sent; a longer --timeout may help.")
+        self._asked_brain = True
         entry = self._entry
-        if not any(name.startswith(project.UNIDENTIFIED) for name in entry.aliases) or len(entry.aliases) > 1:
-            return
-        found = project.identify(self._session.store, Path(entry.worktree))
-        if found.fault or not found.in_repository:
-            raise Rejected(
-                policy.while_git_fails(found.fault or f"{entry.worktree} is no longer a repository").why
-            )
-        entry.aliases = found.aliases
-        if entry.project:
-            entry.project = found.name
+        brain = self._workspace.connections.connect(self._address, entry.source, Path(entry.folder))
+        brain.resolve_source()
+        entry.source = brain.source
+        return brain
 
-    def run(self) -> Outcome:
-        if self.cleared():
-            brain = self._session.connect(self._address, self._entry.source, Path(self._entry.folder))
-            with brain.batch(), self.recorded():
-                if not self._session.deadline.left:
-                    raise TimedOut("The time ran out before it was sent; a longer --timeout may help.")
-                brain.settle()
-                self._entry.source = brain.source
-                links = Links(self._session, brain, self.outcome, self._plan.body)
-                page = self._write(brain, links)
-                self._finish(page)
-                links.confirm(page)
-        return self.outcome
+    def _find_place(self, brain: Brain) -> Place:
+        place = placement.find(brain, self._entry, self._entries, self._copies)
+        self._brain_answered = True
+        self._entry.slug = place.slug
+        self._entry.placed = True
+        return place
 
-    @contextlib.contextmanager
-    def recorded(self) -> Iterator[None]:
-        """Turns whatever stops a delivery into the entry's state."""
+    def _is_private(self, place: Place) -> bool:
+        """Tell whether the page will be private. It stays so once it is, even if the look missed it for that reason."""
+        if self._plan.visibility == "private" or privacy.by_slug(place.slug):
+            return True
+        if place.live:
+            return any(page.private for page in place.live)
+        copy = self._copies.get(place.slug, self._entry.source)
+        return copy is not None and copy.private
+
+    def _read_back_if_there(self, brain: Brain, place: Place, targets: list[str]) -> Page | None:
+        """Return the page if it needs no put: an earlier attempt got through, or nothing has changed."""
+        if place.page is None or place.page not in place.live:
+            return None
+        writer = self._entries.get(place.page.stamped("entry"))
+        if writer is None:
+            return None
+        is_earlier_attempt = writer.id == self._entry.id
+        if not is_earlier_attempt and not history.is_repeat(self._entries, self._entry, writer):
+            return None
+        writer.slug = place.slug
         try:
-            yield
-        except Held as held:
-            self._entry.shown = {hold.reason: hold.shown for hold in held.holds}
-            self._record("held", held.holds[0].reason, " ".join(hold.detail for hold in held.holds))
-        except verify.Mismatch as mismatch:
-            self._record("unverified", "mismatch", str(mismatch))
-        except BrainError as error:
-            self._session.count_throttle(self._entry, error)
-            self._defer(error)
+            stored = read_back(brain, self._compose(writer, place, targets))
+        except Mismatch:
+            return None
+        if not is_earlier_attempt:
+            history.merge_repeat(self._entries, self._entry, writer)
+            self._entry = self._outcome.entry = writer
+            self._outcome.notes.append("The page already had this text, so no version was added.")
+        return stored
 
-    def postpone(self, failure: BrainError) -> Outcome:
-        """Without asking a brain that has just failed another entry."""
-        if self.cleared():
-            self._defer(failure)
-        return self.outcome
-
-    def _defer(self, error: BrainError) -> None:
-        if error.reason != "rejected" and (error.reason != "unavailable" or not self._looked):
-            self.outcome.failure = error
-        self._entry.not_before = time.time() + error.retry_after
-        self._record("unverified" if self._maybe_written else "deferred", error.reason, str(error))
-
-    def _record(self, status: str, reason: str = "", detail: str = "") -> None:
-        self._entry.status, self._entry.reason, self._entry.detail = status, reason, secrets.mask(detail)
-        self._session.entries.record(self._entry)
-
-    def _write(self, brain: Brain, links: Links) -> Page:
-        """Returns the page as it was read back."""
-        entry = self._entry
-        entries = self._session.entries
-        for _ in range(ATTEMPTS):
-            place = placement.find(brain, entry, entries, self._copies)
-            entry.slug, entry.placed, self._looked = place.slug, True, True
-            placement.check(place, entry, entries)
-            targets = links.targets(private=self._is_private(place))
-            writer = entries.get(place.page.stamped("entry")) if place.page in place.live else None
-            if writer and self._repeats(writer):
-                with contextlib.suppress(verify.Mismatch):
-                    stored = verify.read_back(brain, self._page(writer, place, targets))
-                    self._merge_into(writer)
-                    return stored
-            page = self._page(entry, place, targets)
-            self.outcome.replaced = any(copy.stamped("entry") != entry.id for copy in place.live)
-            try:
-                self._put(brain, page, place)
-            except FileChanged as error:
-                raise Held(
-                    Hold("edited", f"The file of {place.slug} was edited. {error}", place.digest)
-                ) from error
-            except Conflict:
-                continue
-            return verify.read_back(brain, page)
-        raise Held(Hold("edited", f"{entry.slug} keeps changing in the brain.", place.digest))
-
-    def _page(self, entry: Entry, place: placement.Place, targets: list[str]) -> Page:
+    def _compose(self, entry: Entry, place: Place, targets: list[str]) -> Page:
         """Return the page to send: the entry's text and links, and what others added to the page that is there."""
         earlier_labels: list[str] = []
         if any(not copy.stamped("labels") for copy in place.live):
-            for version in ownership.versions(self._session.entries, entry):
-                if version.status == "verified":
-                    text = self._session.entries.text(version)
-                    earlier_labels += stamp.labels(draft.page(version, plan.parse(text)))
+            for version in ownership.versions(self._entries, entry):
+                if version.status is State.VERIFIED:
+                    earlier_labels += stamp.labels(draft.stored_page(self._entries, version))
         return stamp.carry_forward(draft.page(entry, self._plan, targets), place.live, earlier_labels)
 
-    def _repeats(self, writer: Entry) -> bool:
-        """Tell whether the page was written by this entry's earlier attempt, or by a save of just the same."""
-        facts = ("project", "skill", "feature", "title", "options", "path", "conversation", "imported")
-        if writer.id == self._entry.id:
-            return True
-        same_facts = all(getattr(writer, fact) == getattr(self._entry, fact) for fact in facts)
-        return same_facts and writer.status == "verified" and self._session.entries.text(writer) == self._text
-
-    def _merge_into(self, writer: Entry) -> None:
-        """Let the entry that wrote the page stand for this one, since an unchanged save is no new version."""
-        entry = self._entry
-        if writer.id == entry.id:
-            return
-        writer.run, writer.position, writer.slug = entry.run, entry.position, entry.slug
-        writer.file, writer.digest, writer.worktree = entry.file, entry.digest, entry.worktree
-        with self._session.store.transaction():
-            self._session.entries.update(writer)
-            self._session.entries.delete(entry)
-        self._entry = self.outcome.entry = writer
-        self.outcome.notes.append("The page already had this text, so no version was added.")
-
-    def _is_private(self, place: placement.Place) -> bool:
-        """A page stays private once it is. Where the look missed it for that very reason, our copy tells."""
-        known = [*place.live] if place.live else [self._copies.get(place.slug, self._entry.source)]
-        is_marked = self._plan.visibility == "private" or privacy.by_slug(place.slug)
-        return is_marked or any(page and page.private for page in known)
-
-    def _put(self, brain: Brain, page: Page, place: placement.Place) -> None:
-        self._keep_overwritten(place)
-        self._replaces_credential = any(secrets.scan(copy.markdown()) for copy in place.live)
-        before, self._maybe_written = self._maybe_written, True
-        self._record("unverified", "unavailable", "The write was begun and not read back.")
+    def _put(self, brain: Brain, page: Page, place: Place) -> bool:
+        """Write the page. Return False if it changed since our look, so that it must be looked at again."""
+        self._outcome.replaced = any(copy.stamped("entry") != self._entry.id for copy in place.live)
+        history.keep_unknown_texts(self._entries, self._entry, place.live)
+        was_maybe_written = self._may_be_written
+        self._may_be_written = True
+        self._record(State.UNVERIFIED, Reason.UNAVAILABLE, "The write was begun and not read back.")
         try:
             receipt = brain.put(page, place.page)
         except Garbled:
-            with contextlib.suppress(verify.Mismatch, BrainError):
-                verify.read_back(brain, page)  # Only the reply was lost
-                return
+            with contextlib.suppress(Mismatch, BrainError):
+                read_back(brain, page)
+                return True  # Only the reply was lost
             raise
         except TimedOut:
             raise
-        except BrainError:
-            self._maybe_written = before
+        except BrainError as refusal:
+            self._may_be_written = was_maybe_written
+            if isinstance(refusal, FileChanged):
+                detail = f"The file of {place.slug} was edited. {refusal}"
+                raise Held(Hold(Reason.EDITED, detail, place.digest)) from refusal
+            if isinstance(refusal, Conflict):
+                return False
             raise
-        self.outcome.notes += receipt.notes
+        self._outcome.notes += receipt.notes
         for edit in receipt.displaced:
-            self._keep(edit)
-            self.outcome.notes.append(
+            history.keep_text(self._entries, self._entry, edit)
+            self._outcome.notes.append(
                 f"Somebody edited {page.slug} just before this save replaced it. "
                 f"`gstack get {page.slug} --history` has their text."
             )
+        return True
 
-    def _keep_overwritten(self, place: placement.Place) -> None:
-        """A text that was edited, or saved on another machine, is not in the history yet."""
-        for copy in {copy.text.strip(): copy for copy in place.live}.values():
-            if not (stamp.untouched(copy) and self._session.entries.get(copy.stamped("entry"))):
-                self._keep(copy)
-
-    def _keep(self, page: Page) -> None:
-        self._session.entries.add(
-            self._entry.overwritten(secrets.mask(page.title)), secrets.mask(page.markdown())
-        )
-
-    def _finish(self, page: Page) -> None:
-        entry, outcome = self._entry, self.outcome
-        entry.source = page.source
-        with self._session.store.transaction():
-            self._copies.put(page)
-            if self._replaces_credential:
-                self._scrub_history()
-            self._session.runs.record(entry.run, "saved", entry.slug)
-            self._record("verified")
+    def _record_verified(self, stored: Page, place: Place) -> None:
+        """Keep a copy of the page as it was read back, and take the entry out of the outbox."""
+        entry, outcome = self._entry, self._outcome
+        entry.source = stored.source
+        with self._workspace.store.transaction():
+            self._copies.put(stored)
+            if outcome.replaced and any(secrets.scan(copy.markdown()) for copy in place.live):
+                history.scrub_earlier_versions(self._entries, entry)
+            self._workspace.runs.record(entry.run, Event.SAVED, entry.slug)
+            self._record(State.VERIFIED)
         if outcome.replaced:
             outcome.notes.append(f"Replaced the earlier version; `gstack get {entry.slug} --history` has it.")
         if entry.slug != entry.wanted:
             outcome.notes.append(f"{entry.wanted} is taken by another page, so this one was saved beside it.")
 
-    def _scrub_history(self) -> None:
-        """Take out of the earlier versions and the index a credential that a weaker scan let in."""
-        for version in ownership.versions(self._session.entries, self._entry):
-            self._session.scrub(version)
-        index.scrub(self._session.store.db)
+    @contextlib.contextmanager
+    def _recording_what_stops_it(self) -> Iterator[None]:
+        """Turn a hold, a failed readback or a brain's failure into the entry's state."""
+        try:
+            yield
+        except Held as held:
+            self._entry.shown = {hold.reason: hold.shown for hold in held.holds}
+            self._record(State.HELD, held.holds[0].reason, " ".join(hold.detail for hold in held.holds))
+        except Mismatch as mismatch:
+            self._record(State.UNVERIFIED, Reason.MISMATCH, str(mismatch))
+        except BrainError as error:
+            self._defer(error)
+
+    def _defer(self, error: BrainError) -> None:
+        if isinstance(error, Throttled) and self._asked_brain:
+            self._workspace.runs.record(self._entry.run, Event.THROTTLE)
+        # A brain that answered our look and then failed may only dislike this one page.
+        is_this_entrys_fault = error.reason is Reason.UNAVAILABLE and self._brain_answered
+        if error.reason.may_pass and not is_this_entrys_fault:
+            self._outcome.brain_failure = error
+        self._entry.not_before = time.time() + error.retry_after
+        status = State.UNVERIFIED if self._may_be_written else State.DEFERRED
+        self._record(status, error.reason, str(error))
+
+    def _record(self, status: State, reason: Reason = Reason.NONE, detail: str = "") -> None:
+        self._entry.status = status
+        self._entry.reason = reason
+        self._entry.detail = secrets.mask(detail)
+        self._entries.record_delivery(self._entry)

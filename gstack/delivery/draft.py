@@ -1,31 +1,59 @@
-"""The page that an entry stands for."""
+"""Making the entry for a text, and the page that an entry stands for."""
 
 import re
 from collections.abc import Sequence
 from typing import Any
 
-from gstack import clock
+from gstack import clock, plan
+from gstack.brain.address import Address
 from gstack.delivery import stamp
 from gstack.page import STAMP, Page, as_list
-from gstack.plan import Plan
-from gstack.store.entries import Entry
+from gstack.store.entries import Entries, Entry
+from gstack.text import path_text
+from gstack.workspace.workspace import Workspace
 
 _RELATED = re.compile(r"Related: \[\[[^\[\]\n]+\]\](?:, \[\[[^\[\]\n]+\]\])*")
+_KEYS_OF_AN_EXPORT = (STAMP, stamp.OWN_HEADER, "title", "type", "tags")
+
+
+def new_entry(
+    workspace: Workspace, address: Address, source: plan.Source, *, slug: str, title: str, feature: str
+) -> Entry:
+    """Return an entry that is bound to this brain, source and project."""
+    project = workspace.project
+    return Entry(
+        title=title,
+        feature=feature,
+        project=project.name,
+        aliases=project.aliases,
+        folder=str(workspace.cwd),
+        worktree=path_text(project.worktree),
+        head=project.head,
+        file=source.file,
+        path=project.path_of(source.file),
+        digest=source.digest,
+        brain=address.key,
+        source=workspace.source,
+        named_source=workspace.source,
+        wanted=slug,
+        slug=slug,
+    )
 
 
 def linked_in(body: str) -> list[str]:
-    """The slugs in a last line of our own form, which an exported or fetched page has."""
-    last = body.rpartition("\n")[2]
-    return re.findall(r"\[\[(.+?)\]\]", last) if _RELATED.fullmatch(last) else []
+    """Return the slugs in a last line of our own form, which an exported or fetched page has."""
+    last_line = body.rpartition("\n")[2]
+    if not _RELATED.fullmatch(last_line):
+        return []
+    return re.findall(r"\[\[(.+?)\]\]", last_line)
 
 
-def page(entry: Entry, plan: Plan, related: Sequence[str] = ()) -> Page:
-    body, present = plan.body, linked_in(plan.body)
-    if links := ", ".join(f"[[{slug}]]" for slug in related if slug not in present):
-        body += f", {links}" if present else f"\n\nRelated: {links}"
-    tags = tuple(dict.fromkeys([*entry.options.get("tags", []), *plan.tags]))
+def page(entry: Entry, parsed: plan.Plan, related: Sequence[str] = ()) -> Page:
+    """Return the stamped page for an entry, with a last line that links to `related`."""
+    tags = tuple(dict.fromkeys([*entry.flags.tags, *parsed.tags]))
+    body = _with_links(parsed.body, related)
     return stamp.stamped(
-        Page(entry.slug, entry.title, tags, body, _header(entry, plan), entry.source),
+        Page(entry.slug, entry.title, tags, body, _header(entry, parsed), entry.source),
         project=entry.project,
         skill=entry.skill,
         feature=entry.feature,
@@ -37,26 +65,44 @@ def page(entry: Entry, plan: Plan, related: Sequence[str] = ()) -> Page:
     )
 
 
-def _header(entry: Entry, plan: Plan) -> dict[str, Any]:
-    own = {
-        key: value
-        for key, value in plan.header.items()
-        if (key != "tags" or not plan.tags) and str(key).lower() != "visibility"
-    }
-    # Some types make gbrain send the page to a model.
-    header: dict[str, Any] = {"type": "concept"} | (
-        {"visibility": plan.visibility} if plan.visibility else {}
-    )
+def stored_page(entries: Entries, entry: Entry) -> Page:
+    """Return the page for an entry's stored text, without links."""
+    return page(entry, plan.parse(entries.text(entry)))
+
+
+def _with_links(body: str, related: Sequence[str]) -> str:
+    present = linked_in(body)
+    links = ", ".join(f"[[{slug}]]" for slug in related if slug not in present)
+    if not links:
+        return body
+    if present:
+        return f"{body}, {links}"
+    return f"{body}\n\nRelated: {links}"
+
+
+def _header(entry: Entry, parsed: plan.Plan) -> dict[str, Any]:
+    """Return the page's frontmatter. The file's own keys go under one of ours, where gbrain does not act on them."""
+    own = {key: value for key, value in parsed.header.items() if str(key).lower() != "visibility"}
+    if parsed.tags:
+        own.pop("tags", None)
+    header: dict[str, Any] = {"type": "concept"}  # Some types make gbrain send the page to a model
+    if parsed.visibility:
+        header["visibility"] = parsed.visibility
     if entry.imported and "aliases" in own:  # So that a later --person finds the page
         header["aliases"] = as_list(own.pop("aliases"))
     if entry.imported and own.get("type") in ("person", "company"):
         header["type"] = own.pop("type")
-    if isinstance(own.get(STAMP), dict):  # An exported page, whose header is ours
-        inner = own.get(stamp.OWN_HEADER)
-        own = {
-            key: value
-            for key, value in own.items()
-            if key not in (STAMP, stamp.OWN_HEADER, "title", "type", "tags")
-        }
-        own |= inner if isinstance(inner, dict) else {}
-    return header | ({stamp.OWN_HEADER: own} if own else {})
+    if isinstance(own.get(STAMP), dict):
+        own = _own_keys_of_export(own)
+    if own:
+        header[stamp.OWN_HEADER] = own
+    return header
+
+
+def _own_keys_of_export(header: dict[str, Any]) -> dict[str, Any]:
+    """Return the writer's keys from an exported page, whose header is ours."""
+    own = {key: value for key, value in header.items() if key not in _KEYS_OF_AN_EXPORT}
+    nested = header.get(stamp.OWN_HEADER)
+    if isinstance(nested, dict):
+        own |= nested
+    return own

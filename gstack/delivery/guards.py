@@ -1,21 +1,28 @@
-"""What must wait for the user's word before any brain is called: credentials, and a brain that others read."""
+"""What stops an entry before any brain is called: the project's policy, a credential, or a brain that others read."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from gstack import secrets
 from gstack.brain.address import Address
-from gstack.store.entries import Entry
+from gstack.brain.errors import Rejected
+from gstack.delivery import draft
+from gstack.plan import Plan
+from gstack.states import Reason
+from gstack.store.db import Store
+from gstack.store.entries import NO_PROJECT, Entry
 from gstack.text import plural
+from gstack.workspace import policy, project
 
-WITHHELD = (
-    "withheld"  # Among an entry's options: the flags whose values held a credential and were not stored
-)
+_PLACES_NAMED = 5
 
 
 class Hold(NamedTuple):
-    reason: str
+    """Something that only the user may decide."""
+
+    reason: Reason
     detail: str
-    shown: str = "yes"  # What an approval covers. An entry's own text never changes; the brain's page may.
+    shown: str = "yes"  # What an approval covers. An entry's own text never changes; the brain's page may
 
 
 class Held(Exception):
@@ -23,41 +30,68 @@ class Held(Exception):
         self.holds = holds
 
 
-def check(entry: Entry, text: str, header: str, address: Address) -> None:
-    """Raises with every hold that is not approved, so that one approval covers all that the user was told."""
-    found = (_secret(text, header, entry.options.get(WITHHELD, [])), _trust(address))
-    if holds := [hold for hold in found if hold and entry.approved.get(hold.reason) != hold.shown]:
+def check_policy(store: Store, entry: Entry) -> None:
+    """Raise Rejected unless the entry's project may write to a brain."""
+    if all(name.startswith(project.UNIDENTIFIED) for name in entry.aliases):
+        _identify_project(store, entry)
+    allowed = policy.for_project(entry.aliases)
+    if not allowed.write:
+        raise Rejected(allowed.why)
+
+
+def _identify_project(store: Store, entry: Entry) -> None:
+    """Give an entry that was saved while git failed its project, if git works now."""
+    found = project.identify(store, Path(entry.worktree))
+    if found.fault or not found.in_repository:
+        fault = found.fault or f"{entry.worktree} is no longer a repository"
+        raise Rejected(policy.while_git_fails(fault).why)
+    entry.aliases = found.aliases
+    if entry.project != NO_PROJECT:
+        entry.project = found.name
+
+
+def check_holds(entry: Entry, text: str, plan: Plan, address: Address) -> None:
+    """Raise Held with every hold that is not approved, so that one approval covers all that the user was told."""
+    found = [_credential_hold(entry, text, plan), _trust_hold(address)]
+    holds = [hold for hold in found if hold and entry.approved.get(hold.reason) != hold.shown]
+    if holds:
         raise Held(*holds)
 
 
-def _secret(text: str, header: str, withheld: list[str]) -> Hold | None:
-    """The file gives line numbers. The header that is sent adds the flags, and frontmatter with its escapes undone."""
+def _credential_hold(entry: Entry, text: str, plan: Plan) -> Hold | None:
     try:
-        places = [f"line {finding.line} ({finding.kind})" for finding in secrets.scan(text)]
-        places = places or [
-            f"its frontmatter or options ({finding.kind})" for finding in secrets.scan(header)
-        ]
+        places = _credential_places(entry, text, plan)
     except Exception as error:  # Not scanned is not clean
         return Hold(
-            "secret", f"The scan for credentials failed ({type(error).__name__}), so nothing was sent."
+            Reason.SECRET, f"The scan for credentials failed ({type(error).__name__}), so nothing was sent."
         )
-    places += [f"{flag} (its value was not kept)" for flag in withheld]
     if not places:
         return None
-    more = f" and {plural(len(places) - 5, 'more place')}" if len(places) > 5 else ""
-    return Hold(
-        "secret",
-        f"The plan seems to hold a credential at {', '.join(places[:5])}{more}. Take it out and save again.",
-    )
+    where = ", ".join(places[:_PLACES_NAMED])
+    if len(places) > _PLACES_NAMED:
+        where += f" and {plural(len(places) - _PLACES_NAMED, 'more place')}"
+    return Hold(Reason.SECRET, f"The plan seems to hold a credential at {where}. Take it out and save again.")
 
 
-def _trust(address: Address) -> Hold | None:
-    if address.trust() == "personal":
+def _credential_places(entry: Entry, text: str, plan: Plan) -> list[str]:
+    """Say where credentials are. The header that is sent is scanned too, since it has YAML's escapes undone."""
+    places = [f"line {finding.line} ({finding.kind})" for finding in secrets.scan(text)]
+    if not places:
+        header = draft.page(entry, plan._replace(body="")).markdown()
+        flags = [value for values in entry.flags for value in values]
+        findings = secrets.scan("\n".join([header, *flags]))
+        places = [f"its frontmatter or options ({finding.kind})" for finding in findings]
+    return places + [f"{flag} (its value was not kept)" for flag in entry.flags.withheld]
+
+
+def _trust_hold(address: Address) -> Hold | None:
+    trust = address.trust()
+    if trust == "personal":
         return None
-    if address.trust() == "shared":
-        return Hold("trust", f"Others read the brain at {address.label}: its trust policy is shared.")
+    if trust == "shared":
+        return Hold(Reason.TRUST, f"Others read the brain at {address.label}: its trust policy is shared.")
     return Hold(
-        "trust",
+        Reason.TRUST,
         f"Others may read the brain at {address.label}. If it is the user's alone, "
         f"`gstack config set {address.trust_key} personal` stops these holds.",
     )

@@ -22,9 +22,11 @@ class InFlight:
         fcntl.lockf(self._descriptor, how, 1, int(entry.id, 16))
 
     def claim(self, entry: Entry) -> None:
+        """Mark an entry as this process's, until `close`."""
         self._lock(entry, fcntl.LOCK_EX)
 
     def has(self, entry: Entry) -> bool:
+        """Tell whether another process has claimed an entry."""
         try:
             self._lock(entry, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except (BlockingIOError, PermissionError):
@@ -33,7 +35,7 @@ class InFlight:
         return False
 
     def wait_for(self, entries: list[Entry], deadline: Deadline) -> bool:
-        """False if the time ran out first."""
+        """Wait until no command works on these entries. Return False if the time runs out first."""
         for entry in entries:
             while self.has(entry):
                 if not deadline.left:

@@ -8,12 +8,11 @@ from gstack.brain.protocol import Brain
 from gstack.delivery import lineage, ownership, sections, stamp
 from gstack.delivery.guards import Held, Hold
 from gstack.page import Page
-from gstack.store.entries import Entries, Entry
+from gstack.states import Reason, State
+from gstack.store.entries import NO_PROJECT, STAMP_ROUNDING, Entries, Entry
 from gstack.store.pages import Pages
 from gstack.text import digest, identity, slugify
 from gstack.workspace import project
-
-_ROUNDING = 0.0005  # Seconds by which a stamp's time may differ from its entry's
 
 
 class Place(NamedTuple):
@@ -58,7 +57,7 @@ def is_blank(page: Page) -> bool:
 def find(brain: Brain, entry: Entry, entries: Entries, copies: Pages) -> Place:
     """Return the place of the last save, else the wanted one, else one beside it that is nobody else's."""
     versions = ownership.versions(entries, entry)
-    written = {version.slug for version in versions if version.status == "verified"}
+    written = {version.slug for version in versions if version.status is State.VERIFIED}
     for slug in _candidates(entry, versions):
         place = look(brain, slug, _last_seen(copies.get(slug, entry.source)))
         if any(copy.hidden for copy in place.copies):
@@ -102,7 +101,7 @@ def _is_ours(place: Place, entry: Entry, entries: Entries, versions: list[Entry]
 
 
 def _is_same_plan(copy: Page, entry: Entry, entries: Entries) -> bool:
-    owners = entry.aliases if entry.project else {""}
+    owners = entry.aliases if entry.project else {NO_PROJECT}
     return (
         copy.stamped("project") in owners
         and bool(copy.stamped("skill")) == bool(entry.skill)
@@ -120,13 +119,15 @@ def check(place: Place, entry: Entry, entries: Entries) -> None:
 
 def _objection(place: Place, entry: Entry, entries: Entries) -> Hold | None:
     if any(copy.deleted_at > entry.saved_at for copy in place.copies):
-        return Hold("newer", f"{place.slug} was deleted after this plan was saved.", place.digest)
+        return Hold(Reason.NEWER, f"{place.slug} was deleted after this plan was saved.", place.digest)
     for copy in place.live:
         if why := _why_newer(copy, entry, entries):
-            return Hold("newer", why, place.digest)
+            return Hold(Reason.NEWER, why, place.digest)
         if not stamp.untouched(copy):
             where = f"in {copy.file}" if copy.file else "in the brain"
-            return Hold("edited", f"{place.slug} was edited {where} since gstack wrote it.", place.digest)
+            return Hold(
+                Reason.EDITED, f"{place.slug} was edited {where} since gstack wrote it.", place.digest
+            )
     return None
 
 
@@ -144,4 +145,4 @@ def _why_newer(copy: Page, entry: Entry, entries: Entries) -> str:
         return (
             f"The brain has a version of {copy.slug}, saved elsewhere, that this file does not descend from."
         )
-    return newer if clock.parse(copy.stamped("saved_at")) > entry.written_at + _ROUNDING else ""
+    return newer if clock.parse(copy.stamped("saved_at")) > entry.written_at + STAMP_ROUNDING else ""

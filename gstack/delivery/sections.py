@@ -26,6 +26,7 @@ class Sections(NamedTuple):
 
 
 def of(page: Page) -> Sections:
+    """Return a page's sections, whether or not gbrain has split it already."""
     if page.timeline:
         return Sections(page.body.strip(_SPACE), page.timeline.strip(_SPACE))
     return split(page.body)
@@ -33,6 +34,7 @@ def of(page: Page) -> Sections:
 
 @functools.lru_cache(maxsize=2)  # A save asks about one text many times
 def split(text: str) -> Sections:
+    """Divide a text as gbrain does: at its marker, else around a section of dated bullets."""
     if "timeline" not in text.lower() and "history" not in text.lower():
         return Sections(text.strip(_SPACE), "")
     lines = text.split("\n")
@@ -46,6 +48,7 @@ def split(text: str) -> Sections:
 
 
 def _marker(trimmed: list[str]) -> int | None:
+    """Return the line at which the timeline starts: a marker, or a rule above a Timeline or History heading."""
     filled = [index for index, line in enumerate(trimmed) if line]
     for place, index in enumerate(filled):
         if _MARKER.fullmatch(trimmed[index]):
@@ -60,7 +63,7 @@ def _marker(trimmed: list[str]) -> int | None:
 
 
 def _dated_section(lines: list[str], trimmed: list[str]) -> tuple[int, int]:
-    """The first Timeline or History section that holds only dated bullets."""
+    """Return the lines of the first Timeline or History section that holds only dated bullets."""
     fenced = begun = False
     for index, line in enumerate(trimmed):
         if line.startswith(("```", "~~~")):
@@ -77,6 +80,7 @@ def _dated_section(lines: list[str], trimmed: list[str]) -> tuple[int, int]:
 
 
 def _end_of_bullets(lines: list[str], trimmed: list[str], start: int) -> int:
+    """Return the line at which a section of dated bullets ends, or 0 if it holds anything else."""
     dated = False
     for index in range(start, len(lines)):
         if re.match(rf"##{_S}+.", trimmed[index], re.S):
@@ -89,12 +93,12 @@ def _end_of_bullets(lines: list[str], trimmed: list[str], start: int) -> int:
 
 
 def tables(text: str) -> list[str]:
-    """gbrain's takes and facts tables, with their headings."""
+    """Return gbrain's takes and facts tables, with their headings."""
     return [match[0] for match in _TABLE.finditer(text)] if "<!--- gbrain:" in text else []
 
 
 def without_tables(text: str) -> str:
-    """Also without the headings and blank lines that cutting a table leaves behind."""
+    """Return the text less its tables, and less the headings and blank lines that cutting a table leaves behind."""
     lines = (_TABLE.sub("", text) if tables(text) else text).split("\n")
     return "\n".join(line for line in lines if line.strip() and line not in ("## Takes", "## Facts")).strip(
         _SPACE

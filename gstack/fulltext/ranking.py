@@ -53,20 +53,25 @@ def _rarity(count: int, size: int) -> float:
 
 
 def column_weights(k1: float) -> list[float]:
-    """For bm25(), whose own k1 is fixed."""
+    """Return the column weights that make bm25(), whose own k1 is fixed, act as if it had this one."""
     return [weight * FTS5_K1 / k1 for weight in COLUMN_WEIGHTS]
 
 
 def _uses(
     db: sqlite3.Connection, term: Term, k1: float, among: list[int] | None = None
 ) -> Iterator[tuple[int, float]]:
-    """Each row's term frequency as BM25 saturates it. Dividing by bm25() at its limit takes FTS5's idf out."""
-    k1 = k1 / 2 if term.phrase else k1
-    return db.execute(
-        "SELECT rowid, ? * bm25(words, ?, ?, ?) / bm25(words, 1e9, 1e9, 1e9) FROM words(?) "
-        + ("" if among is None else "WHERE +rowid IN (SELECT value FROM json_each(?))"),
-        (k1 + 1, *column_weights(k1), f'"{term.text}"', *([] if among is None else [json.dumps(among)])),
-    )
+    """Yield each row with its term frequency as BM25 saturates it, or only the rows `among` some.
+
+    Dividing by bm25() at its limit takes FTS5's own weight for rarity out.
+    """
+    if term.phrase:
+        k1 /= 2
+    query = "SELECT rowid, ? * bm25(words, ?, ?, ?) / bm25(words, 1e9, 1e9, 1e9) FROM words(?)"
+    values = [k1 + 1, *column_weights(k1), f'"{term.text}"']
+    if among is not None:
+        query += " WHERE +rowid IN (SELECT value FROM json_each(?))"
+        values.append(json.dumps(among))
+    return db.execute(query, values)
 
 
 class _Tally:
@@ -80,7 +85,7 @@ class _Tally:
             self._covered[row] += weight
 
     def score(self, row: int) -> float:
-        """A row that has more of the request beats one that repeats a part of it."""
+        """Return a row's score. One that has more of the request beats one that repeats a part of it."""
         return self._sums[row] * math.sqrt(self._covered[row])
 
     def best(self, eligible: Callable[[int], bool]) -> list[int]:
@@ -89,7 +94,7 @@ class _Tally:
 
 
 def scores(db: sqlite3.Connection, terms: list[Term], eligible: Callable[[int], bool]) -> dict[int, float]:
-    """The best eligible rows, at a cost that grows little with their number."""
+    """Return the best eligible rows with their scores, at a cost that grows little with their number."""
     size, tally = _size(db), _Tally()
     counts = {term: count for term in terms if (count := _count(db, term))}
     weights = {term: term.weight * _rarity(count, size) for term, count in counts.items()}
@@ -107,7 +112,7 @@ def scores(db: sqlite3.Connection, terms: list[Term], eligible: Callable[[int], 
 def compare(
     texts: list[Fields], terms: list[Term], background: sqlite3.Connection, k1: float = K1
 ) -> list[float]:
-    """Scores texts that are not in the index. `background` helps to tell which words are rare."""
+    """Score texts that are not in the index. `background` helps to tell which words are rare."""
     tally = _Tally()
     # The texts were picked for these words, which makes the words look more common than they are.
     size = _size(background) + 3 * len(texts)

@@ -46,7 +46,7 @@ class Term(NamedTuple):
 
 
 def spelled(text: str) -> str:
-    """FTS5 folds case and stems. This does the rest: accents, `C++`, and scripts without spaces."""
+    """Return a text as FTS5 should see it. FTS5 folds case and stems; this does accents, `C++` and unspaced scripts."""
     if not text.isascii():
         text = re.sub("[\ufe00-\ufe0f\xad\ud800-\udfff]", "", fold(text))
         text = re.sub(f"[{''.join(_UNFOLDED)}]", lambda match: _UNFOLDED[match[0]], text)
@@ -58,8 +58,9 @@ def spelled(text: str) -> str:
 
 
 def for_index(text: str) -> str:
-    """`ConnectionResetError` is found by its name, and by its parts."""
-    text = _DATA.sub("", text) if ";base64," in text else text
+    """Return a text as it is indexed, such that `ConnectionResetError` is found by its name and by its parts."""
+    if ";base64," in text:
+        text = _DATA.sub("", text)
     return text and " ".join([spelled(text), *map(_parts, dict.fromkeys(_CAMEL.findall(text)))])
 
 
@@ -70,13 +71,13 @@ def _parts(name: str) -> str:
 
 @functools.cache
 def script(character: str) -> str:
-    """Empty unless the character is of a script without spaces."""
+    """Return a character's script, if that is one without spaces."""
     name = unicodedata.name(character, "").replace("-", " ").partition(" ")[0]
     return name if name in _UNSPACED else ""
 
 
 def split(request: str) -> list[str]:
-    """The words as they were typed, without punctuation. A change of script ends a word."""
+    """Return the words as they were typed, without punctuation. A change of script ends a word."""
     text = unicodedata.normalize("NFKC", request[:MAX_REQUEST])
     signs = {place for match in re.finditer(_SIGNS, text) for place in range(*match.span())}
     kept = "".join(
@@ -87,10 +88,9 @@ def split(request: str) -> list[str]:
 
 
 def _is_common(word: str) -> bool:
-    """Hiragana mostly spells endings and particles. `US` and `IT` are names."""
-    return (word.lower() in COMMON and not (len(word) > 1 and word.isupper())) or script(
-        word[0]
-    ) == "HIRAGANA"
+    """Tell whether a word says little. Hiragana mostly spells endings and particles; `US` and `IT` are names."""
+    is_acronym = len(word) > 1 and word.isupper()
+    return (word.lower() in COMMON and not is_acronym) or script(word[0]) == "HIRAGANA"
 
 
 def _pieces(word: str) -> list[str]:
@@ -99,24 +99,30 @@ def _pieces(word: str) -> list[str]:
 
 
 def keys(request: str) -> list[str]:
-    """The words that say something, in order and with repeats. Common ones count where there is no other."""
+    """Return the words that say something, in order and with repeats. Common ones count where there is no other."""
     words = split(request)
-    return [piece for word in [w for w in words if not _is_common(w)] or words for piece in _pieces(word)]
+    telling = [word for word in words if not _is_common(word)]
+    return [piece for word in telling or words for piece in _pieces(word)]
 
 
 def _emphasis(place: int) -> float:
-    """A request names its subject first."""
+    """Return the weight of a word at this place. A request names its subject first."""
     return 1 + 2 * math.exp(-place / 4)
 
 
 def terms(request: str) -> list[Term]:
+    """Return the weighted words and phrases that a request is searched by."""
     single: dict[str, float] = defaultdict(float)
     phrases: dict[str, float] = defaultdict(float)
     for place, key in enumerate(keys(request)):
         single[spelled(key).lower()] += _emphasis(place)
     words = split(request)
     for place, (word, following) in enumerate(itertools.pairwise([*words, ""])):
-        found = [word] if len(_pieces(word)) > 1 else [_parts(word)] if _CAMEL.match(word) else []
+        found = []
+        if len(_pieces(word)) > 1:
+            found.append(word)
+        elif _CAMEL.match(word):
+            found.append(_parts(word))
         if following and not _is_common(word) and not _is_common(following):
             found.append(f"{word} {following}")
         for phrase in found:

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from gstack import catalog
-from gstack.diagnostic import Finding
+from gstack.diagnostic import Diagnostic
 from gstack.errors import GstackError
 from gstack.install import hooks, placement, planner, program, report, sites, writable
 from gstack.install.changes import Change
@@ -14,19 +14,19 @@ from gstack.render import hosts
 from gstack.text import plural
 
 
-def check(blocks: bool) -> list[Finding]:
+def check(blocks: bool) -> list[Diagnostic]:
     """Return one finding for each healthy folder or hook, and one for each problem."""
     try:
         installs = sites.load()
     except GstackError as error:
-        return [Finding("Skills", False, str(error), "gstack setup")]
+        return [Diagnostic("Skills", False, str(error), "gstack setup")]
     findings = []
     for site in installs.sites.values():
         if site.scope is Scope.USER or site.folder.is_dir():  # A repository that has gone is no fault
             findings += _check_site(site, blocks, "gstack config gbrain-refresh")
     findings += _check_committed(installs, blocks)
     if not findings:
-        findings.append(Finding("Skills", True, "No skills are installed.", "gstack setup"))
+        findings.append(Diagnostic("Skills", True, "No skills are installed.", "gstack setup"))
     hook_sites = dict(installs.hooks)
     if placement.is_in_project():
         hook_sites |= {site.file: site for site in hooks.in_project(installs.hooks)}
@@ -35,7 +35,7 @@ def check(blocks: bool) -> list[Finding]:
     ]
 
 
-def _check_committed(installs: Installs, blocks: bool) -> list[Finding]:
+def _check_committed(installs: Installs, blocks: bool) -> list[Diagnostic]:
     """Check the skills that came with this clone. Their brain blocks are the team's choice, on or off."""
     findings = []
     try:
@@ -44,7 +44,7 @@ def _check_committed(installs: Installs, blocks: bool) -> list[Finding]:
                 blocks = not blocks
             findings += _check_site(site, blocks, setup_command(site))
     except (GstackError, OSError) as error:
-        findings.append(Finding("Skills", False, str(error), "gstack setup --project"))
+        findings.append(Diagnostic("Skills", False, str(error), "gstack setup --project"))
     return findings
 
 
@@ -52,17 +52,17 @@ def _stale(planned: list[Change]) -> list[Change]:
     return [change for change in planned if change.writes]
 
 
-def _check_site(site: Site, blocks: bool, refresh_command: str) -> list[Finding]:
+def _check_site(site: Site, blocks: bool, refresh_command: str) -> list[Diagnostic]:
     try:
         site = site.as_pulled()
         problems = list(_problems(site, blocks, refresh_command))
     except (GstackError, OSError) as error:
         problems = [Problem(str(error), setup_command(site))]
     if problems:
-        return [Finding(site.label(), False, problem.what, problem.command) for problem in problems]
+        return [Diagnostic(site.label(), False, problem.what, problem.command) for problem in problems]
     state = "on" if site.target(blocks).blocks else "off"
     detail = f"{plural(len(site.skills), 'skill')} in {short(site.folder)}, brain blocks {state}."
-    return [Finding(site.label(), True, detail)]
+    return [Diagnostic(site.label(), True, detail)]
 
 
 def _problems(site: Site, blocks: bool, refresh_command: str) -> Iterator[Problem]:
@@ -88,7 +88,7 @@ def _problems(site: Site, blocks: bool, refresh_command: str) -> Iterator[Proble
         yield Problem(f"{name} in {where} no longer has a template.", command)
 
 
-def _check_hook(site: HookSite) -> Finding:
+def _check_hook(site: HookSite) -> Diagnostic:
     label, where = hosts.find(site.host).label, short(site.file)
     arguments = f"--host {site.host} --hook"
     if site.scope is Scope.PROJECT:
@@ -97,10 +97,10 @@ def _check_hook(site: HookSite) -> Finding:
     try:
         commands = hooks.commands(site)
     except (GstackError, OSError) as error:
-        return Finding(label, False, f"{where} cannot be read: {writable.cause_of(error)}.", fix)
+        return Diagnostic(label, False, f"{where} cannot be read: {writable.cause_of(error)}.", fix)
     if not commands:
         detail = f"The hook is gone from {where}. If you meant that, run `gstack uninstall {arguments}`."
-        return Finding(label, False, detail, fix)
+        return Diagnostic(label, False, detail, fix)
     if not all(program.runs(command.line) for command in commands if command.is_ours()):
-        return Finding(label, False, f"The hook in {where} calls a gstack that cannot be found.", fix)
-    return Finding(label, True, f"Hook in {where}.")
+        return Diagnostic(label, False, f"The hook in {where} calls a gstack that cannot be found.", fix)
+    return Diagnostic(label, True, f"Hook in {where}.")

@@ -2,24 +2,18 @@
 
 import bisect
 import re
-from typing import NamedTuple
 
 from gstack import clock
-from gstack.fulltext import words
-from gstack.page import Page
+from gstack.fulltext import feedback, words
+from gstack.page import Match, Page
 from gstack.text import slugify
 
-OURS = 2.0  # How much better another project's page must match to come before one of this project's
+OURS = 2.0  # How much better another page must match to come before one of this project's
 NEWEST = 0.25  # Added for the newest matches, since a later decision may have replaced an earlier one
 
 
-class Match(NamedTuple):
-    page: Page
-    score: float
-
-
 def written_at(page: Page) -> float:
-    """When gstack saved it, else when the brain last changed it."""
+    """Return when gstack saved a page, else when the brain last changed it."""
     return clock.parse(page.stamped("saved_at")) or page.updated_at
 
 
@@ -29,42 +23,50 @@ class Preference:
         self._asked = _stems(request)
         self._feature = feature
 
-    def ours(self, page: Page) -> bool:
-        return page.stamped("project") in self._aliases
-
     def sort(self, matches: list[Match]) -> list[Page]:
-        return [matches[place].page for place in self.order(matches)]
+        """Return the pages, best first. From the fourth place on, their boosts count."""
+        ordered = self._ordered(matches)
+        runners_up = [match._replace(score=match.score * match.boost) for match in ordered[feedback.BEST :]]
+        return [match.page for match in ordered[: feedback.BEST] + self._ordered(runners_up)]
 
-    def order(self, matches: list[Match]) -> list[int]:
-        """The places of the matches, best first."""
-        features = {self._feature_of(match.page) for match in matches} - {""}
-        named = slugify(self._feature) if self._feature else ""
-        own = {f for f in features if slugify(f) == named} if named else self._meant(features)
+    def _ordered(self, matches: list[Match]) -> list[Match]:
+        asked_for = self._features_asked_for({self._feature_of(match.page) for match in matches} - {""})
         dates = sorted(written_at(match.page) for match in matches)
 
         def rank(match: Match) -> tuple[bool, float]:
-            older = bisect.bisect_left(dates, written_at(match.page)) / len(dates)
-            weight = (OURS if self.ours(match.page) else 1) * (1 + NEWEST * older**10)
-            return self._feature_of(match.page) in own, match.score * weight
+            share_older = bisect.bisect_left(dates, written_at(match.page)) / len(dates)
+            weight = 1 + NEWEST * share_older**10
+            if self._is_ours(match.page):
+                weight *= OURS
+            return self._feature_of(match.page) in asked_for, match.score * weight
 
-        return sorted(range(len(matches)), key=lambda place: rank(matches[place]), reverse=True)
+        return sorted(matches, key=rank, reverse=True)
+
+    def _is_ours(self, page: Page) -> bool:
+        return page.stamped("project") in self._aliases
 
     def _feature_of(self, page: Page) -> str:
-        """An imported page has no skill, and only its file's name for a feature."""
-        return page.stamped("feature") if self.ours(page) and page.stamped("skill") else ""
+        """Return the feature of a plan that one of our skills saved. An import has only its file's name for one."""
+        if self._is_ours(page) and page.stamped("skill"):
+            return page.stamped("feature")
+        return ""
 
-    def _meant(self, features: set[str]) -> set[str]:
-        """The longest name in the request."""
-        lengths = {feature: len(name) for feature in features if self._names(name := _stems(feature))}
+    def _features_asked_for(self, features: set[str]) -> set[str]:
+        """Return the feature that --feature names, else the longest one that the request names."""
+        if self._feature:
+            return {feature for feature in features if slugify(feature) == slugify(self._feature)}
+        lengths = {feature: len(_stems(feature)) for feature in features if self._is_named(_stems(feature))}
         return {feature for feature, length in lengths.items() if length == max(lengths.values())}
 
-    def _names(self, name: list[str]) -> bool:
-        """One word somewhere in a long request is no name."""
+    def _is_named(self, name: list[str]) -> bool:
+        """Tell whether the request names a feature. One word somewhere in a long request does not."""
         asked = self._asked
         if not name or not set(name) <= set(asked):
             return False
         places = [place for place in range(len(asked)) if asked[place : place + len(name)] == name]
-        return 4 * len(name) >= len(asked) or 0 in places or (bool(places) and len(name) > 1)
+        is_much_of_the_request = 4 * len(name) >= len(asked)
+        is_a_phrase = bool(places) and len(name) > 1
+        return is_much_of_the_request or is_a_phrase or 0 in places
 
 
 def _stems(text: str) -> list[str]:

@@ -1,8 +1,28 @@
 """Bets: predictions with a stated confidence and a due date."""
 
+import sqlite3
 from dataclasses import dataclass
+from enum import StrEnum
 
 from gstack.store.db import Store
+
+
+class Result(StrEnum):
+    """How a bet came out."""
+
+    OPEN = ""
+    CORRECT = "correct"
+    INCORRECT = "incorrect"
+    PARTIAL = "partial"
+    UNRESOLVABLE = "unresolvable"
+
+
+class Form(StrEnum):
+    """What a bet became in the brain."""
+
+    NONE = ""
+    TAKE = "take"
+    PAGE = "page"
 
 
 @dataclass
@@ -16,15 +36,25 @@ class Bet:
     weight: float
     due: str
     made_at: float
-    outcome: str = ""  # correct, incorrect, partial or unresolvable
+    outcome: Result = Result.OPEN
     brain: str = ""  # The brain that it is copied to, if any
     source: str = ""
-    copy: str = ""  # What it became there: take or page
+    copy: Form = Form.NONE
     waiting: bool = False  # The brain has yet to get it, or its outcome
 
     @property
     def slug(self) -> str:
         return f"bets/{self.id}"
+
+    def is_due(self, today: str) -> bool:
+        return self.outcome is Result.OPEN and self.due <= today
+
+
+def _from_row(row: sqlite3.Row) -> Bet:
+    bet = Bet(**row)
+    bet.outcome = Result(bet.outcome)
+    bet.copy = Form(bet.copy)
+    return bet
 
 
 class Bets:
@@ -37,10 +67,12 @@ class Bets:
     def update(self, bet: Bet) -> None:
         self.store.update("bets", vars(bet))
 
-    def all(self, aliases: frozenset[str] | None = None) -> list[Bet]:
-        """By due date; of one project, or of all."""
-        bets = (Bet(**row) for row in self.store.db.execute("SELECT * FROM bets ORDER BY due, made_at"))
-        return [bet for bet in bets if aliases is None or bet.project in aliases]
+    def all(self) -> list[Bet]:
+        """Return every project's bets, by due date."""
+        return [_from_row(row) for row in self.store.db.execute("SELECT * FROM bets ORDER BY due, made_at")]
 
-    def due(self, aliases: frozenset[str], today: str) -> list[Bet]:
-        return [bet for bet in self.all(aliases) if not bet.outcome and bet.due <= today]
+    def of_projects(self, names: frozenset[str]) -> list[Bet]:
+        return [bet for bet in self.all() if bet.project in names]
+
+    def waiting(self) -> list[Bet]:
+        return [bet for bet in self.all() if bet.waiting]

@@ -53,7 +53,7 @@ class Store:
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing. An inner one joins the outer."""
+        """Make the block's writes all or nothing. An inner transaction joins the outer."""
         if self.db.in_transaction:
             yield
             return
@@ -73,18 +73,19 @@ class Store:
         self.db.execute(f"UPDATE {table} SET {changes} WHERE id = :id", row)
 
     def recall(self, key: str) -> Any:
+        """Return what an earlier command remembered under a key, or None."""
         row = self.db.execute("SELECT value FROM memos WHERE key = ?", (key,)).fetchone()
         return json.loads(row[0]) if row else None
 
     def remember(self, key: str, value: Any) -> None:
-        """Keeps a value for later commands, where that is possible."""
+        """Keep a value for later commands, where that is possible."""
         with if_writable():
             self.db.execute("REPLACE INTO memos VALUES (?, ?)", (key, json.dumps(value)))
 
 
 @contextlib.contextmanager
 def opened(mode: Mode = "write", patience: float = 30) -> Iterator[Store]:
-    """The store, for the length of a command. SQLite's errors become StoreError here."""
+    """Open the store for the length of a command. SQLite's errors become StoreError here."""
     try:
         store = _open(mode, patience)
         with contextlib.closing(store.db):
@@ -103,16 +104,22 @@ def _advice(error: sqlite3.Error) -> str:
 
 
 def _open(mode: Mode, patience: float) -> Store:
-    if mode != "read":
-        try:
-            return _for_writing(patience)
-        except (OSError, sqlite3.OperationalError) as error:
-            if mode == "write" and isinstance(error, OSError):
-                cause = f"Cannot write {error.filename or path()}: {error.strerror}."
-                raise StoreError(f"{cause} Allow writing there, or set GSTACK_HOME.") from error
-            if mode == "write":
-                raise
-    return _for_reading(patience)
+    if mode == "read":
+        return _for_reading(patience)
+    try:
+        return _for_writing(patience)
+    except (OSError, sqlite3.OperationalError) as error:
+        if mode == "try":
+            return _for_reading(patience)
+        if isinstance(error, OSError):
+            cause = f"Cannot write {error.filename or path()}: {error.strerror}."
+            raise StoreError(f"{cause} Allow writing there, or set GSTACK_HOME.") from error
+        raise
+
+
+def blank() -> sqlite3.Connection:
+    """Return a new store in memory, to compare a real one with."""
+    return _migrated(_connect(":memory:", 0)).db
 
 
 def _connect(target: str, patience: float) -> sqlite3.Connection:

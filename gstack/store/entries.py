@@ -3,90 +3,144 @@
 import json
 import os
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
+from gstack.states import Reason, State
 from gstack.store.db import Store
 from gstack.text import identity
 
 LOCAL = "local/"  # Starts the name of a project that has no remote
-WAITING = ("held", "deferred", "unverified")
-_JSON = ("aliases", "options", "shown", "approved")
+NO_PROJECT = ""
+STAMP_ROUNDING = 0.0005  # Seconds by which a stamp's time may differ from its entry's
 
 
 def _new_id() -> str:
     return os.urandom(5).hex()
 
 
-@dataclass
+class Flags(NamedTuple):
+    """The tags and links that a save was given."""
+
+    tags: Sequence[str] = ()
+    people: Sequence[str] = ()
+    orgs: Sequence[str] = ()
+    related: Sequence[str] = ()
+    withheld: Sequence[str] = ()  # The flags whose value held a credential, and so was not stored
+
+
+@dataclass(kw_only=True)
 class Entry:
-    brain: str
-    source: str  # Empty until the brain has said which
-    project: str  # Empty for a page of no project
+    """One version of one page: a row of the table `entries`. Its text is in the table `texts`."""
+
+    id: str = field(default_factory=_new_id)
+
+    # What it is
+    title: str
+    feature: str
+    skill: str = ""  # Empty for an import
+    imported: bool = False
+    flags: Flags = field(default_factory=Flags)
+
+    # Where it came from
+    project: str
     aliases: frozenset[str]  # The names that the project had had by then
     folder: str  # Where the command ran, which gbrain's own rules depend on
-    skill: str  # Empty for an import
-    feature: str
-    wanted: str
-    slug: str  # `wanted`, or the slug beside it
-    title: str
-    options: dict[str, list[str]]  # tags, people, orgs and related
-    file: str
+    worktree: str
+    head: str  # The commit that was checked out
+    file: str  # Empty for standard input
+    path: str  # The file's path from the repository's root, if it is in the repository
     digest: str  # Of the file's bytes
-    head: str  # The repository's commit
-    run: int = 0
-    id: str = field(default_factory=_new_id)
-    saved_at: float = 0
-    written_at: float = 0  # Earlier for an exported page, which keeps its date
-    imported: bool = False
-    named_source: str = ""  # The source that the user asked for, if any
-    # Also: verified, superseded, dropped, and overwritten for a text from elsewhere that a save replaced.
-    status: str = "deferred"
-    reason: str = "unavailable"
-    detail: str = "The save has not finished."
-    shown: dict[str, str] = field(default_factory=dict)  # For each hold, a digest of what the user was told
-    approved: dict[str, str] = field(default_factory=dict)
-    not_before: float = 0
-    placed: bool = False  # Whether `slug` is settled
-    position: float = 0  # The order of saves, which holds whatever the clock does
-    path: str = ""  # The file's path from the repository's root, if it is in the repository
-    worktree: str = ""
     conversation: str = ""  # For a plan from a host's plan mode
+    run: int = 0
+
+    # When
+    position: float = 0  # The order of saves, which holds whatever the clock does
+    saved_at: float = 0
+    written_at: float = 0  # The page's date, which is earlier for an exported page
+
+    # Where it goes
+    brain: str
+    source: str  # Empty until the brain has said which
+    named_source: str = ""  # The source that the user asked for, if any
+    wanted: str  # The slug that its skill and feature make
+    slug: str  # `wanted`, or the slug beside it
+    placed: bool = False  # Whether `slug` is settled
+
+    # How far it has come
+    status: State = State.DEFERRED
+    reason: Reason = Reason.UNAVAILABLE
+    detail: str = "The save has not finished."
+    shown: dict[Reason, str] = field(
+        default_factory=dict
+    )  # For each hold, a digest of what the user was told
+    approved: dict[Reason, str] = field(default_factory=dict)  # The same, for the holds that the user lifted
+    not_before: float = 0  # From the brain's Retry-After
+
+    @property
+    def brain_name(self) -> str:
+        return "builtin" if self.brain == "builtin" else "gbrain"
 
     @property
     def is_export(self) -> bool:
         """Whether this brings in an exported page, which keeps the date that it had."""
-        return bool(self.imported) and self.written_at != self.saved_at
+        return self.imported and self.written_at != self.saved_at
 
     def is_later_than(self, other: "Entry") -> bool:
         if self.is_export or other.is_export:
-            return self.written_at > other.written_at + 0.0005  # A stamp's time is rounded
+            return self.written_at > other.written_at + STAMP_ROUNDING
         return self.position > other.position
 
-    def overwritten(self, title: str) -> "Entry":
-        """A history entry for the text that this one replaces."""
-        kept = replace(self, id=_new_id(), title=title, status="overwritten", position=self.position - 0.5)
+    def for_overwritten_text(self, title: str) -> "Entry":
+        """Return an entry that keeps, just before this one in the history, a text that this one replaces."""
         return replace(
-            kept, options={}, shown={}, approved={}, reason="", detail="", file="", digest="", run=0
+            self,
+            id=_new_id(),
+            title=title,
+            flags=Flags(),
+            file="",
+            digest="",
+            run=0,
+            position=self.position - 0.5,
+            status=State.OVERWRITTEN,
+            reason=Reason.NONE,
+            detail="",
+            shown={},
+            approved={},
         )
 
 
 def _from_row(row: sqlite3.Row) -> Entry:
-    values: dict[str, Any] = dict(row) | {column: json.loads(row[column]) for column in _JSON}
-    values["aliases"] = frozenset(values["aliases"])
+    values: dict[str, Any] = dict(row)
+    flags = json.loads(values.pop("options"))
+    values["flags"] = Flags(**{name: tuple(given) for name, given in flags.items()})
+    values["aliases"] = frozenset(json.loads(row["aliases"]))
+    values["status"] = State(row["status"])
+    values["reason"] = Reason(row["reason"])
+    for column in ("imported", "placed"):
+        values[column] = bool(row[column])
+    for column in ("shown", "approved"):
+        values[column] = {Reason(reason): seen for reason, seen in json.loads(row[column]).items()}
     return Entry(**values)
 
 
 def _to_row(entry: Entry) -> dict[str, Any]:
-    return vars(entry) | {column: json.dumps(getattr(entry, column), default=sorted) for column in _JSON}
+    row = dict(vars(entry))
+    row["options"] = json.dumps(row.pop("flags")._asdict())
+    row["aliases"] = json.dumps(sorted(entry.aliases))
+    row["shown"] = json.dumps(entry.shown)
+    row["approved"] = json.dumps(entry.approved)
+    return row
 
 
 class Entries:
+    """Reading and writing entries. Every list is oldest first."""
+
     def __init__(self, store: Store) -> None:
         self.store = store
 
     def _where(self, condition: str, *values: Any) -> list[Entry]:
-        """Oldest first."""
         rows = self.store.db.execute(f"SELECT * FROM entries WHERE {condition} ORDER BY position", values)
         return [_from_row(row) for row in rows]
 
@@ -98,28 +152,19 @@ class Entries:
     def update(self, entry: Entry) -> None:
         self.store.update("entries", _to_row(entry))
 
-    def record(self, entry: Entry) -> None:
-        """Stores how a delivery went. Only success revives an entry that was superseded or dropped meanwhile."""
+    def record_delivery(self, entry: Entry) -> None:
+        """Store how a delivery went. Only success revives an entry that was superseded or dropped meanwhile."""
         with self.store.transaction():
-            now = self.get(entry.id)
-            if now and (now.status in WAITING or entry.status == "verified"):
+            stored = self.get(entry.id)
+            if stored and (stored.status.is_waiting or entry.status is State.VERIFIED):
                 self.update(entry)
+
+    def delete(self, entry: Entry) -> None:
+        self.store.db.execute("DELETE FROM entries WHERE id = ?", (entry.id,))
 
     def next_position(self) -> float:
         (last,) = self.store.db.execute("SELECT coalesce(max(position), 0) FROM entries").fetchone()
         return float(last + 1)
-
-    def namesakes(self, entry: Entry) -> list[Entry]:
-        """Return the project's other saves of the same kind and feature, from whichever file."""
-        return [
-            other
-            for other in self.wanting(entry.wanted, entry.brain)
-            if other.id != entry.id
-            and _same_project(entry, other)
-            and identity(other.feature) == identity(entry.feature)
-            and bool(other.skill) == bool(entry.skill)
-            and _same_source(entry, other)
-        ]
 
     def get(self, entry_id: str) -> Entry | None:
         return next(iter(self._where("id = ?", entry_id)), None)
@@ -131,11 +176,9 @@ class Entries:
     def set_text(self, entry: Entry, text: str) -> None:
         self.store.db.execute("UPDATE texts SET text = ? WHERE entry = ?", (text, entry.id))
 
-    def delete(self, entry: Entry) -> None:
-        self.store.db.execute("DELETE FROM entries WHERE id = ?", (entry.id,))
-
     def waiting(self) -> list[Entry]:
-        return self._where("status IN (?, ?, ?)", *WAITING)
+        """Return the outbox of every project."""
+        return self._where("status IN (?, ?, ?)", State.HELD, State.DEFERRED, State.UNVERIFIED)
 
     def wanting(self, slug: str, brain: str) -> list[Entry]:
         return self._where("wanted = ? AND brain = ?", slug, brain)
@@ -155,6 +198,18 @@ class Entries:
 
     def projects(self) -> list[str]:
         return [name for (name,) in self.store.db.execute("SELECT DISTINCT project FROM entries")]
+
+    def namesakes(self, entry: Entry) -> list[Entry]:
+        """Return the project's other saves of the same kind and feature, from whichever file."""
+        return [
+            other
+            for other in self.wanting(entry.wanted, entry.brain)
+            if other.id != entry.id
+            and _same_project(entry, other)
+            and identity(other.feature) == identity(entry.feature)
+            and bool(other.skill) == bool(entry.skill)
+            and _same_source(entry, other)
+        ]
 
 
 def _same_project(one: Entry, other: Entry) -> bool:

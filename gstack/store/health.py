@@ -5,7 +5,7 @@ import shlex
 import sqlite3
 from collections.abc import Iterator
 
-from gstack.diagnostic import Finding
+from gstack.diagnostic import Diagnostic
 from gstack.store import db
 
 _JSON_COLUMNS = (("pages", "tags"), ("pages", "header"), ("entries", "options"), ("memos", "value"))
@@ -13,7 +13,7 @@ _COLUMNS = """SELECT item.name, field.name FROM sqlite_master AS item LEFT JOIN 
     WHERE item.name NOT LIKE 'sqlite%'"""
 
 
-def check() -> Iterator[Finding]:
+def check() -> Iterator[Diagnostic]:
     """Yield one finding about the store, if there is a store."""
     path = db.path()
     if not path.exists() and not path.is_symlink():
@@ -21,9 +21,9 @@ def check() -> Iterator[Finding]:
     if fault := _fault():
         quoted = shlex.quote(str(path))
         fix = f"mv {quoted} {quoted}.damaged    # then put a backup in its place, or start afresh"
-        yield Finding("Store", False, f"{path} {fault}.", fix)
+        yield Diagnostic("Store", False, f"{path} {fault}.", fix)
     else:
-        yield Finding("Store", True, f"{path} is whole.")
+        yield Diagnostic("Store", True, f"{path} is whole.")
 
 
 def _fault() -> str:
@@ -75,5 +75,5 @@ def _damage(copy: sqlite3.Connection) -> Iterator[str]:
 
 def _expected_columns() -> set[tuple[str, str | None]]:
     """Return each table of a new store with each of its columns, and each index with None."""
-    with contextlib.closing(db._migrated(db._connect(":memory:", 0)).db) as blank:
+    with contextlib.closing(db.blank()) as blank:
         return {(table, column) for table, column in blank.execute(_COLUMNS)}

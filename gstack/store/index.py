@@ -6,14 +6,15 @@ import sqlite3
 from collections.abc import Callable
 from typing import Any
 
-from gstack.fulltext import ranking, words
-from gstack.page import STAMP, Page
+from gstack.fulltext import feedback, ranking, words
+from gstack.page import STAMP, Match, Page
 
 SCHEMA = [ranking.TABLE]
 _NOT_SEARCHED = (STAMP, "type", "visibility", "title", "aliases")  # Ours, or indexed on their own
 
 
 def fields(page: Page) -> ranking.Fields:
+    """Return what is indexed of a page."""
     labels = " ".join([page.slug, *page.tags, *page.names[1:]])
     return ranking.Fields(page.title, labels, "\n".join([page.text, *frontmatter_values(page.header)]))
 
@@ -42,31 +43,28 @@ def remove(db: sqlite3.Connection, row: int) -> None:
 
 
 def scrub(db: sqlite3.Connection) -> None:
-    """Drops the words of removed pages, which otherwise linger. `optimize` may keep them as delete markers."""
+    """Drop the words of removed pages, which otherwise linger. `optimize` may keep them as delete markers."""
     db.execute("INSERT INTO words (words) VALUES ('rebuild')")
 
 
 def search(
-    db: sqlite3.Connection,
-    brain: str,
-    query: str,
-    limit: int,
-    wanted: Callable[[Page], bool] = lambda card: True,
-) -> list[tuple[int, float]]:
-    """The rows of one brain's pages, private ones aside, with their scores, best first."""
+    db: sqlite3.Connection, brain: str, query: str, limit: int, wanted: Callable[[Page], bool]
+) -> list[Match]:
+    """Return the heads of one brain's best matching pages, best first. Private pages are left out."""
 
     @functools.cache
-    def eligible(row: int) -> bool:
-        found = db.execute("SELECT 1 FROM pages WHERE id = ? AND brain = ? AND NOT private", (row, brain))
-        return found.fetchone() is not None and wanted(card(db, row))
+    def head(row: int) -> Page | None:
+        found = db.execute(
+            "SELECT slug, title, header, source, updated_at FROM pages WHERE id = ? AND brain = ? AND NOT private",
+            (row, brain),
+        ).fetchone()
+        if found is None:
+            return None
+        slug, title, header, source, updated_at = found
+        page = Page(slug, title, header=json.loads(header), source=source, updated_at=updated_at)
+        return page if wanted(page) else None
 
-    scores = ranking.scores(db, words.terms(query), eligible)
-    return sorted(scores.items(), key=lambda item: (-item[1], -item[0]))[:limit]
-
-
-def card(db: sqlite3.Connection, row: int) -> Page:
-    """A page without its text, which is quick to read."""
-    slug, title, header, source, updated_at = db.execute(
-        "SELECT slug, title, header, source, updated_at FROM pages WHERE id = ?", (row,)
-    ).fetchone()
-    return Page(slug, title, header=json.loads(header), source=source, updated_at=updated_at)
+    scores = ranking.scores(db, words.terms(query), lambda row: head(row) is not None)
+    boosts = feedback.boosts(db, scores)
+    rows = sorted(scores, key=lambda row: (scores[row], row), reverse=True)[:limit]
+    return [Match(page, scores[row], boosts[row]) for row in rows if (page := head(row))]

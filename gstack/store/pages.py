@@ -11,7 +11,7 @@ from gstack.store.db import Store
 from gstack.text import identity
 
 
-def from_row(row: sqlite3.Row) -> Page:
+def _from_row(row: sqlite3.Row) -> Page:
     return Page(
         row["slug"],
         row["title"],
@@ -32,7 +32,7 @@ class Pages:
         self.brain = brain
 
     def _row(self, slug: str, source: str) -> sqlite3.Row | None:
-        """An empty `source` matches any."""
+        """Return a page's row. An empty `source` matches any."""
         row: sqlite3.Row | None = self.store.db.execute(
             "SELECT * FROM pages WHERE slug = ? AND brain = ? AND ? IN (source, '')",
             (slug, self.brain, source),
@@ -41,13 +41,17 @@ class Pages:
 
     def get(self, slug: str, source: str = "") -> Page | None:
         row = self._row(slug, source)
-        return from_row(row) if row else None
+        return _from_row(row) if row else None
 
     @staticmethod
     def everywhere(store: Store, slug: str) -> list[tuple[str, Page]]:
         """Return the pages at a slug in every brain and source, each with its brain's key."""
         rows = store.db.execute("SELECT * FROM pages WHERE slug = ?", (slug,))
-        return [(row["brain"], from_row(row)) for row in rows]
+        return [(row["brain"], _from_row(row)) for row in rows]
+
+    @staticmethod
+    def of_every_brain(store: Store) -> Iterator[Page]:
+        return map(_from_row, store.db.execute("SELECT * FROM pages"))
 
     def delete(self, page: Page) -> None:
         if row := self._row(page.slug, page.source):
@@ -55,9 +59,10 @@ class Pages:
             self.store.db.execute("DELETE FROM pages WHERE id = ?", (row["id"],))
 
     def all(self) -> Iterator[Page]:
-        return map(from_row, self.store.db.execute("SELECT * FROM pages WHERE brain = ?", (self.brain,)))
+        return map(_from_row, self.store.db.execute("SELECT * FROM pages WHERE brain = ?", (self.brain,)))
 
     def put(self, page: Page) -> None:
+        """Store a page and index it, in place of any at its slug and source."""
         values = {
             "brain": self.brain,
             "source": page.source,
@@ -88,7 +93,7 @@ class Pages:
             )
 
     def named(self, name: str) -> list[str]:
-        """The slugs of the pages with this title or alias, private ones aside."""
+        """Return the slugs of the pages with this title or alias, private ones aside."""
         rows = self.store.db.execute(
             "SELECT slug FROM names JOIN pages ON id = page WHERE name = ? AND brain = ? AND NOT private",
             (identity(name), self.brain),
@@ -96,6 +101,7 @@ class Pages:
         return sorted(row["slug"] for row in rows)
 
     def set_links(self, slug: str, targets: Iterable[str]) -> None:
+        """Replace a page's links. A target that is not a page gets none."""
         find = "SELECT id FROM pages WHERE slug = ? AND brain = ?"
         with self.store.transaction():
             self.store.db.execute(f"DELETE FROM links WHERE page IN ({find})", (slug, self.brain))

@@ -1,4 +1,4 @@
-"""The per-repository policy in gbrain-repo-policy.json, which the TypeScript gstack keeps."""
+"""What a project may do with a brain, by gbrain-repo-policy.json, which the TypeScript gstack keeps."""
 
 import json
 import re
@@ -6,44 +6,44 @@ from typing import NamedTuple
 
 from gstack import paths
 
+_ALLOW_ALL = ("read-write", "allow")
+_READ_ONLY = "read-only"
+
 
 class Policy(NamedTuple):
     read: bool = True
     write: bool = True
-    why: str = ""
-    broken: str = ""  # The file, if it cannot be read
+    why: str = ""  # Why something is not allowed
+    broken_file: str = ""  # The policy's file, if it cannot be read
+
+
+BRAIN_OFF = Policy(False, False, "The setting `brain` is off. `gstack config set brain auto` turns it on.")
 
 
 def while_git_fails(fault: str) -> Policy:
     """Return the policy for a project whose name is unknown. It may be one that is denied."""
-    return Policy(
-        False, False, f"{fault.rstrip('.')}. Until git works there, the project and its policy are unknown."
-    )
+    why = f"{fault.rstrip('.')}. Until git works there, the project and its policy are unknown."
+    return Policy(False, False, why)
 
 
 def for_project(aliases: frozenset[str]) -> Policy:
-    """The strictest tier among the project's names. What cannot be understood allows nothing."""
+    """Return the strictest tier among the project's names. What cannot be understood allows nothing."""
     file = paths.settings() / "gbrain-repo-policy.json"
     try:
-        tiers = {
-            str(tier): key for key, tier in json.loads(file.read_bytes()).items() if _name(key) in aliases
-        }
+        tiers = json.loads(file.read_bytes()).items()
     except (FileNotFoundError, NotADirectoryError):
         return Policy()
     except (OSError, ValueError, AttributeError):
-        return Policy(
-            False,
-            False,
-            f"{file} cannot be read, so its policy allows nothing. Mend or remove it.",
-            str(file),
-        )
-    for tier in sorted(tiers.keys() - {"read-write", "allow"}, key=lambda tier: tier == "read-only"):
-        return Policy(
-            tier == "read-only", False, f"The policy for {tiers[tier]} is {tier}. It is set in {file}."
-        )
-    return Policy()
+        why = f"{file} cannot be read, so its policy allows nothing. Mend or remove it."
+        return Policy(False, False, why, str(file))
+    limits = [(key, tier) for key, tier in tiers if _project_name(key) in aliases and tier not in _ALLOW_ALL]
+    if not limits:
+        return Policy()
+    denials = [(key, tier) for key, tier in limits if tier != _READ_ONLY]
+    key, tier = (denials or limits)[0]
+    return Policy(not denials, False, f"The policy for {key} is {tier}. It is set in {file}.")
 
 
-def _name(key: str) -> str:
-    """The TypeScript gstack writes a remote's port as a path segment."""
+def _project_name(key: str) -> str:
+    """Return a key as we name projects. The TypeScript gstack writes a remote's port as a path segment."""
     return re.sub(r"^([^/]+)/\d+(?=/.+/)", r"\1", key.lower().rstrip("/").removesuffix(".git"))

@@ -6,11 +6,10 @@ from dataclasses import replace
 
 from gstack import config
 from gstack.page import STAMP, Page
-from gstack.store.entries import LOCAL, Entries, Entry
+from gstack.store.entries import LOCAL, NO_PROJECT, Entries, Entry
 from gstack.store.pages import Pages
 from gstack.workspace import privacy
 
-NO_PROJECT = ""
 _NAMED_IN = re.compile(r"Named in \[\[([^\[\]\n]+)\]\]")  # The timeline line that a save gives a name
 
 

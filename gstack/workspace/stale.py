@@ -1,8 +1,9 @@
 """Pages that something later has taken the place of, and pages that a change of brain left behind."""
 
 from gstack.page import Page
+from gstack.states import State
 from gstack.store.entries import Entries, Entry
-from gstack.workspace.workspace import Session
+from gstack.workspace.workspace import Workspace
 
 
 def is_outdated_import(entries: Entries, entry: Entry | None) -> bool:
@@ -11,7 +12,7 @@ def is_outdated_import(entries: Entries, entry: Entry | None) -> bool:
         return False
     return any(
         later.skill
-        and later.status == "verified"
+        and later.status is State.VERIFIED
         and later.position > entry.position
         and later.brain == entry.brain
         and entry.project in later.aliases
@@ -19,12 +20,12 @@ def is_outdated_import(entries: Entries, entry: Entry | None) -> bool:
     )
 
 
-def is_left_behind(session: Session, page: Page) -> bool:
+def is_left_behind(workspace: Workspace, page: Page) -> bool:
     """Tell whether a page of the built-in brain has not been moved to, or saved again in, the brain now in use."""
-    if session.address is None or session.address.name == "builtin" or session.source or page.stub:
+    if workspace.address is None or workspace.address.name == "builtin" or workspace.source or page.stub:
         return False
-    project = session.scope.project_of(page)
+    project = workspace.scope.project_of(page)
     return not any(
-        entry.status == "verified" and (entry.project == project or project in entry.aliases)
-        for entry in session.entries.wanting(page.slug, session.address.key)
+        entry.status is State.VERIFIED and (entry.project == project or project in entry.aliases)
+        for entry in workspace.entries.wanting(page.slug, workspace.address.key)
     )

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from gstack.api import facts, runs
+from gstack.api import facts, unsaved
 from gstack.workspace.remotes import remote_name
 from test.conftest import git
 from test.fakes.fixtures import NAMES, PLAN, SLUG
@@ -39,7 +39,7 @@ def test_a_run_belongs_to_one_worktree_and_one_skill(gstack, save, project, home
 def test_a_forgotten_save_is_named_and_the_agent_is_reminded_once(gstack):
     os.utime(write_plan("old.md", "Older than the run."), (1, 1))
     gstack("context", "limits", "--skill", "plan-eng-review")
-    assert runs.remind_once(Path.cwd()) is None
+    assert unsaved.remind_once(Path.cwd()) is None
     file = write_plan("my plan.md")
     summary, doctor = gstack("summary").out, gstack("doctor")
     assert "gstack save 'docs/plans/my plan.md' --skill plan-eng-review" in summary
@@ -49,7 +49,7 @@ def test_a_forgotten_save_is_named_and_the_agent_is_reminded_once(gstack):
         True,
         False,
     )
-    assert ["my plan.md" in (runs.remind_once(Path.cwd()) or "") for _ in range(2)] == [True, False]
+    assert ["my plan.md" in (unsaved.remind_once(Path.cwd()) or "") for _ in range(2)] == [True, False]
     gstack("save", "-", "--skill", "plan-eng-review", stdin=file.read_bytes())
     assert gstack("summary", "--json").json["unsaved"] == []
     file.write_text(PLAN + "One more thought.")

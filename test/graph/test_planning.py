@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from gstack import catalog
-from gstack.delivery import readback
+from gstack.delivery import delivery, readback
 from gstack.store.pages import Pages
 from test.graph import inputs, sample
 from test.graph.sample import snapshot
@@ -132,7 +132,7 @@ def test_a_later_write_that_was_not_read_back_may_have_replaced_the_page(gstack,
 
     gstack("context", "rate limits", "--skill", SKILL)
     save_as_a_draft(gstack)
-    monkeypatch.setattr(readback, "read_back", read_back)
+    monkeypatch.setattr(delivery, "read_back", read_back)
     monkeypatch.setattr(Pages, "put", lambda *_: None)  # As with gbrain, where the copy follows the readback
     save(gstack, "other.md")
     assert status("plan.md") is None

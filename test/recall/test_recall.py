@@ -4,11 +4,9 @@ import itertools
 
 import pytest
 
-from gstack.brain.protocol import Hit
-from gstack.page import Page
-from gstack.recall import asking
-from gstack.recall import finding as recall
-from gstack.workspace import workspace as session
+from gstack.page import Match, Page
+from gstack.recall import asking, finding
+from gstack.workspace.workspace import Options, Workspace, open_workspace
 from test.fakes.fixtures import SLUG
 from test.recall.conftest import TOKEN, slugs
 
@@ -138,7 +136,7 @@ def test_no_brain_sees_a_credential_or_an_operator_in_the_request(fake, context)
 class Scripted:
     """Every search brings three new pages. The first of them was found by its meaning, if `embeds`."""
 
-    indexed, source = False, "default"
+    ranks_fully, source = False, "default"
 
     def __init__(self, seconds, embeds=False):
         self.now, self.calls, self._seconds, self._embeds = 0, [], seconds, embeds
@@ -151,10 +149,10 @@ class Scripted:
         self.now += self._seconds
         self.calls.append(name)
 
-    def search(self, query, limit):
+    def search(self, query, limit, wanted):
         self._call("search")
         pages = [self._page(f"notes/{next(self._numbers)}") for _ in range(3)]
-        return [Hit(p.slug, "", p.body, 1, "default", self._embeds and p.slug == "notes/0") for p in pages]
+        return [Match(p, 1, by_meaning=self._embeds and p.slug == "notes/0") for p in pages]
 
     def get(self, slug, source):
         self._call("get")
@@ -166,9 +164,9 @@ class Scripted:
 
 def ask(brain, monkeypatch):
     monkeypatch.setattr(asking, "time", brain)
-    monkeypatch.setattr(session.Session, "brain", brain)
-    with session.opened("read") as now:
-        return recall.find(now, "rate limits for the public gateway", limit=10, needed=3)
+    monkeypatch.setattr(Workspace, "brain", brain)
+    with open_workspace("read", Options()) as workspace:
+        return finding.find(workspace, "rate limits for the public gateway", limit=10, needed=3)
 
 
 @pytest.mark.parametrize(("seconds", "searches", "reads", "pages"), [(0.05, 7, 12, 10), (1.2, 2, 3, 3)])

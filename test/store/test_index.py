@@ -21,7 +21,7 @@ def put(store, brain="builtin", **bodies):
 
 
 def found(store, query, limit=10):
-    return [index.card(store.db, row).slug for row, _ in index.search(store.db, "builtin", query, limit)]
+    return [match.page.slug for match in index.search(store.db, "builtin", query, limit, lambda head: True)]
 
 
 @pytest.mark.parametrize(
@@ -105,13 +105,13 @@ def test_common_words_still_rank_the_shortlist_of_a_large_brain(store, monkeypat
 def test_feedback_lifts_the_runner_up_that_is_like_the_best_page(store):
     put(
         store,
-        best="quota bucket refill burst",
+        **{f"best{n}": "quota bucket refill burst" for n in range(3)},
         unlike="quota paper chair table",
         like="quota bucket burst lamps",
     )
     put(store, **{f"p{n}": "nothing" for n in range(5)})
-    scores = feedback.rescore(store.db, {1: 2.0}, {2: 1.1, 3: 1.0})
-    assert scores[3] > scores[2]
+    boosts = feedback.boosts(store.db, {1: 2.0, 2: 2.0, 3: 2.0, 4: 1.1, 5: 1.0})
+    assert 1.0 * boosts[5] > 1.1 * boosts[4]
 
 
 def test_any_text_is_a_query(store):

@@ -7,34 +7,34 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gstack import catalog, config, moving, paths
-from gstack.diagnostic import Finding
+from gstack.diagnostic import Diagnostic
 from gstack.errors import GstackError
 
 
-def check_settings() -> Iterator[Finding]:
+def check_settings() -> Iterator[Diagnostic]:
     """Yield each setting that cannot be understood or followed."""
     for key in config.stored():
         if meant := config.mistyped(key):
-            yield Finding("Settings", False, config.mistyped_message(key, meant))
+            yield Diagnostic("Settings", False, config.mistyped_message(key, meant))
         elif config.setting_for(key):
             try:
                 config.get(key)
             except GstackError as error:
-                yield Finding("Settings", False, str(error))
+                yield Diagnostic("Settings", False, str(error))
     for folder in catalog.missing_folders():
-        yield Finding("Settings", False, catalog.missing_message(folder), f"mkdir -p {_quoted(folder)}")
+        yield Diagnostic("Settings", False, catalog.missing_message(folder), f"mkdir -p {_quoted(folder)}")
 
 
-def check_data() -> Iterator[Finding]:
+def check_data() -> Iterator[Diagnostic]:
     """Yield whether the data folder can be written, and what an earlier version left in the old one."""
     data, old = paths.data(), paths.settings()
     store = data / paths.STORE
     if not paths.can_write(data):
         fix = f"chmod u+w {_quoted(data)}    # in a sandbox, allow writing there; or set GSTACK_HOME"
-        yield Finding("Data", False, f"{data} cannot be written, so nothing can be saved.", fix)
+        yield Diagnostic("Data", False, f"{data} cannot be written, so nothing can be saved.", fix)
     elif store.exists() and not os.access(store, os.R_OK | os.W_OK):
         detail = f"{store} cannot be written, so nothing can be saved."
-        yield Finding("Data", False, detail, f"chmod 600 {_quoted(store)}")
+        yield Diagnostic("Data", False, detail, f"chmod 600 {_quoted(store)}")
     if data != old:
         yield from (_left_behind(old, name) for name in moving.left_behind(old, data))
         yield from _codex_sandbox(old, data)
@@ -43,10 +43,10 @@ def check_data() -> Iterator[Finding]:
             f"It is still in {old}, which the TypeScript gstack's uninstaller removes. "
             f"It moves with the first command that can write to {paths.platform_data()}."
         )
-        yield Finding("Data", True, detail)
+        yield Diagnostic("Data", True, detail)
 
 
-def _left_behind(old: Path, name: str) -> Finding:
+def _left_behind(old: Path, name: str) -> Diagnostic:
     there = f"GSTACK_HOME={_quoted(old)} gstack"
     set_aside = f"mv {_quoted(old / name)} {_quoted(old / name)}.old"
     if name != paths.STORE:
@@ -54,10 +54,10 @@ def _left_behind(old: Path, name: str) -> Finding:
             f"An earlier gstack wrote {old / name} after the move, and it is not in use. Upgrade that gstack."
         )
         if name == paths.INSTALLS:
-            return Finding(
+            return Diagnostic(
                 "Data", False, detail, f"gstack setup    # takes up what it installed\n{set_aside}"
             )
-        return Finding("Data", False, detail, f"{set_aside}    # it holds the text from before an upgrade")
+        return Diagnostic("Data", False, detail, f"{set_aside}    # it holds the text from before an upgrade")
     detail = (
         f"An earlier gstack keeps a second store, {old / name}, which is not in use. "
         "Upgrade that gstack, and bring its pages over."
@@ -70,10 +70,10 @@ def _left_behind(old: Path, name: str) -> Finding:
         f"{there} bets list    # in each project; add them again with `gstack bets add`",
         set_aside,
     ]
-    return Finding("Data", False, detail, "\n".join(steps))
+    return Diagnostic("Data", False, detail, "\n".join(steps))
 
 
-def _codex_sandbox(old: Path, data: Path) -> Iterator[Finding]:
+def _codex_sandbox(old: Path, data: Path) -> Iterator[Diagnostic]:
     """Yield a finding if Codex may write to the old place, and not to the new one."""
     file = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "config.toml"
     try:
@@ -83,7 +83,7 @@ def _codex_sandbox(old: Path, data: Path) -> Iterator[Finding]:
         return
     if old in roots and not any(data.is_relative_to(root) for root in roots):
         detail = f"Codex may write to {old} but not to {data}, so its saves fail."
-        yield Finding("Data", False, detail, f'Add "{data}" to writable_roots in {file}')
+        yield Diagnostic("Data", False, detail, f'Add "{data}" to writable_roots in {file}')
 
 
 def _quoted(path: Path) -> str:

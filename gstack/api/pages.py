@@ -1,0 +1,141 @@
+"""Reading one page, or its history. Only what is in scope is seen."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from gstack import plan, secrets
+from gstack.api import listing
+from gstack.brain.errors import BrainError
+from gstack.delivery import draft, ownership
+from gstack.errors import GstackError, nearest
+from gstack.page import Page
+from gstack.states import Reason
+from gstack.store.entries import Entry
+from gstack.store.pages import Pages
+from gstack.workspace import stale, visible
+from gstack.workspace.workspace import Options, Workspace, open_workspace
+
+LOOK_WIDER = "`--all-projects` also looks in other projects."
+
+
+class Neighbours(NamedTuple):
+    backlinks: list[str]
+    timeline: list[dict[str, str]]
+
+
+class Opened(NamedTuple):
+    page: Page
+    brain: str
+    neighbours: Neighbours | None = None  # Only the built-in brain's are at hand
+
+
+class Version(NamedTuple):
+    entry: Entry
+    page: Page
+
+
+def get(slug: str, options: Options) -> Opened:
+    """Return a page, less its credentials and what other projects' saves left on it."""
+    with open_workspace("try", options) as workspace:
+        page, brain = _find_page(workspace, slug.lower())
+        page = workspace.scope.without_foreign_traces(page, workspace.copies)
+        writer = workspace.entries.get(page.stamped("entry"))
+        if writer is None or Reason.SECRET not in writer.approved:
+            page = _masked(page)
+        return Opened(page, brain, _neighbours(workspace, page.slug) if brain == "builtin" else None)
+
+
+def _find_page(workspace: Workspace, slug: str) -> tuple[Page, str]:
+    """Return a page in scope and the name of its brain: the current one, else the built-in one that it replaced."""
+    scope = workspace.scope
+    try:
+        page = workspace.brain.get_whole(slug)
+    except BrainError as error:
+        raise BrainError(f"{error} `gstack get {slug} --history` prints any local copy.") from error
+    if page and scope.may_open(page):
+        return page, workspace.brain_name
+    earlier = Pages(workspace.store, "builtin").get(slug)
+    if earlier and stale.is_left_behind(workspace, earlier) and scope.may_open(earlier):
+        return earlier, "builtin"
+    if page and page.private and scope.has_project(scope.project_of(page)):
+        raise GstackError(f"{slug} is private and not this project's, so it is not shown.")
+    # A page that is out of scope reads just like one that is not there.
+    raise GstackError(f"The brain has no page {slug} for this project. {_next_step(workspace, slug)}")
+
+
+def _next_step(workspace: Workspace, slug: str) -> str:
+    waiting = [entry for entry in visible.waiting_entries(workspace) if entry.slug == slug]
+    if waiting:
+        return f"It waits in the outbox: `gstack outbox show {waiting[-1].id}`."
+    known = {entry.slug for entry in listing.latest_versions(workspace) if workspace.is_current(entry)}
+    if close := nearest(slug, known - {slug}, 0.7):
+        return f"Did you mean {close}?"
+    return f"See `gstack list`. {LOOK_WIDER}"
+
+
+def _masked(page: Page) -> Page:
+    """Return the page without credentials, which it has if a weaker scan, or somebody else, let them in."""
+    return replace(
+        page,
+        title=secrets.mask(page.title),
+        tags=tuple(map(secrets.mask, page.tags)),
+        body=secrets.mask(page.body),
+        timeline=secrets.mask(page.timeline),
+        header={key: _masked_value(key, value) for key, value in page.header.items()},
+    )
+
+
+def _masked_value(key: object, value: object) -> object:
+    """Mask a frontmatter value. Its key goes along, since a name such as `password` is what gives it away."""
+    if isinstance(value, dict):
+        return {inner: _masked_value(inner, item) for inner, item in value.items()}
+    if isinstance(value, list):
+        return [_masked_value(key, item) for item in value]
+    if isinstance(value, str):
+        return secrets.mask(f"{key}: {value}").removeprefix(f"{key}: ")
+    return value
+
+
+def _neighbours(workspace: Workspace, slug: str) -> Neighbours:
+    pages, scope = Pages(workspace.store, "builtin"), workspace.scope
+    return Neighbours(
+        backlinks=[other for other in pages.backlinks(slug) if scope.may_name(other, pages)],
+        timeline=[event for event in pages.events(slug) if scope.may_show_line(event["summary"], pages)],
+    )
+
+
+def history(slug: str, options: Options) -> list[Version]:
+    """Return every version of a page that the store has, newest first. No brain is needed."""
+    with open_workspace("try", options) as workspace:
+        versions = [
+            Version(entry, _page_of(workspace, entry)) for entry in versions_at(workspace, slug.lower())
+        ]
+    if not versions:
+        raise GstackError(f"The store has no version of {slug}. See `gstack list`. {LOOK_WIDER}")
+    return versions
+
+
+def _page_of(workspace: Workspace, entry: Entry) -> Page:
+    """Return a version as a page. Credentials are masked unless the user approved them."""
+    text = workspace.entries.text(entry)
+    if Reason.SECRET not in entry.approved:
+        text = secrets.mask(text)
+    return draft.page(entry, plan.parse(text))
+
+
+def versions_at(workspace: Workspace, slug: str) -> list[Entry]:
+    """Return the versions of one page, newest first. If several projects have wanted its slug, ours is meant."""
+    at_slug = list(filter(workspace.is_in_source, workspace.entries.at(slug)))
+    chosen = list(filter(workspace.scope.made_here, at_slug))
+    if not chosen:
+        chosen = [entry for entry in at_slug if entry.placed and visible.is_visible(workspace, entry)]
+    found = {entry.id: entry for entry in chosen}
+    # A version that was superseded while it waited still bears the wanted slug, wherever the page went.
+    last_in_each_brain = {
+        (entry.brain, entry.source, entry.project): entry for entry in chosen if entry.placed
+    }
+    for last in last_in_each_brain.values():
+        for other in ownership.versions(workspace.entries, last):
+            if not other.placed and visible.is_visible(workspace, other):
+                found[other.id] = other
+    return sorted(found.values(), key=lambda entry: -entry.position)

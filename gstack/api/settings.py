@@ -1,0 +1,42 @@
+"""Reading and changing settings, without ever giving out a password that one holds."""
+
+import re
+
+from gstack import config, secrets
+
+
+def get(key: str) -> str:
+    """Return a setting, or its default."""
+    value = _without_secrets(key, config.get(key))
+    if key.startswith(f"{config.TRUST}@") and not value:
+        return "personal" if key.endswith("@local") else "unset"
+    return value
+
+
+def is_set(key: str) -> bool:
+    return key in config.stored()
+
+
+def put(key: str, value: str, *, admit_new_key: bool = False) -> str:
+    """Change a setting, and return its value as it may be shown."""
+    config.put(key, value, admit_new_key=admit_new_key)
+    return _without_secrets(key, config.stored()[key])
+
+
+def everything() -> dict[str, str]:
+    """Return every setting, with the file's other keys."""
+    defaults = {key: setting.default for key, setting in config.SETTINGS.items() if "@" not in key}
+    values = defaults | config.stored()
+    return {key: _without_secrets(key, value or defaults.get(key, "")) for key, value in values.items()}
+
+
+def _without_secrets(key: str, value: str) -> str:
+    if value and re.search(r"(?i)(token|secret|password|passwd|api_?key)$", key):
+        return "(hidden)"
+    if key == "brain_url" or "://" in value:
+        if re.search(r"[?#].*@", value):  # Either side of the @ may be the secret
+            return "(an address with credentials)"
+        value = re.sub(r"^(.*?://)?.*@", r"\1", value)
+        value = re.sub(r"[?#].*", "", value)
+        value = re.sub(r"(?<=[^/]/)(?=[\w-]*\d)[\w-]{24,}", "(hidden)", value)  # A token in the path
+    return secrets.mask(value)
