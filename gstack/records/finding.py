@@ -1,0 +1,212 @@
+"""Finding the files that may be records, by their paths alone. Their text settles it later."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gstack import globs
+from gstack.records import formats, names, pointers
+from gstack.records.formats import Format, Proof
+from gstack.records.pointers import Pointer
+from gstack.records.tree import Tree
+from gstack.repository_settings import RepositorySettings
+
+MAX_CANDIDATES = 20_000
+MAX_PARTS = 200  # Files in one folder record
+
+
+class Candidate(NamedTuple):
+    files: tuple[str, ...]  # The lead first
+    format: Format
+    name: str  # The stem of the file, or of the folder that is the record
+    folder: str  # Where it lies with its fellows
+    data_file: str = ""
+    governs: str = ""
+
+    @property
+    def path(self) -> str:
+        return self.files[0]
+
+
+class _Place(NamedTuple):
+    """A folder as a format sees it."""
+
+    format: Format
+    top: str  # The folder that the format matched, with a closing slash: this one, or one above it
+    governs: str = ""
+
+
+def find(tree: Tree, settings: RepositorySettings) -> list[Candidate]:
+    """Return the candidates in the tree, in the order of their paths."""
+    users_folder = tree.from_root(settings.users_plans_dir)
+    tree.list_files(even_if_ignored=users_folder)
+    named = pointers.find(tree)
+    for folder in (tree.from_root(settings.plans_dir), users_folder):
+        if folder:
+            named.append(Pointer(folder, formats.PLAN))
+
+    is_excluded = globs.matcher(settings.records_exclude)
+    by_folder: dict[str, list[str]] = defaultdict(list)
+    for path in sorted(tree.listed):
+        if path.lower().endswith(names.TEXT_SUFFIXES) and not is_excluded(path):
+            by_folder[path[: path.rfind("/") + 1]].append(path)
+
+    found = list(_in_known_places(tree, by_folder, named))
+    if settings.records:
+        found = _with_listed(tree, found, by_folder, settings.records)
+    return _within_limits(tree, found)
+
+
+def _in_known_places(
+    tree: Tree, by_folder: dict[str, list[str]], named: list[Pointer]
+) -> Iterator[Candidate]:
+    folder_records: dict[tuple[str, _Place], list[str]] = defaultdict(list)
+    for folder, paths in by_folder.items():
+        place = _place_of(folder, named)
+        if place is None:
+            continue
+        if place.format.leads:
+            folder_records[place.top, place] += paths
+        elif _is_numbered_folder(folder, place, paths):
+            folder_records[folder, place] += paths
+        else:
+            yield from _single_files(tree, paths, place)
+
+    for (folder, place), paths in folder_records.items():
+        present = [path for path in paths if tree.stat(path)]
+        if candidate := _folder_record(tree, folder, place, present):
+            yield candidate
+        elif place.format is formats.SPEC_KIT:  # Another tool's `specs/`
+            yield from _single_files(tree, present, _Place(formats.PROPOSAL, folder))
+
+
+def _place_of(folder: str, named: list[Pointer]) -> _Place | None:
+    """Return the format that has this folder, or None if no record can lie in it."""
+    place = _named_place(folder, named)
+    known, above = _known_place(folder)
+    is_more_exact = known.format.leads or known.format is formats.ADR
+    if place is None or (place.format is formats.PLAN and is_more_exact):
+        place = known
+        if names.is_foreign(above):
+            return None
+    if not place.format.leads and names.is_supporting(folder.removeprefix(place.top)):
+        return None
+    return place
+
+
+def _named_place(folder: str, named: list[Pointer]) -> _Place | None:
+    if not folder:
+        folder = "./"
+    holding = [pointer for pointer in named if folder.startswith(f"{pointer.folder}/")]
+    if not holding:
+        return None
+    nearest = max(holding, key=lambda pointer: len(pointer.folder))
+    return _Place(nearest.format, f"{nearest.folder}/", nearest.governs)
+
+
+def _known_place(folder: str) -> tuple[_Place, str]:
+    """Return the place that the folder's names make it, and the part of it that must not be foreign."""
+    lowered = folder.lower()
+    for row in formats.FORMATS:
+        if match := re.search(f"(?:^|(?<=/)){row.folder}", lowered):
+            top = "".join(f"{part}/" for part in folder.split("/")[: lowered.count("/", 0, match.end())])
+            if row.proof is Proof.STATUS:
+                return _Place(row, top), folder
+            return _Place(row, top), lowered[: match.start()]
+    return _Place(formats.NUMBERED, folder), folder
+
+
+def _is_numbered_folder(folder: str, place: _Place, paths: list[str]) -> bool:
+    """Return whether the folder is one record, such as `adr/0004-queues/README.md`."""
+    if not names.is_numbered(folder) or (folder == place.top and place.format is not formats.NUMBERED):
+        return False
+    stems = [names.stem(path) for path in paths]
+    numbered_files = [name for name in stems if names.is_numbered(name) and name != names.stem(folder)]
+    return any(name in names.INDEXES for name in stems) and not numbered_files
+
+
+def _folder_record(tree: Tree, folder: str, place: _Place, paths: list[str]) -> Candidate | None:
+    name = names.stem(folder)
+    if not place.format.leads and _is_no_log(folder, place):
+        return None
+    if names.is_template(name) and (
+        names.is_numbered(name) or names.suggests_template(name) or "nnn" in name
+    ):
+        return None
+    by_name = {path.removeprefix(folder).lower(): path for path in paths}
+    leads = place.format.leads or [
+        index + suffix for index in names.INDEXES for suffix in names.TEXT_SUFFIXES
+    ]
+    lead = next((by_name[lead] for lead in leads if lead in by_name), None)
+    if lead is None:
+        return None
+
+    parts = sorted((path for path in paths if path != lead), key=lambda path: (path.count("/"), path))
+    if place.format is formats.CONSTITUTION:
+        return Candidate((lead,), place.format, "constitution", folder)
+    if len(parts) >= MAX_PARTS:
+        tree.limits_hit.append(f"A record has more than {MAX_PARTS} files, and the rest were left out.")
+    data_file = folder + place.format.data_file
+    if data_file not in tree.listed or not tree.stat(data_file):
+        data_file = ""
+    parent = folder[: folder.rfind("/", 0, -1) + 1]
+    return Candidate((lead, *parts[: MAX_PARTS - 1]), place.format, name, parent, data_file, place.governs)
+
+
+def _single_files(tree: Tree, paths: list[str], place: _Place) -> Iterator[Candidate]:
+    for path in paths:
+        name = names.stem(path)
+        folder = path[: path.rfind("/") + 1]
+        row = place.format
+        if row.proof is Proof.STATUS and re.match(r"(?:[a-z]+[-_])?adr[-_ ]?\d", name):
+            row = formats.ADR
+        elif row is formats.NUMBERED and not names.is_numbered(name):
+            continue
+        if (
+            names.is_signpost(name)
+            or names.is_template(name)
+            or _is_no_log(folder, place._replace(format=row))
+        ):
+            continue
+        if tree.stat(path):
+            yield Candidate((path,), row, name, folder, governs=place.governs)
+
+
+def _is_no_log(folder: str, place: _Place) -> bool:
+    if place.format.proof is not Proof.STATUS:
+        return False
+    above = folder if place.format is formats.NUMBERED else place.top
+    return bool(re.search(f"(?:^|/){formats.NOT_LOGS}", above.lower()))
+
+
+def _with_listed(
+    tree: Tree, found: list[Candidate], by_folder: dict[str, list[str]], listed: tuple[str, ...]
+) -> list[Candidate]:
+    """Return the candidates with those that `records` names, which need no further proof."""
+    is_listed = globs.matcher(listed)
+    taken = {path for candidate in found for path in candidate.files}
+    candidates = []
+    for candidate in found:
+        if is_listed(candidate.path):
+            candidate = candidate._replace(format=candidate.format._replace(proof=Proof.PLACE))
+        candidates.append(candidate)
+    for folder, paths in by_folder.items():
+        for path in paths:
+            name = names.stem(path)
+            if path in taken or not is_listed(path) or not tree.stat(path):
+                continue
+            named_outright = any(glob.lower().endswith(path.rpartition("/")[2].lower()) for glob in listed)
+            if named_outright or not (names.is_signpost(name) or names.is_template(name)):
+                candidates.append(Candidate((path,), formats.LISTED, name, folder))
+    return candidates
+
+
+def _within_limits(tree: Tree, found: list[Candidate]) -> list[Candidate]:
+    if len(found) > MAX_CANDIDATES:
+        tree.limits_hit.append(
+            f"Only {MAX_CANDIDATES:,} of {len(found):,} possible records were read. "
+            "Leave some folders out with records_exclude in .gstack.yaml."
+        )
+        found = sorted(found, key=lambda candidate: candidate.format.proof is Proof.STATUS)[:MAX_CANDIDATES]
+    return sorted(found, key=lambda candidate: candidate.path)

@@ -1,0 +1,93 @@
+"""Where each format keeps its records. How they spell status and succession is read the same way for all."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from gstack.records.record import Status
+
+
+class Proof(StrEnum):
+    """What it takes for a file in a format's folder to be a record."""
+
+    PLACE = "place"  # Nothing more
+    SHAPE = "shape"  # A number, a status, or a section that gives a decision
+    STATUS = "status"  # A status of its own, or a number among files that mostly have one
+
+
+class Format(NamedTuple):
+    name: str
+    folder: str  # A pattern for a run of folders in lower case, each with its closing slash
+    proof: Proof = Proof.PLACE
+    leads: tuple[str, ...] = ()  # If given, the matched folder is one record, led by the first that it has
+    data_file: str = ""  # Beside the lead, with further header fields
+    status: Status = Status.UNKNOWN  # Of a record that states none
+    status_by_place: bool = False  # Whether that also outranks what the record states, unless it is dead
+    archive_is_dead: bool = False  # An archived decision is over, while an archived plan was carried out
+
+
+_CHANGE = ("proposal.md", "design.md", "tasks.md", "readme.md")
+_ADR_FOLDERS = (
+    r"(?:\d+[-_])?(?:\.?m?adrs?|[\w.]+[-_]adrs?|adr[-_](?:log|records)"
+    r"|(?:[a-z]+[-_ ]){0,2}decisions?[-_ ]?(?:records?|logs?)|(?:[a-z]+[-_ ]?)?decisions)/"
+)
+
+OPENSPEC_ARCHIVE = Format(
+    "openspec",
+    r"openspec/changes/archive/[^/]+/",
+    leads=_CHANGE,
+    data_file=".openspec.yaml",
+    status=Status.ACCEPTED,
+    status_by_place=True,
+)
+OPENSPEC_CHANGE = OPENSPEC_ARCHIVE._replace(
+    folder=r"openspec/changes/(?!archive/)[^/]+/", status=Status.PROPOSED
+)
+OPENSPEC_SPEC = OPENSPEC_ARCHIVE._replace(folder=r"openspec/specs/.+/", leads=("spec.md",), data_file="")
+SPEC_KIT = Format("spec-kit", r"specs/\d{3,}-[^/]+/", leads=("spec.md", "plan.md"))
+CONSTITUTION = Format("spec-kit", r"\.specify/memory/$", leads=("constitution.md",), status=Status.ACCEPTED)
+KIRO = Format(
+    "kiro",
+    r"\.kiro/specs/(?:[_.]?(?:archived?|done|completed)/)?[^/]+/",
+    leads=("requirements.md", "bugfix.md", "design.md", "tasks.md"),
+    data_file="spec.json",
+)
+KEP = Format("kep", r"keps/(?:[^/]+/){0,2}?\d+-[^/]+/", leads=("readme.md",), data_file="kep.yaml")
+ADR = Format("adr", _ADR_FOLDERS, Proof.SHAPE, archive_is_dead=True)
+LOG4BRAINS = ADR._replace(name="log4brains")
+COMPOUND = Format("compound-engineering", r"docs/(?:brainstorms/|solutions/[^/]+/)", Proof.SHAPE)
+PLAN = Format("plan", r"docs?/plans/")
+RFC = Format("rfc", r"(?:rfcs?|rfds?)/", Proof.SHAPE, archive_is_dead=True)
+PROPOSAL = Format(
+    "proposal",
+    r"(?:[a-z]+[-_])?(?:proposals?|enhancements|designs?|design[-_]?docs|plans|specs|keps)/",
+    Proof.STATUS,
+)
+NUMBERED = Format("numbered", "", Proof.STATUS)  # Any other folder of numbered or dated files
+LISTED = Format("listed", "")  # By `records` in .gstack.yaml
+TYPESCRIPT = Format("gstack-ts", "")
+
+# The first that matches a folder has it.
+FORMATS = (
+    OPENSPEC_ARCHIVE,
+    OPENSPEC_CHANGE,
+    OPENSPEC_SPEC,
+    KIRO,
+    SPEC_KIT,
+    CONSTITUTION,
+    KEP,
+    Format("cursor", r"\.cursor/plans/"),
+    Format("superpowers", r"superpowers/(?:specs|plans)/"),
+    ADR,
+    PLAN,
+    COMPOUND,
+    RFC,
+    Format("pep", r"peps/", Proof.STATUS),
+    Format("rfc", r"text/", Proof.STATUS),
+    PROPOSAL,
+)
+
+# Dated or numbered files here are articles or steps, whatever status they carry. OpenSpec's are loose notes.
+NOT_LOGS = (
+    r"(?:_?blogs?|_?posts?|_drafts|news|articles|change-?logs?|releases?|release[-_]notes"
+    r"|migrations?|tutorials?|lessons|meetings?|minutes|issues|tasks|todos|tickets|stories|openspec)/"
+)

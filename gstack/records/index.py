@@ -1,0 +1,194 @@
+"""Bringing the cache up to date with the files. Where nothing has changed, nothing is parsed or written."""
+
+import contextlib
+import sqlite3
+from collections import Counter
+from typing import NamedTuple
+
+from gstack.errors import GstackError
+from gstack.records import cache, history, names
+from gstack.records.facts import Facts
+from gstack.records.finding import Candidate
+from gstack.records.formats import Proof
+from gstack.records.record import Unreadable
+from gstack.records.sources import Sources
+from gstack.store.index import ranking
+
+MAX_RECORDS = 10_000
+MAX_INDEXED = 2_000_000  # Characters of one record, parts included
+
+
+class Reading(NamedTuple):
+    stamp: str
+    digest: str
+    facts: Facts
+
+
+class Index(NamedTuple):
+    members: list[tuple[Candidate, Facts]]  # Every record, private ones too
+    rows: dict[str, int]  # Of those that may be shown
+    days: dict[str, str]  # From git
+    problems: list[Unreadable]
+
+
+def refresh(db: sqlite3.Connection, sources: Sources, candidates: list[Candidate]) -> Index:
+    """Return the records among the candidates, once the cache holds what their files now say."""
+    stored = {
+        path: Reading(stamp, digest, Facts.from_json(facts))
+        for path, stamp, digest, facts in db.execute("SELECT path, stamp, digest, facts FROM readings")
+    }
+    readings = {each.path: _current(sources, each, stored.get(each.path)) for each in candidates}
+    admitted = _admitted(candidates, readings)
+    if len(admitted) > MAX_RECORDS:
+        sources.tree.limits_hit.append(
+            f"Only {MAX_RECORDS:,} of {len(admitted):,} records are used. "
+            "Leave some folders out with records_exclude in .gstack.yaml."
+        )
+    for candidate in admitted:
+        if readings[candidate.path].facts.skimmed:
+            facts = sources.facts(candidate, may_skim=False)
+            readings[candidate.path] = readings[candidate.path]._replace(facts=facts)
+
+    problems = [problem for each in admitted for problem in readings[each.path].facts.problems]
+    members = [
+        (each, readings[each.path].facts) for each in admitted if _is_record(readings[each.path].facts)
+    ]
+    shown = {candidate.path: readings[candidate.path] for candidate, facts in members if facts.files}
+    shown = dict(list(shown.items())[:MAX_RECORDS])
+
+    if _indexed(db) != {path: reading.digest for path, reading in shown.items()} or not _same(
+        stored, readings
+    ):
+        with cache.writing(db):
+            _store_readings(db, stored, readings)
+            _store_records(db, sources, shown, readings)
+    elif stored != readings:
+        with contextlib.suppress(sqlite3.OperationalError), cache.writing(db):  # New stamps only save time
+            _store_readings(db, stored, readings)
+
+    rows = {path: row for row, path in db.execute("SELECT id, path FROM records") if path in shown}
+    undated = [
+        path for path, reading in shown.items() if not reading.facts.date and sources.tree.listed.get(path)
+    ]
+    return Index(members, {path: rows.get(path, 0) for path in shown}, _days(db, sources, undated), problems)
+
+
+def _current(sources: Sources, candidate: Candidate, stored: Reading | None) -> Reading:
+    stamp = sources.stamp(candidate)
+    if stored and stamp and stamp == stored.stamp:
+        return stored
+    digest = sources.digest(candidate)
+    if stored and digest == stored.digest:
+        return stored._replace(stamp=stamp)
+    return Reading(stamp, digest, sources.facts(candidate, may_skim=True))
+
+
+def _same(stored: dict[str, Reading], readings: dict[str, Reading]) -> bool:
+    """Return whether the two differ in nothing but stamps."""
+    if stored.keys() != readings.keys():
+        return False
+    return all(reading[1:] == stored[path][1:] for path, reading in readings.items())
+
+
+def _is_record(facts: Facts) -> bool:
+    return bool(facts.files or facts.private_files) and not facts.is_template
+
+
+def _admitted(candidates: list[Candidate], readings: dict[str, Reading]) -> list[Candidate]:
+    """Return the candidates that have the proof which their format asks for."""
+    sizes: Counter[str] = Counter()
+    with_status: Counter[str] = Counter()
+    for candidate in candidates:
+        if candidate.format.proof is Proof.STATUS and names.is_numbered(candidate.name):
+            sizes[candidate.folder] += 1
+            with_status[candidate.folder] += readings[candidate.path].facts.has_status
+
+    def is_admitted(candidate: Candidate) -> bool:
+        facts = readings[candidate.path].facts
+        if candidate.format.proof is Proof.PLACE:
+            return True
+        if candidate.format.proof is Proof.SHAPE:
+            return (
+                names.is_numbered(candidate.name) or facts.has_status or facts.has_decision or not facts.files
+            )
+        if names.is_numbered(candidate.name):
+            return 3 * with_status[candidate.folder] >= sizes[candidate.folder]
+        return facts.has_status
+
+    return list(filter(is_admitted, candidates))
+
+
+def _indexed(db: sqlite3.Connection) -> dict[str, str]:
+    return dict(db.execute("SELECT path, digest FROM records"))
+
+
+def _store_readings(db: sqlite3.Connection, stored: dict[str, Reading], readings: dict[str, Reading]) -> None:
+    gone = [(path,) for path in stored if path not in readings]
+    db.executemany("DELETE FROM readings WHERE path = ?", gone)
+    db.executemany("DELETE FROM days WHERE path = ?", gone)
+    for path, reading in readings.items():
+        if reading != stored.get(path):
+            row = (path, reading.stamp, reading.digest, reading.facts.to_json())
+            db.execute("REPLACE INTO readings VALUES (?, ?, ?, ?)", row)
+
+
+def _store_records(
+    db: sqlite3.Connection, sources: Sources, shown: dict[str, Reading], readings: dict[str, Reading]
+) -> None:
+    indexed = _indexed(db)  # Read under the lock: another command may have done the work meanwhile
+    outdated = [path for path, digest in indexed.items() if path not in shown or shown[path].digest != digest]
+    for path in outdated:
+        (row,) = db.execute("SELECT id FROM records WHERE path = ?", (path,)).fetchone()
+        db.execute("DELETE FROM words WHERE rowid = ?", (row,))
+        db.execute("DELETE FROM files WHERE record = ?", (row,))
+        if path not in shown:
+            db.execute("DELETE FROM records WHERE id = ?", (row,))
+    # A record that is gone may have been redacted.
+    if any(path not in shown or readings[path].facts.private_files for path in outdated):
+        cache.scrub(db)
+    for path, reading in shown.items():
+        if indexed.get(path) != reading.digest:
+            _add_record(db, sources, path, reading)
+
+
+def _add_record(db: sqlite3.Connection, sources: Sources, path: str, reading: Reading) -> None:
+    db.execute(
+        "INSERT INTO records (path, digest) VALUES (?, ?) ON CONFLICT (path) DO UPDATE SET digest = excluded.digest",
+        (path, reading.digest),
+    )
+    (row,) = db.execute("SELECT id FROM records WHERE path = ?", (path,)).fetchone()
+    body = ""
+    for file in reading.facts.files:
+        try:
+            text = sources.text(file) or ""
+        except GstackError:  # It has changed within this command, and the next one will see that
+            continue
+        db.execute("INSERT INTO files (record, path) VALUES (?, ?)", (row, file))
+        body += f"{text}\n"[: MAX_INDEXED - len(body)]
+    labels = " ".join([_name_of(path), reading.facts.feature])
+    ranking.insert(db, [(row, ranking.Fields(reading.facts.title, labels, body))])
+
+
+def _name_of(path: str) -> str:
+    """Return the name of a record's file, or that of its folder where the file's is the format's."""
+    if names.stem(path) in (*names.INDEXES, "proposal", "spec", "requirements", "design"):
+        return names.stem(path.rpartition("/")[0])
+    return names.stem(path)
+
+
+def _days(db: sqlite3.Connection, sources: Sources, undated: list[str]) -> dict[str, str]:
+    """Return git's dates for these records. git is asked only about those for which it has given none."""
+    stored = {path: (day, state) for path, day, state in db.execute("SELECT path, day, history FROM days")}
+    days = {path: stored.get(path, ("", ""))[0] for path in undated}
+    lacking = [path for path in undated if not days[path]]
+    known = history.of(sources.tree.root) if lacking else None
+    if known is None:
+        return days
+    lacking = [path for path in lacking if stored.get(path) != ("", known.state)]
+    if lacking:
+        days |= history.first_days(sources.tree.root, known, lacking)
+        with contextlib.suppress(sqlite3.OperationalError), cache.writing(db):
+            db.executemany(
+                "REPLACE INTO days VALUES (?, ?, ?)", [(path, days[path], known.state) for path in lacking]
+            )
+    return days

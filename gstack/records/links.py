@@ -1,0 +1,152 @@
+"""What a record says of others: that it replaces or amends them, or that they replace or amend it."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from gstack.records import fields, markup, targets
+from gstack.records.fields import Field
+from gstack.records.outline import Block, Kind
+from gstack.records.record import Reference, Relation
+from gstack.records.statuses import ADVERB, IS, NOUN, PARTLY
+from gstack.records.targets import Definitions
+
+MAX_REFERENCES = 100
+MAX_PARAGRAPH = 5000  # Characters that are searched
+
+_VERBS = {
+    Relation.REPLACED_BY: (
+        r"(?:super[sc]ee?ded|replaced|obsoleted|deprecated|overridden|reversed|reverted|revoked|withdrawn"
+        rf"|retired|made obsolete|rejected)(?: {PARTLY})?(?: (?:on|in) [\d-]+)?\s(?:by|with|in favou?r of)"
+        r"|super[sc]ee?ded"
+    ),
+    Relation.AMENDED_BY: r"(?:amended|refined|updated|extended|modified|clarified|revised|narrowed) by",
+    Relation.REPLACES: r"super[sc]ee?des|replaces|obsoletes|deprecates|overrides|reverses|reverts|revokes",
+    Relation.AMENDS: r"amends|refines|modifies|clarifies|revises|updates",
+}
+_KEYS = {
+    Relation.REPLACED_BY: r"(?:super[sc]ee?ded|replaced|obsoleted|deprecated)by|super[sc]ee?ded|successor",
+    Relation.AMENDED_BY: r"(?:amended|refined|extended|part\w+super[sc]eded)by",
+    Relation.REPLACES: r"(?:super[sc]ee?des?|replaces|obsoletes|deprecates)(?:adrs?|rfcs?)?",
+    Relation.AMENDS: r"amends|refines|part\w+super[sc]edes",
+}
+_IN_PART = {Relation.REPLACES: Relation.AMENDS, Relation.REPLACED_BY: Relation.AMENDED_BY}
+
+_ANY_VERB = "|".join(f"(?P<{relation.name}>{verbs})" for relation, verbs in _VERBS.items())
+_VERB = re.compile(rf"(?<![a-z])(?:{_ANY_VERB})(?![a-z])", re.I)
+_QUICK_TEST = re.compile(
+    r"super[sc]e|repla|obsol|deprec|overrid|rever[st]|revo|amend|refine|d by|favou?r|ifies|updates"
+)
+_PIECE = r"(?:sections?|clauses?|parts?|portions?|aspects?|points?|paragraphs?|items?)\b"
+_ONLY_A_PART = re.compile(
+    rf"['’]s\b|[ (*,]*(?:{PARTLY}|§|{_PIECE}|only\b|for the\b|on th\w+ point|with respect|regarding)", re.I
+)
+_NO_SUBJECT = re.compile(
+    rf"(?:[\W\d_]|(?:note|update|status|accepted|approved|and|but|{PARTLY}|{ADVERB})\b)*+", re.I
+)
+_ITSELF = re.compile(
+    rf"\bthis(?P<noun> {NOUN})?(?: \w+s and)? (?:{IS} )?(?:(?:{ADVERB}|{PARTLY}|therefore|hereby) )*+$", re.I
+)
+_CONDITION = re.compile(r"\b(?:if|whether|when|once|unless|until|should|of|in)\s*$", re.I)
+_UNFILLED = re.compile(
+    r"\W*+(?:(?:n/?a|none|nothing|no|nil|null|false|tb[acd]|todo|not|if|optional|link|list|unknown)(?![\w/-])|$)"
+    r"|.*(?:xxx|nnn)|<(?!http).*>$|\{.*\}$",
+    re.I,
+)
+_LINKS_SECTION = re.compile(
+    r"links?|related\w*|references?|moreinformation|notes?|seealso|\w*history|changelog|updates?"
+)
+
+
+class _Where(Enum):
+    """The nearer a sentence stands to the status, the less it must spell out."""
+
+    STATUS = auto()  # "Superseded by 12"
+    HEAD_OR_LINKS = auto()  # "Superseded by ADR-12"
+    BODY = auto()  # "This decision is superseded by ADR-12"
+
+
+def find(blocks: list[Block], header: list[Field], text: str) -> list[Reference]:
+    """Return the references that a record makes, in its fields and in its sentences."""
+    defined = targets.definitions(text)
+    found: list[Reference] = []
+    for field in header:
+        if relation := _relation_of_key(field.key):
+            found += _in_field(relation, field, defined)
+        elif field.key in fields.STATUS_KEYS or _LINKS_SECTION.fullmatch(field.key):
+            found += _in_sentences(field.value, field.line, defined, _Where.STATUS)
+
+    head_length = len(fields.head(blocks))
+    in_links = False
+    for index, block in enumerate(blocks):
+        if block.kind is Kind.HEADING:
+            in_links = bool(_LINKS_SECTION.fullmatch(fields.key_of(block.text)))
+        elif block.kind in (Kind.PARAGRAPH, Kind.ITEM, Kind.HTML) and _QUICK_TEST.search(block.text.lower()):
+            where = _Where.HEAD_OR_LINKS if in_links or index < head_length else _Where.BODY
+            found += _in_sentences(block.text, block.line, defined, where)
+
+    distinct: dict[str, Reference] = {}
+    for reference in found:
+        distinct.setdefault(reference.target, reference)
+    return list(distinct.values())[:MAX_REFERENCES]
+
+
+def _relation_of_key(key: str) -> Relation | None:
+    return next((relation for relation, keys in _KEYS.items() if re.fullmatch(keys, key)), None)
+
+
+def _in_field(relation: Relation, field: Field, defined: Definitions) -> Iterator[Reference]:
+    is_first = True
+    for offset, line in enumerate(markup.without_struck(field.value).split("\n")):
+        if not line.strip():
+            continue
+        if _UNFILLED.match(markup.plain(line)):
+            return
+        remark = re.sub(rf"{markup.LINK}|\S+\.md", "", line)
+        is_partial = re.search(rf"\b{PARTLY}\b|\bpartial\b|\({_PIECE}|\b{_PIECE} of\b", remark, re.I)
+        for target in targets.of_field(line.strip(), defined):
+            if not is_first and " " in target.text and not re.search(r"\d|/", target.text):
+                continue  # Prose under the field, not one more item of it
+            yield Reference(
+                _IN_PART.get(relation, relation) if is_partial else relation,
+                target.text,
+                field.line + offset if field.line else 0,
+                target.label,
+                declared=True,
+            )
+        is_first = False
+
+
+def _in_sentences(text: str, line: int, defined: Definitions, where: _Where) -> Iterator[Reference]:
+    text = markup.without_struck(text[:MAX_PARAGRAPH])
+    for verb in _VERB.finditer(text):
+        relation = Relation[str(verb.lastgroup)]
+        before = _last_sentence(text[max(0, verb.start() - 200) : verb.start()])
+        if not _is_about_itself(before, verb[0], relation, where):
+            continue
+        after = text[verb.end() : verb.end() + 1000].replace("\n", " ")
+        found, rest = targets.at_start(after, defined, bare_numbers=where is _Where.STATUS)
+        around = f"{before[-30:]}{verb[0]}{after[:12]}"
+        if re.search(PARTLY, around, re.I) or _ONLY_A_PART.match(rest):
+            relation = _IN_PART.get(relation, relation)
+        verb_line = line + text.count("\n", 0, verb.start()) if line else 0
+        for target in found:
+            yield Reference(relation, target.text, verb_line, target.label)
+
+
+def _last_sentence(text: str) -> str:
+    """Return the plain words of the sentence that a text breaks off in. A short line ends one too."""
+    sentence = re.split(r"[.;!?][*_]*\s|\n\n|(?<=[)*])\n|^[^\n]{0,40}\n", text, flags=re.M)[-1]
+    return f"{markup.plain(sentence)} "
+
+
+def _is_about_itself(before: str, verb: str, relation: Relation, where: _Where) -> bool:
+    """Return whether the words before a verb make the record its subject, and state a fact."""
+    if subject := _ITSELF.search(before):
+        if _CONDITION.search(before[: subject.start()]):
+            return False
+        # In the body, "this was replaced by" speaks of whatever the last sentence named.
+        return bool(subject["noun"]) or where is not _Where.BODY or relation is not Relation.REPLACED_BY
+    if not _NO_SUBJECT.fullmatch(before):
+        return False
+    return where is not _Where.BODY or bool(re.match("Amended|Refined|Super[sc]edes", verb))

@@ -1,0 +1,112 @@
+"""What the name of a file or folder says: its number, its date, or that it is no record."""
+
+import re
+from typing import NamedTuple
+
+TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".rst")
+INDEXES = ("readme", "index", "_index")
+
+NEVER_WALKED = frozenset({".git", ".hg", ".svn", ".venv", "venv", ".tox", ".cache", "node_modules"})
+# Folders whose files are someone else's, or only look like records.
+_FOREIGN = re.compile(
+    r"(?:^|/)(?:node_modules|bower_components|vendor|vendored|_vendor|third[-_]?party|3rdparty|site-packages"
+    r"|\.?venv|\.terraform|pods|[_.]*(?:[\w.]+[-_])?(?:fixtures?|tests|snapshots|mocks)_*|test|test[-_]?data"
+    r"|[_.]?templates?|examples?|samples?|skeleton|\{\{[^/]*|\.claude/worktrees|\.worktrees)/"
+)
+# Folders inside a log that hold what its records use.
+_SUPPORTING = re.compile(
+    r"(?:^|/)(?:[_.]?templates?|assets|images?|img|attachments|diagrams|annex(?:es)?|appendi(?:x|ces)"
+    r"|fixtures|node_modules)/"
+)
+_NOT_A_RECORD = re.compile(
+    r"(?:readme|_?index)(?:[._-].*)?|agents|claude|gemini|contributing|changelog|licen[cs]e|summary|toc"
+    r"|_sidebar|glossary|code[-_]of[-_]conduct|owners|faq|overview|process|about"
+)
+_TEMPLATE_WORDS = re.compile(
+    r"templates?|tmpl|skeleton|boilerplate|example|sample|blank|m?adrs?|decisions?|records?|architectur(?:e|al)"
+    r"|rfc|[a-z]{1,2}[ei]p|plan|design|doc|spec|proposal|short|long|bare|minimal|full|new|\d+|n+|x+|y+|mm|dd"
+)
+_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])(?!\d)")
+_NUMBER = re.compile(r"((?:[a-z]+[-_ .]){0,3}?[a-z]*?)[-_ .]?(\d{1,6})(?:$|[-_ ]|\.(?!\d))")
+
+
+class Number(NamedTuple):
+    prefix: str  # Such as `adr`, in lower case
+    value: int
+
+
+def stem(path: str) -> str:
+    """Return a file's name in lower case, without its folder or a suffix of text."""
+    name = path.rstrip("/").rpartition("/")[2].lower()
+    if name.endswith(TEXT_SUFFIXES):
+        return name.rpartition(".")[0]
+    return name
+
+
+def date_in(name: str) -> str:
+    """Return the day that a name holds, as `2024-03-09`, or an empty string."""
+    import datetime
+
+    match = _DATE.search(name)
+    if not match:
+        return ""
+    try:
+        return datetime.date(int(match[1]), int(match[3]), int(match[4])).isoformat()
+    except ValueError:
+        return ""
+
+
+def number_in(name: str) -> Number | None:
+    """Return the number that a stem opens with: `0004-slug`, `adr004` or `odh-adr-0004-slug`."""
+    match = _NUMBER.match(name)
+    if not match or _DATE.match(name, match.start(2)):
+        return None
+    prefix = match[1].strip("-_ .")
+    if (
+        prefix
+        and len(match[2]) < 3
+        and not re.fullmatch(r"(?:\w+[-_])?(?:adr|rfc|rfd|dr|\w{1,2}[ei]p)", prefix)
+    ):
+        return None  # `upgrade-to-python-3` has no number
+    return Number(prefix, int(match[2]))
+
+
+def is_numbered(path: str) -> bool:
+    """Return whether a file or folder is named by a number or a date."""
+    name = stem(path)
+    return bool(_DATE.search(name) or number_in(name))
+
+
+def is_foreign(folder: str) -> bool:
+    """Return whether a folder, given with a closing slash, holds vendored code, fixtures or templates."""
+    return bool(_FOREIGN.search(folder.lower()))
+
+
+def is_supporting(folder: str) -> bool:
+    return bool(_SUPPORTING.search(folder.lower()))
+
+
+def is_signpost(name: str) -> bool:
+    """Return whether a stem is that of an index, or of another file that only explains a folder."""
+    return bool(_NOT_A_RECORD.fullmatch(re.sub(r"^(?:adr[-_])?0+[-_]|^adrs?[-_]", "", name)))
+
+
+def is_template(name: str) -> bool:
+    """Return whether a stem is surely a template's. `0007-template` may be a record that kept the name."""
+    if re.match(r"(?:[a-z]+[-_])?(?:n{3,}|x{3,}|y{4})(?:$|[-_.]|mm)", name):
+        return True
+    number = number_in(name)
+    if number and number.value == 0:
+        return name.endswith("template") or suggests_template(name)
+    if number or _DATE.search(name):
+        return False
+    return suggests_template(name) or name.endswith(("-template", "_template", ".template"))
+
+
+def suggests_template(name: str) -> bool:
+    """Return whether a stem or title says "template", and names no subject."""
+    words = re.findall(r"[^\W\d_]+|\d+", name.lower())
+    says_so = any(
+        re.fullmatch(r"templates?|tmpl|skeleton|boilerplate|example|sample", word) for word in words
+    )
+    return says_so and all(_TEMPLATE_WORDS.fullmatch(word) for word in words)

@@ -1,0 +1,149 @@
+"""Status words, and what a status field or a banner says with them."""
+
+import re
+
+from gstack.records import markup
+from gstack.records.record import Status
+
+_WORDS = {
+    Status.SUPERSEDED: (
+        r"super[sc]ee?ded|replaced|overridden|obsoleted by"
+        r"|remplac[ée]+|reemplazad[oa]|substitu[ií]d[oa]|ersetzt|abgelöst"
+    ),
+    Status.RETIRED: (
+        r"deprecated|depreciated|reverted|reversed|withdrawn|obsoleted?|retired|abandoned|cancell?ed|revoked"
+        r"|rescinded|retracted|discontinued|dropped|removed|outdated|out of date|stale|expired|defunct|dead"
+        r"|sunset(?:ted)?|decommissioned|rolled back|no longer \w+"
+        r"|obsol[èe]te|obsolet[oa]|veraltet|廃止|已废弃"
+    ),
+    Status.REJECTED: (
+        r"rejected|declined|denied|refused|discarded|not (?:accepted|approved|adopted|pursued|planned)"
+        r"|won['’]?t ?(?:do|fix|implement)"
+        r"|rejet[ée]+|rechazad[oa]|rejeitad[oa]|abgelehnt|却下|已拒绝"
+    ),
+    Status.PROPOSED: (
+        r"proposed|proposal|proposing|draft(?:ed|ing)?|pending|(?:in |under |ready for |needs )?review(?:ing)?"
+        r"|provisional|deferred|postponed|on hold|(?:in |under |pre)?discussion|ideation|idea|rfc|open|wip"
+        r"|under consideration|work in progress|submitted|awaiting|last call|planned|planning|stagnant"
+        r"|not (?:started|implemented|decided)|not yet \w+|undecided"
+        r"|propos[ée]+|propuest[oa]|propost[oa]|vorgeschlagen|entwurf|提案中?"
+    ),
+    Status.ACCEPTED: (
+        r"accepted|approved|final(?:i[sz]ed)?|implementable|implemented|implementing|completed?|landed|shipped"
+        r"|active|adopted|agreed|decided|done|ratified|merged|released|promoted|committed|living|amended"
+        r"|in (?:effect|force|use)"
+        r"|accept[ée]+|aceptad[oa]|aceit[oa]|akzeptiert|angenommen|принято?|承認済?み?|採用|已接受"
+    ),
+}
+_ANY = "|".join(f"(?P<{status.name}>{words})" for status, words in _WORDS.items())
+# Endings outrank an acceptance that still shows, and that outranks the proposal before it.
+_RANK = (Status.SUPERSEDED, Status.RETIRED, Status.REJECTED, Status.ACCEPTED, Status.PROPOSED)
+
+NOUN = (
+    r"(?:architectur(?:e|al) )?(?:adr|decision(?: record)?|record|document|doc|rfc|rfd|[a-z]{1,2}[ei]p|proposal|plan"
+    r"|design(?: doc(?:ument)?)?|spec(?:ification)?|page|enhancement)"
+)
+THIS = rf"(?:this(?: {NOUN})?|the (?:decision|adr|proposal)(?: (?:in|of|from) this {NOUN})?|it)"
+IS = r"(?:is|was|has been|has since been|has now been|is now|has become)"
+ADVERB = (
+    r"(?:now|later|since|subsequently|currently|fully|entirely|effectively|formally|considered|then|also)"
+)
+PARTLY = r"(?:partly|partially|in parts?|mostly|largely|somewhat)"
+_LEAD_IN = rf"(?:(?:status|note|update|warning|important|caution)\W+)*(?:{THIS} (?:{IS} )?)?(?:{ADVERB} )*+"
+_BREAKS = r"\n|[.;,:|(/→>]\s*|\s[-–—]\s|\s(?:but|and|then)\s"
+# What may follow a status word that is not the field's first: "rejected in May", not "rejected options".
+_ENDS_THERE = r"\s*(?:$|[^\w\s]|\d|(?:by|on|in|as|at|since|with|after|due|because|for|from|see|per|adr)\b)"
+
+_VERDICTS = {
+    "drop": Status.REJECTED,
+    **dict.fromkeys(("test first", "rethink", "needs rework", "blocked", "not ready"), Status.PROPOSED),
+}
+
+
+def of_field(value: str) -> Status:
+    """Return what a status field says. Of several statuses, the latest in a record's life counts."""
+    value = _chosen(markup.without_struck(value))
+    if is_menu(value):
+        return Status.UNKNOWN
+    found = set()
+    for clause in re.split(_BREAKS, _unwrapped(value)):
+        words = _without_ornament(clause)
+        if re.match(rf"{_LEAD_IN}(?:{PARTLY} (?:super|replaced|dep|imp)|super\w+ {PARTLY})", words):
+            found.add(Status.ACCEPTED)
+        elif match := re.match(rf"{_LEAD_IN}(?:{_ANY})(?![a-z])", words):
+            status = Status[str(match.lastgroup)]
+            if not found or re.match(_ENDS_THERE, words[match.end() :]):
+                found.add(status)
+    return next((status for status in _RANK if status in found), Status.UNKNOWN)
+
+
+def is_menu(value: str) -> bool:
+    """Return whether a field still lists the statuses to choose from, as a template's does."""
+    for line in _chosen(markup.without_struck(value)).split("\n\n"):
+        line = markup.plain(line).lower().strip()
+        choices = [_without_ornament(choice) for choice in re.split(r"[|/,]| or ", line)]
+        offered = {
+            match.lastgroup for choice in choices if (match := re.fullmatch(_ANY, choice.strip(" ]}>).")))
+        }
+        if line:
+            return len(offered) >= 3 or (len(offered) == 2 and len(choices) > 2 and line[0] in "[{<")
+    return False
+
+
+def _chosen(value: str) -> str:
+    """Return the choice that was made from a list of statuses, by a tick or in bold, or else all of it."""
+    value = re.sub(r"\[ \][^\n\[]*", "", value)
+    bold = re.findall(r"\*\*([^*]+)\*\*", value)
+    if len(bold) == 1 and re.search(r"\w \| \w|\w / \w", value) and re.match(_ANY, bold[0].lower()):
+        return str(bold[0])
+    return re.sub(r"\[[xX]\]", "\n", value)
+
+
+def _unwrapped(value: str) -> str:
+    """Return the plain words, with a sentence that was wrapped over several lines on one."""
+    value = re.sub(r"(?<=[^\n]{50}[\w,])\n(?=[a-z])", " ", value)
+    value = re.sub(markup.LINK, lambda link: _label_if_status(link[1]), value)
+    return "\n".join(markup.plain(line).lower() for line in value.split("\n"))
+
+
+def _label_if_status(label: str) -> str:
+    """Return a link's words if they give a status. Another record's title must not be read as one."""
+    if re.match(rf"(?:{_ANY})(?:$| by)", label.lower()):
+        return label
+    return "adr"
+
+
+def _without_ornament(clause: str) -> str:
+    """Return a clause from its first word, past emoji, dates and numbers."""
+    return re.sub(r"^(?::\w+:|[\W\d_]|ℹ)+", "", clause).replace("_", " ").replace("-", " ").strip()
+
+
+def of_banner(text: str) -> Status:
+    """Return the ending that a paragraph at the top announces, such as "This ADR is deprecated"."""
+    words = markup.plain(
+        re.sub(r"\[![A-Z]+\]|^!!! \w+|^:::\w+", "", markup.without_struck(text[:600]))
+    ).lower()
+    for place, sentence in enumerate(re.split(r"(?<=[.!]) ", words)[:3]):
+        sentence = re.sub(
+            r"^(?:\W|\d|ℹ|(?:note|update|warning|important|caution|notice|edit)\b)+", "", sentence
+        )
+        said = re.match(rf"this(?: {NOUN})? {IS} (?:{ADVERB} )*+(?:{_ANY})\b(?! {PARTLY})", sentence)
+        if not said and place == 0:
+            said = re.match(rf"(?:{_ANY})(?=\s*(?:$|[:.!(,–—]|- |\d|(?:by|on|in favou?r|as of)\b))", sentence)
+        if said and (status := Status[str(said.lastgroup)]).dead:
+            return status
+    return Status.UNKNOWN
+
+
+def of_word(word: str) -> Status:
+    """Return the status that a tag, a folder's name or a title's suffix is, whole."""
+    match = re.fullmatch(_ANY, _without_ornament(word.lower()))
+    return Status[str(match.lastgroup)] if match else Status.UNKNOWN
+
+
+def of_verdict(verdict: str) -> Status:
+    """Return the status of one of our own plans that states none."""
+    for words, status in _VERDICTS.items():
+        if re.match(rf"{words}\b", _without_ornament(verdict.lower())):
+            return status
+    return Status.ACCEPTED

@@ -1,0 +1,153 @@
+"""Setting records against each other: where their references lead, and which of them are ended."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from gstack.records import names
+from gstack.records.facts import Facts
+from gstack.records.finding import Candidate
+from gstack.records.record import Reference, Relation, Status
+
+_ANY_RECORD = ("", "adr", "decision", "dr", "proposal")  # Prefixes of a number that suit every log
+
+
+class Resolver:
+    """Finds the record that a reference means. It gives no answer where two would do."""
+
+    def __init__(self, members: Iterable[tuple[Candidate, Facts]]) -> None:
+        self._owners: dict[str, str] = {}
+        self._by_name: dict[str, list[Candidate]] = defaultdict(list)
+        self._by_number: dict[int, list[Candidate]] = defaultdict(list)
+        for candidate, facts in members:
+            self._owners |= dict.fromkeys(candidate.files, candidate.path)
+            if names.stem(candidate.path) != candidate.name:
+                self._owners[posixpath.dirname(candidate.path)] = candidate.path
+            unnumbered = re.sub(r"^(?:[a-z]+[-_])?[\d_-]+[-_]", "", candidate.name)
+            shortened = re.sub(r"-(?:plan|design|requirements)$", "", candidate.name)
+            for name in {
+                _key(name) for name in (candidate.name, unnumbered, shortened, facts.title, *facts.aliases)
+            }:
+                self._by_name[name].append(candidate)
+            if number := names.number_in(candidate.name):
+                self._by_number[number.value].append(candidate)
+        self._by_name.pop("", None)
+
+    def resolve(self, reference: Reference, source: str) -> str:
+        """Return the path of the record that a reference in the file `source` leads to, or an empty string."""
+        if reference.target in self._owners and "/" in reference.target:
+            return self._owners[reference.target]
+        target = unquote(re.sub(r"(?<=\S)(?<! )[#?](?!\d+$).*", "", reference.target)).rstrip("/")
+        if re.search(r"/(?:issues|pull|pulls|merge_requests|discussions)/\d+", target):
+            return self._named(reference.label, source) if re.match(r"(?i)adr|rfc", reference.label) else ""
+        for path in (posixpath.join(posixpath.dirname(source), target), target.lstrip("/")):
+            if owner := self._owners.get(posixpath.normpath(path)):
+                return owner
+
+        parts = target.split("/")
+        if len(parts) > 1 and names.stem(target) in (*names.INDEXES, "proposal", "spec", "requirements"):
+            parts.pop()
+        name = re.sub(r"\.html?$", "", names.stem(parts[-1]))
+        is_path = len(parts) > 1 or target.lower().endswith(names.TEXT_SUFFIXES)
+        return (
+            self._named(name, source, reference.label, is_path)
+            or self._named(reference.label, source)
+            or self._named(target if " " in target else "", source)
+        )
+
+    def _named(self, name: str, source: str, label: str = "", is_path: bool = False) -> str:
+        """Return the record that a file name, slug, id, title or number means."""
+        name = re.sub(r"^[\w-]+:(?=\w)", "", name.lower())  # adrkit's `log:0004`
+        number = names.number_in(re.sub(r"\s*#|:", " ", name).strip()) if not name.startswith("#") else None
+        if number is None and (match := re.match(r"(decision|proposal) #?(\d+)|#(0\d+)", name)):
+            number = names.Number("", int(match[2] or match[3]))
+        found = self._by_name.get(_key(name), [])
+        if number is None or (found and re.search(r"\d\W+[^\W\d]", name)):
+            return _only(_nearest(found, source))
+
+        numbered = [other for other in self._by_number.get(number.value, []) if _suits(number.prefix, other)]
+        if number.prefix in _ANY_RECORD and _log_of(source):
+            numbered = _in_same_log(numbered, source)
+        numbered = _nearest(numbered or found, source)
+        words = _words(f"{name} {label}") - _words(number.prefix)
+        if len(numbered) > 1 or (is_path and _words(name) - _words(number.prefix)):
+            # A number that repeats, or a link to a file that was renamed, needs its words to agree too.
+            numbered = [other for other in numbered if words & _words(other.name)]
+        return _only(numbered)
+
+
+def _key(name: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", name.lower()))
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]{3,}", name.lower())) - {"adr", "use", "the", "for", "and"}
+
+
+def _suits(prefix: str, candidate: Candidate) -> bool:
+    """Return whether "RFC 7" or the like can mean this record, and not a document of another series."""
+    if prefix in _ANY_RECORD:
+        return True
+    path = candidate.path.lower()
+    return all(word in path for word in _key(prefix).split("-")) or (prefix == "rfc" and "text/" in path)
+
+
+def _log_of(path: str) -> str:
+    """Return the folder of the numbered log that a file is in, or an empty string if it has no number."""
+    folder = posixpath.dirname(path)
+    if names.number_in(names.stem(path)):
+        return f"{folder}/"
+    if names.number_in(names.stem(folder)):
+        return f"{posixpath.dirname(folder)}/"
+    return ""
+
+
+def _in_same_log(candidates: list[Candidate], source: str) -> list[Candidate]:
+    """Return those in the source's folder, or a folder beside, above or below it. Numbers are a log's own."""
+    parent = posixpath.dirname(_log_of(source).rstrip("/"))
+    return [
+        other for other in candidates if other.folder.startswith(parent) or source.startswith(other.folder)
+    ]
+
+
+def _nearest(candidates: list[Candidate], source: str) -> list[Candidate]:
+    def distance(candidate: Candidate) -> tuple[int, int]:
+        shared = posixpath.commonprefix([candidate.folder, source]).count("/")
+        return -shared, candidate.folder.count("/") - shared
+
+    least = min(map(distance, candidates), default=None)
+    return [candidate for candidate in candidates if distance(candidate) == least]
+
+
+def _only(candidates: list[Candidate]) -> str:
+    return candidates[0].path if len(candidates) == 1 else ""
+
+
+class Succession:
+    """Who replaces and who amends whom, from either record's words."""
+
+    def __init__(self) -> None:
+        self.successors: dict[str, set[str]] = defaultdict(set)
+        self.amenders: dict[str, set[str]] = defaultdict(set)
+
+    def add(self, path: str, status: Status, relation: Relation, other: str) -> None:
+        """Note what the record at `path`, whose own status is `status`, says of another."""
+        if not other or other == path:
+            return
+        if relation is Relation.REPLACED_BY:
+            self.successors[path].add(other)
+        elif relation is Relation.AMENDED_BY:
+            self.amenders[path].add(other)
+        elif status in (Status.PROPOSED, Status.REJECTED):
+            return
+        elif relation is Relation.REPLACES:
+            self.successors[other].add(path)
+        else:
+            self.amenders[other].add(path)
+
+    def status_of(self, path: str, own: Status) -> Status:
+        if self.successors.get(path) and not own.dead:
+            return Status.SUPERSEDED
+        return own

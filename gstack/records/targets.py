@@ -1,0 +1,90 @@
+"""Picking out of a text what it points to: links, addresses, file names and numbers such as `ADR-12`."""
+
+import re
+from typing import NamedTuple
+
+from gstack.records import markup
+from gstack.records.statuses import PARTLY
+
+Definitions = dict[str, str]  # Of links whose address stands apart from their words
+
+_SERIES = r"(?:[A-Z]+-){0,2}(?:(?i:adr|rfc|rfd|decision|dr|proposal)|[A-Z]{2,5})(?:-[A-Za-z]+(?=-\d))?"
+_TARGET = re.compile(
+    rf"""(?P<link>{markup.LINK})
+    | (?::\w+:)? `(?P<role_label>[^`<>]*) <(?P<role_target>[^`<>]+)>`_*
+    | :(?P<role>\w+): `(?P<named>[^`]+)`
+    | \[\[ (?P<wiki>[^\[\]|]++) [^\[\]]* \]\]
+    | \[(?P<label>[^\[\]]+)\] (?:\[(?P<definition>[^\[\]]*)\])?
+    | `(?P<quoted>[^`]+)`_*
+    | <?(?P<bare>
+          https?://[^\s<>]*[^\s<>.,;)]
+        | [\w./~-]{{1,300}} \.(?:md|rst|markdown|mdx)\b
+        | {_SERIES} [-_\ ]?\#?\d+ (?:-[a-z][\w-]*)?
+        | \d{{3,8}} (?:-\d\d-\d\d)? -[a-z][\w-]*
+        | \#?0\d{{2,}}\b
+      )>?""",
+    re.X,
+)
+_NUMBER = re.compile(r"\d{1,5}(?![\w/-])(?! (?i:jan|feb|ma[ry]|apr|ju|aug|sep|oct|nov|dec))")
+# Words that may stand between a verb and its target.
+_FILLER = re.compile(
+    r"(?:[\s:*_,&(\"“–—-]|(?:and|the|our|both|by|see|in|of|from|previous|earlier|original|older|old|newer|new"
+    rf"|made|recorded|described|{PARTLY}"
+    r"|(?:decision|adr|rfc|record|proposal|plan|design|document)s?(?![-_ ]?#?\d))\b)*+",
+    re.I,
+)
+_NAME_OR_PATH = re.compile(r"[^\s\[\]<>]+|[\w.-]+/[^()\[\]<>]+\.(?:md|rst)")
+
+
+class Target(NamedTuple):
+    text: str
+    label: str = ""
+
+
+def definitions(text: str) -> Definitions:
+    markdown = re.findall(r"^ {0,3}\[([^\]\n]+)\]:[ \t]*(\S+)", text, re.M)
+    restructured = re.findall(r"^\.\. _([^:\n]+):[ \t]+(\S+)", text, re.M)
+    return {label.lower(): target for label, target in markdown + restructured}
+
+
+def of_field(line: str, defined: Definitions) -> list[Target]:
+    """Return the targets of a field such as `Replaces:`, which may also be bare numbers, slugs or a title."""
+    pieces = [piece.strip(" `\"'*[]") for piece in re.split(r"[,;]| and ", line)]
+    pieces = [piece.rstrip(".") for piece in pieces if piece]
+    has_link = re.search(r"\][(\[]|`_|:`", line) or any(piece.lower() in defined for piece in pieces)
+    if not has_link and all(map(_NAME_OR_PATH.fullmatch, pieces)):
+        return [Target(piece) for piece in pieces]
+
+    found, _ = at_start(line, defined, bare_numbers=True)
+    if not found and (first := _TARGET.search(line)):
+        found, _ = at_start(line[first.start() :], defined, bare_numbers=True)
+    return found or [Target(markup.plain(line)[:200])]
+
+
+def at_start(text: str, defined: Definitions, bare_numbers: bool) -> tuple[list[Target], str]:
+    """Return the list of targets that a text opens with, and the text that follows it."""
+    found: list[Target] = []
+    while not found or re.match(r"[\s*_)]*(?:,|and\b|&)", text):
+        filler = _FILLER.match(text)
+        rest = text[filler.end() :] if filler else text
+        if match := _TARGET.match(rest):
+            found.append(_target_of(match, defined))
+        elif bare_numbers and (match := _NUMBER.match(rest)):
+            found.append(Target(match[0]))
+        else:
+            break
+        text = rest[match.end() :]
+    return found, text
+
+
+def _target_of(match: re.Match[str], defined: Definitions) -> Target:
+    if match["link"]:
+        label, address = match[2], match[3]
+        return Target(re.sub(r"\s[\"'].*", "", address).strip("<> "), markup.plain(label))
+    if match["role_target"]:
+        return Target(match["role_target"], match["role_label"].strip())
+    if match["named"] and match["named"].isdigit():
+        return Target(f"{match['role']}-{match['named']}")
+    if label := match["label"] or match["quoted"]:
+        return Target(defined.get((match["definition"] or label).lower(), label), markup.plain(label))
+    return Target(match["named"] or match["wiki"] or match["bare"])
