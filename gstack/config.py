@@ -29,6 +29,11 @@ SETTINGS = {
     "brain_calibration_writeback": Setting(
         "false", "Copy bets to a personal brain. BRAIN_CALIBRATION_WRITEBACK overrides it.", ("true", "false")
     ),
+    "keep_plans": Setting(
+        "brain",
+        "Where approved plan-mode plans are kept. `repo` also writes them to plans_dir.",
+        ("brain", "repo", "off"),
+    ),
     "plans_dir": Setting("docs/plans", "Where the skills write plans, from the repository's root."),
     "private_prefixes": Setting(
         "personal/, family/, therapy/, journal/, health/",
