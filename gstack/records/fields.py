@@ -12,7 +12,16 @@ MAX_VALUE = 2000  # Characters of a field that are looked at
 MAX_HEAD_BLOCKS = 40
 
 STATUS_KEYS = frozenset(
-    {"status", "state", "adrstatus", "decisionstatus", "currentstatus", "rfcstatus", "documentstatus"}
+    {
+        "status",
+        "state",
+        "stage",
+        "adrstatus",
+        "decisionstatus",
+        "currentstatus",
+        "rfcstatus",
+        "documentstatus",
+    }
     | {"statut", "estado", "stato", "статус", "ステータス", "状態", "状态", "상태"}
 )
 # Sections that continue the header, and sections whose name is a field's.
@@ -113,7 +122,7 @@ def in_text(blocks: list[Block]) -> list[Field]:
             found += _in_lines(block._replace(text=_html_as_lines(block.text)), [])
         elif block.kind is not Kind.FRONTMATTER:
             found += _in_lines(block, opening[index + 1 :])
-    return [*_sections(blocks), *found]
+    return [*found, *_sections(blocks)]
 
 
 def _in_lines(block: Block, following: list[Block]) -> list[Field]:
@@ -204,7 +213,7 @@ def _sections(blocks: list[Block]) -> Iterator[Field]:
             key = "status"
         if key in seen or not (key in STATUS_KEYS or _FIELD_SECTION.fullmatch(key)):
             continue
-        if index > 12 and (block.level > 2 or key in ("title", "state", "currentstatus")):
+        if index > 12 and (block.level > 2 or key in ("title", "state", "stage", "currentstatus")):
             continue  # Far down, these belong to an option or to the subject
         seen.add(key)
         yield _section_field(key, value, block, blocks[index + 1 : index + 20])

@@ -130,9 +130,7 @@ def _folder_record(tree: Tree, folder: str, place: _Place, paths: list[str]) -> 
     name = names.stem(folder)
     if not place.format.leads and _is_no_log(folder, place):
         return None
-    if names.is_template(name) and (
-        names.is_numbered(name) or names.suggests_template(name) or "nnn" in name
-    ):
+    if name.strip("_.") == "template" and place.format is not formats.OPENSPEC_SPEC:
         return None
     by_name = {path.removeprefix(folder).lower(): path for path in paths}
     leads = place.format.leads or [
@@ -161,15 +159,15 @@ def _single_files(tree: Tree, paths: list[str], place: _Place) -> Iterator[Candi
         row = place.format
         if row.proof is Proof.STATUS and re.match(r"(?:[a-z]+[-_])?adr[-_ ]?\d", name):
             row = formats.ADR
-        elif row is formats.NUMBERED and not names.is_numbered(name):
+        elif row is formats.NUMBERED and not names.is_numbered(name) and not name.startswith("adr-"):
+            continue
+        if names.is_template(name) and row is not formats.PLAN:  # A plan may be for an `email-template`
             continue
         if (
-            names.is_signpost(name)
-            or names.is_template(name)
-            or _is_no_log(folder, place._replace(format=row))
+            not names.is_signpost(name)
+            and not _is_no_log(folder, place._replace(format=row))
+            and tree.stat(path)
         ):
-            continue
-        if tree.stat(path):
             yield Candidate((path,), row, name, folder, governs=place.governs)
 
 

@@ -111,7 +111,8 @@ def _admitted(candidates: list[Candidate], readings: dict[str, Reading]) -> list
             return (
                 names.is_numbered(candidate.name) or facts.has_status or facts.has_decision or not facts.files
             )
-        if names.is_numbered(candidate.name):
+        is_folder = names.stem(candidate.path) != candidate.name
+        if names.is_numbered(candidate.name) and not is_folder:
             return 3 * with_status[candidate.folder] >= sizes[candidate.folder]
         return facts.has_status
 

@@ -1,6 +1,8 @@
 """The records of one working tree, as they stand now."""
 
 import contextlib
+import functools
+import json
 import posixpath
 import sqlite3
 from collections.abc import Callable, Container, Iterator, Mapping
@@ -152,6 +154,10 @@ class Library:
         """Return the record that a path, link, name or number such as `ADR-12` means in the file `source`."""
         return self.get(self._resolver.resolve(Reference(Relation.REPLACES, target, 0), source))
 
+    @functools.cached_property
+    def _resolver(self) -> Resolver:
+        return Resolver(self._index.members)
+
     def _load(self) -> None:
         """Use the cache on disk. If it is damaged, make it anew; if it cannot be written, work in memory."""
         file = cache.file_for(self.root)
@@ -178,7 +184,6 @@ class Library:
             db.close()
             raise
         self.db = db
-        self._resolver = Resolver(self._index.members)
         self._records = {record.path: record for record in self._linked_records()}
         self._owners = {file: record for record in self._records.values() for file in record.files}
         self._by_row = {row: self._records[path] for path, row in self._index.rows.items()}
@@ -235,8 +240,6 @@ def _package_glob(candidate: Candidate) -> tuple[str, ...]:
 
 def own_status(text: str, header: Mapping[str, Any] | None = None) -> Status:
     """Return the status that a text gives itself, such as a brain page's. `header` is its frontmatter."""
-    import json
-
     from gstack.records import reading
 
     data = json.dumps(dict(header), default=str, ensure_ascii=False) if header else ""

@@ -1,13 +1,14 @@
 """What a record says of others: that it replaces or amends them, or that they replace or amend it."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from gstack.records import fields, markup, targets
+from gstack.records import fields, markup, statuses, targets
 from gstack.records.fields import Field
 from gstack.records.outline import Block, Kind
-from gstack.records.record import Reference, Relation
+from gstack.records.record import Reference, Relation, Status
 from gstack.records.statuses import ADVERB, IS, NOUN, PARTLY
 from gstack.records.targets import Definitions
 
@@ -21,7 +22,8 @@ _VERBS = {
         r"|super[sc]ee?ded"
     ),
     Relation.AMENDED_BY: r"(?:amended|refined|updated|extended|modified|clarified|revised|narrowed) by",
-    Relation.REPLACES: r"super[sc]ee?des|replaces|obsoletes|deprecates|overrides|reverses|reverts|revokes",
+    Relation.REPLACES: r"super[sc]ee?des|replaces|obsoletes|deprecates|overrides|reverses|reverts|revokes"
+    r"|(?<=we )supersede",
     Relation.AMENDS: r"amends|refines|modifies|clarifies|revises|updates",
 }
 _KEYS = {
@@ -49,8 +51,8 @@ _ITSELF = re.compile(
 )
 _CONDITION = re.compile(r"\b(?:if|whether|when|once|unless|until|should|of|in)\s*$", re.I)
 _UNFILLED = re.compile(
-    r"\W*+(?:(?:n/?a|none|nothing|no|nil|null|false|tb[acd]|todo|not|if|optional|link|list|unknown)(?![\w/-])|$)"
-    r"|.*(?:xxx|nnn)|<(?!http).*>$|\{.*\}$",
+    r"\W*+(?:(?:n/?a|none|nothing|no|nil|null|false|tb[acd]|todo|not|if|optional|link|list|leave|empty)(?![\w/-])|$)"
+    r"|.*(?:xxx|nnn|if any|if applicable)|<(?!http).*>$|\{.*\}$",
     re.I,
 )
 _LINKS_SECTION = re.compile(
@@ -76,19 +78,53 @@ def find(blocks: list[Block], header: list[Field], text: str) -> list[Reference]
         elif field.key in fields.STATUS_KEYS or _LINKS_SECTION.fullmatch(field.key):
             found += _in_sentences(field.value, field.line, defined, _Where.STATUS)
 
-    head_length = len(fields.head(blocks))
-    in_links = False
-    for index, block in enumerate(blocks):
-        if block.kind is Kind.HEADING:
-            in_links = bool(_LINKS_SECTION.fullmatch(fields.key_of(block.text)))
-        elif block.kind in (Kind.PARAGRAPH, Kind.ITEM, Kind.HTML) and _QUICK_TEST.search(block.text.lower()):
-            where = _Where.HEAD_OR_LINKS if in_links or index < head_length else _Where.BODY
+    for block, where in _paragraphs(blocks):
+        if _QUICK_TEST.search(block.text.lower()):
             found += _in_sentences(block.text, block.line, defined, where)
+    if not any(reference.relation is Relation.REPLACED_BY for reference in found):
+        found += _pointers_onward(blocks, header, defined)
 
     distinct: dict[str, Reference] = {}
     for reference in found:
         distinct.setdefault(reference.target, reference)
     return list(distinct.values())[:MAX_REFERENCES]
+
+
+def _paragraphs(blocks: list[Block]) -> Iterator[tuple[Block, _Where]]:
+    """Return the running text. A paragraph that ends in a colon comes with the list that it announces."""
+    head_length = len(fields.head(blocks))
+    section = ""
+    for index, block in enumerate(blocks):
+        if block.kind is Kind.HEADING:
+            section = fields.key_of(block.text)
+        if block.kind not in (Kind.PARAGRAPH, Kind.ITEM, Kind.HTML):
+            continue
+        if block.text.rstrip("*_").endswith(":"):
+            items = itertools.takewhile(lambda each: each.kind is Kind.ITEM, blocks[index + 1 : index + 20])
+            block = block._replace(text="\n".join([block.text, *(item.text for item in items)]))
+        opens_decision = section in ("context", "decision") and blocks[index - 1].kind is Kind.HEADING
+        is_postscript = index == len(blocks) - 1 and block.kind is Kind.PARAGRAPH
+        is_notice = (opens_decision or is_postscript) and re.match(r"\W*Super[sc]e", block.text)
+        if index < head_length or _LINKS_SECTION.fullmatch(section) or is_notice:
+            yield block, _Where.HEAD_OR_LINKS
+        else:
+            yield block, _Where.BODY
+
+
+def _pointers_onward(blocks: list[Block], header: list[Field], defined: Definitions) -> Iterator[Reference]:
+    """Return the successor in a status or banner of the form "Superseded. See ADR-12"."""
+    texts = [
+        (field.value, field.line)
+        for field in header
+        if field.key in fields.STATUS_KEYS and statuses.of_field(field.value) is Status.SUPERSEDED
+    ]
+    for block in fields.head(blocks):
+        if block.quoted and statuses.of_banner(block.text, stands_out=True) is Status.SUPERSEDED:
+            texts.append((block.text, block.line))
+    for text, line in texts:
+        if pointer := re.search(r"\bsee\b|\breplaced\b(?=\s*\[)", text, re.I):
+            found, _ = targets.at_start(text[pointer.end() :], defined, bare_numbers=False)
+            yield from (Reference(Relation.REPLACED_BY, each.text, line, each.label) for each in found)
 
 
 def _relation_of_key(key: str) -> Relation | None:
@@ -124,7 +160,7 @@ def _in_sentences(text: str, line: int, defined: Definitions, where: _Where) -> 
         before = _last_sentence(text[max(0, verb.start() - 200) : verb.start()])
         if not _is_about_itself(before, verb[0], relation, where):
             continue
-        after = text[verb.end() : verb.end() + 1000].replace("\n", " ")
+        after = text[verb.end() : verb.end() + 1000]
         found, rest = targets.at_start(after, defined, bare_numbers=where is _Where.STATUS)
         around = f"{before[-30:]}{verb[0]}{after[:12]}"
         if re.search(PARTLY, around, re.I) or _ONLY_A_PART.match(rest):
@@ -142,11 +178,13 @@ def _last_sentence(text: str) -> str:
 
 def _is_about_itself(before: str, verb: str, relation: Relation, where: _Where) -> bool:
     """Return whether the words before a verb make the record its subject, and state a fact."""
+    if verb.lower() == "supersede":
+        return before.lower().strip() == "we"
     if subject := _ITSELF.search(before):
         if _CONDITION.search(before[: subject.start()]):
             return False
-        # In the body, "this was replaced by" speaks of whatever the last sentence named.
-        return bool(subject["noun"]) or where is not _Where.BODY or relation is not Relation.REPLACED_BY
-    if not _NO_SUBJECT.fullmatch(before):
+        # In prose, "this was replaced by" speaks of whatever the last sentence named.
+        return bool(subject["noun"]) or where is _Where.STATUS or relation is not Relation.REPLACED_BY
+    if not _NO_SUBJECT.fullmatch(before) or (verb.endswith("with") and where is not _Where.STATUS):
         return False
     return where is not _Where.BODY or bool(re.match("Amended|Refined|Super[sc]edes", verb))

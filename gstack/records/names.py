@@ -19,7 +19,7 @@ _SUPPORTING = re.compile(
     r"|fixtures|node_modules)/"
 )
 _NOT_A_RECORD = re.compile(
-    r"(?:readme|_?index)(?:[._-].*)?|agents|claude|gemini|contributing|changelog|licen[cs]e|summary|toc"
+    r"(?:readme|_?index)(?:[._-][a-z]{2}(?:[-_][a-z]{2})?)?|agents|claude|gemini|contributing|changelog|licen[cs]e|summary|toc"
     r"|_sidebar|glossary|code[-_]of[-_]conduct|owners|faq|overview|process|about"
 )
 _TEMPLATE_WORDS = re.compile(
@@ -95,10 +95,7 @@ def is_template(name: str) -> bool:
     """Return whether a stem is surely a template's. `0007-template` may be a record that kept the name."""
     if re.match(r"(?:[a-z]+[-_])?(?:n{3,}|x{3,}|y{4})(?:$|[-_.]|mm)", name):
         return True
-    number = number_in(name)
-    if number and number.value == 0:
-        return name.endswith("template") or suggests_template(name)
-    if number or _DATE.search(name):
+    if number_in(name) or _DATE.search(name):
         return False
     return suggests_template(name) or name.endswith(("-template", "_template", ".template"))
 

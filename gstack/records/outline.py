@@ -26,7 +26,7 @@ class Block(NamedTuple):
     kind: Kind
     line: int  # The first, from 1
     end: int  # The last
-    text: str  # As written, without comments or the marks of a heading, list or quote. One line for each line
+    text: str  # As written, without comments or the marks of a heading, list or quote
     level: int = 0  # Of a heading, from 1
     quoted: bool = False  # In a block quote, or a box such as `.. note::`
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from gstack import frontmatter
 from gstack.errors import GstackError
-from gstack.records import affects, dates, fields, formats, links, names, outline, standing, statuses, titles
+from gstack.records import affects, dates, fields, links, names, outline, standing, templates, titles
 from gstack.records.facts import Facts
 from gstack.records.fields import Field
 from gstack.records.finding import Candidate
@@ -34,7 +34,7 @@ def read(candidate: Candidate, text: str, data_text: str = "", design_text: str 
 
     written_title = titles.written(blocks, header)
     title, status_in_title = titles.without_status(titles.cleaned(written_title))
-    is_template = _is_template(candidate, title, header)
+    is_template = templates.is_template(candidate, title, header, text)
     if not title or titles.is_placeholder(title):
         title = titles.of_design(design_text) or titles.from_name(candidate.name)
 
@@ -53,9 +53,9 @@ def read(candidate: Candidate, text: str, data_text: str = "", design_text: str 
         feature=feature,
         skill=skill,
         verdict=verdict,
-        has_status=is_ours or standing.stated(header) is not Status.UNKNOWN or standing.is_merged_rfc(header),
+        has_status=is_ours or _has_status(candidate, header),
         has_decision=_has_decision(blocks, header),
-        is_template=is_template,
+        is_template=is_template and not is_ours,
     )
 
 
@@ -98,22 +98,17 @@ def _aliases(header: list[Field], text: str) -> tuple[str, ...]:
     return tuple(alias.lower() for alias in found if alias)
 
 
+def _has_status(candidate: Candidate, header: list[Field]) -> bool:
+    """Return whether the header has a decision's status. An article that is still a draft has none."""
+    stated = standing.stated(header)
+    is_article = any(field.key in ("category", "categories", "layout", "slug") for field in header)
+    if stated is Status.PROPOSED and is_article and names.date_in(candidate.name):
+        return False
+    return stated is not Status.UNKNOWN or standing.is_merged_rfc(header)
+
+
 def _has_decision(blocks: list[Block], header: list[Field]) -> bool:
     if any(field.key in ("status", "date", "deciders", "problemtype") for field in header):
         return True
     headings = [block.text for block in blocks if block.kind is Kind.HEADING and block.level > 1]
     return any(_DECISION_HEADING.fullmatch(fields.key_of(heading)) for heading in headings)
-
-
-def _is_template(candidate: Candidate, title: str, header: list[Field]) -> bool:
-    """Return whether the text is still to be filled in. One leftover of a template does not make it one."""
-    if candidate.format.name in (formats.PLAN.name, formats.TYPESCRIPT.name):
-        return False
-    number = names.number_in(candidate.name)
-    signs = (
-        titles.is_placeholder(title),
-        names.suggests_template(candidate.name),
-        any(statuses.is_menu(field.value) for field in header if field.key in fields.STATUS_KEYS),
-        number.value == 0 if number else not names.is_numbered(candidate.name),
-    )
-    return sum(signs) >= 2

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 
 from gstack.records.outline import Block, Kind
 
+MAX_ROW = 2000  # Characters
+
 _ADORNMENT = re.compile(r"([=\-~^\"'`#*+:._])\1{2,}\s*")
 _TABLE_RULE = re.compile(r"\s*(?:\+[-=+]+\+|=+(?: +=+)+)\s*")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)]|#\.)\s+")
@@ -59,6 +61,8 @@ class _Splitter:
             return [], end
         if match[1] in _CODE:
             return [self._block(Kind.CODE, start, end)], end
+        if match[1] == "list-table":
+            return self._list_table(start, end), end
         if not match[1].endswith("table"):
             self._box_end = max(self._box_end, end)
         if match[1] == "superseded":  # The banner of Python's PEPs
@@ -94,6 +98,16 @@ class _Splitter:
                 cells = line if line.startswith("|") else re.sub(r"\s{2,}", " | ", line)
                 rows.append(Block(Kind.ROW, end, end, cells))
         return rows, end
+
+    def _list_table(self, start: int, end: int) -> list[Block]:
+        rows: list[Block] = []
+        for number, line in enumerate(self._lines[start:end], start + 1):
+            if first_cell := re.match(r"\s*[*-] +-(.*)", line):
+                rows.append(Block(Kind.ROW, number, number, first_cell[1].strip()))
+            elif rows and line.strip():
+                more = re.sub(r"^-( |$)", "| ", line.strip())
+                rows[-1] = rows[-1]._replace(end=number, text=f"{rows[-1].text[:MAX_ROW]} {more}")
+        return rows
 
     def _end_of_indented(self, start: int) -> int:
         """Return the index after the last line that is indented under this one."""

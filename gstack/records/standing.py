@@ -35,7 +35,10 @@ def of(
     in_title: Status,
 ) -> Status:
     """Return the record's own status. An ending counts wherever it shows, since the old word is often left."""
-    signs = [stated(header), in_title, *_in_banners(blocks), *_in_other_fields(header), _by_place(candidate)]
+    said = stated(header)
+    if said is Status.UNKNOWN and (verdict := fields.value(header, "verdict")):
+        said = statuses.of_verdict(verdict)
+    signs = [said, in_title, *_in_banners(blocks), *_in_other_fields(header), _by_place(candidate)]
     if any(reference.relation is Relation.REPLACED_BY for reference in references):
         signs.append(Status.SUPERSEDED)
     status = _weightiest(signs)
@@ -43,8 +46,6 @@ def of(
         return candidate.format.status
     if status is not Status.UNKNOWN:
         return status
-    if verdict := fields.value(header, "verdict"):
-        return statuses.of_verdict(verdict)
     if is_merged_rfc(header) and not fields.value(header, "status"):
         return Status.ACCEPTED
     return candidate.format.status
@@ -68,7 +69,7 @@ def _in_banners(blocks: list[Block]) -> list[Status]:
         is_title = block.kind is Kind.HEADING and block.level == 1
         may_be_banner = block.kind in (Kind.PARAGRAPH, Kind.HTML, Kind.HEADING) and not is_title
         if block.quoted or (may_be_banner and not _SUCCESSOR_FIELD.match(block.text)):
-            found.append(statuses.of_banner(block.text))
+            found.append(statuses.of_banner(block.text, stands_out=block.quoted))
     return found
 
 

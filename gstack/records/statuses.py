@@ -13,7 +13,8 @@ _WORDS = {
     Status.RETIRED: (
         r"deprecated|depreciated|reverted|reversed|withdrawn|obsoleted?|retired|abandoned|cancell?ed|revoked"
         r"|rescinded|retracted|discontinued|dropped|removed|outdated|out of date|stale|expired|defunct|dead"
-        r"|sunset(?:ted)?|decommissioned|rolled back|no longer \w+"
+        r"|sunset(?:ted)?|decommissioned|rolled back"
+        r"|no longer (?:valid|appl\w+|relevant|in \w+|used|active|current|followed|needed|accurate|holds|stands)"
         r"|obsol[èe]te|obsolet[oa]|veraltet|廃止|已废弃"
     ),
     Status.REJECTED: (
@@ -24,14 +25,14 @@ _WORDS = {
     Status.PROPOSED: (
         r"proposed|proposal|proposing|draft(?:ed|ing)?|pending|(?:in |under |ready for |needs )?review(?:ing)?"
         r"|provisional|deferred|postponed|on hold|(?:in |under |pre)?discussion|ideation|idea|rfc|open|wip"
-        r"|under consideration|work in progress|submitted|awaiting|last call|planned|planning|stagnant"
+        r"|(?:in|under) consideration|work in progress|submitted|awaiting|last call|planned|planning|stagnant"
         r"|not (?:started|implemented|decided)|not yet \w+|undecided"
         r"|propos[ée]+|propuest[oa]|propost[oa]|vorgeschlagen|entwurf|提案中?"
     ),
     Status.ACCEPTED: (
         r"accepted|approved|final(?:i[sz]ed)?|implementable|implemented|implementing|completed?|landed|shipped"
         r"|active|adopted|agreed|decided|done|ratified|merged|released|promoted|committed|living|amended"
-        r"|in (?:effect|force|use)"
+        r"|stable|recommended|in (?:effect|force|use)"
         r"|accept[ée]+|aceptad[oa]|aceit[oa]|akzeptiert|angenommen|принято?|承認済?み?|採用|已接受"
     ),
 }
@@ -43,16 +44,18 @@ NOUN = (
     r"(?:architectur(?:e|al) )?(?:adr|decision(?: record)?|record|document|doc|rfc|rfd|[a-z]{1,2}[ei]p|proposal|plan"
     r"|design(?: doc(?:ument)?)?|spec(?:ification)?|page|enhancement)"
 )
-THIS = rf"(?:this(?: {NOUN})?|the (?:decision|adr|proposal)(?: (?:in|of|from) this {NOUN})?|it)"
+THIS = rf"(?:this(?: {NOUN})?|decision|the (?:decision|adr|proposal)(?: (?:in|of|from) this {NOUN})?|it)"
 IS = r"(?:is|was|has been|has since been|has now been|is now|has become)"
 ADVERB = (
     r"(?:now|later|since|subsequently|currently|fully|entirely|effectively|formally|considered|then|also)"
 )
 PARTLY = r"(?:partly|partially|in parts?|mostly|largely|somewhat)"
 _LEAD_IN = rf"(?:(?:status|note|update|warning|important|caution)\W+)*(?:{THIS} (?:{IS} )?)?(?:{ADVERB} )*+"
-_BREAKS = r"\n|[.;,:|(/→>]\s*|\s[-–—]\s|\s(?:but|and|then)\s"
+_CLAUSE_BREAK = r"[;,:|(/→>]|\s[-–—]\s|\s(?:but|and|then)\s"
 # What may follow a status word that is not the field's first: "rejected in May", not "rejected options".
 _ENDS_THERE = r"\s*(?:$|[^\w\s]|\d|(?:by|on|in|as|at|since|with|after|due|because|for|from|see|per|adr)\b)"
+_BANNER_OPENING = r"^(?:\W|\d|ℹ|(?:note|update|warning|important|caution|notice|edit)\b)+"
+_BANNER_WORD = r"super|replaced|deprecated|obsolete|withdrawn|rejected|abandoned|reverted|retired|outdated"
 
 _VERDICTS = {
     "drop": Status.REJECTED,
@@ -62,39 +65,59 @@ _VERDICTS = {
 
 def of_field(value: str) -> Status:
     """Return what a status field says. Of several statuses, the latest in a record's life counts."""
-    value = _chosen(markup.without_struck(value))
-    if is_menu(value):
-        return Status.UNKNOWN
-    found = set()
-    for clause in re.split(_BREAKS, _unwrapped(value)):
-        words = _without_ornament(clause)
-        if re.match(rf"{_LEAD_IN}(?:{PARTLY} (?:super|replaced|dep|imp)|super\w+ {PARTLY})", words):
-            found.add(Status.ACCEPTED)
-        elif match := re.match(rf"{_LEAD_IN}(?:{_ANY})(?![a-z])", words):
-            status = Status[str(match.lastgroup)]
-            if not found or re.match(_ENDS_THERE, words[match.end() :]):
-                found.add(status)
+    found: set[Status] = set()
+    for sentence in _sentences(value):
+        if not _offers_choices(sentence):
+            found |= _of_sentence(sentence, is_first=not found)
     return next((status for status in _RANK if status in found), Status.UNKNOWN)
 
 
 def is_menu(value: str) -> bool:
-    """Return whether a field still lists the statuses to choose from, as a template's does."""
-    for line in _chosen(markup.without_struck(value)).split("\n\n"):
-        line = markup.plain(line).lower().strip()
-        choices = [_without_ornament(choice) for choice in re.split(r"[|/,]| or ", line)]
-        offered = {
-            match.lastgroup for choice in choices if (match := re.fullmatch(_ANY, choice.strip(" ]}>).")))
-        }
-        if line:
-            return len(offered) >= 3 or (len(offered) == 2 and len(choices) > 2 and line[0] in "[{<")
-    return False
+    """Return whether a field only lists the statuses to choose from, as a template's does."""
+    return any(map(_offers_choices, _sentences(value))) and of_field(value) is Status.UNKNOWN
+
+
+def _sentences(value: str) -> list[str]:
+    return re.split(
+        r"\n|\.\s|\((?=[^()]*[,|/][^()]*[,|/])", _unwrapped(_chosen(markup.without_struck(value)))
+    )
+
+
+def _offers_choices(sentence: str) -> bool:
+    choices = [_without_ornament(choice).strip(" ]}>).?") for choice in re.split(r"[|/,]| or ", sentence)]
+    offered = {
+        match.lastgroup for choice in choices if (match := re.fullmatch(f"(?:{_ANY})(?: by.*)?", choice))
+    }
+    return len(offered) >= 3 or (
+        len(offered) == 2 and len(choices) > 2 and sentence.startswith(("[", "{", "<"))
+    )
+
+
+def _of_sentence(sentence: str, is_first: bool) -> set[Status]:
+    """Return the statuses that a sentence's clauses open with. Prose that opens with none has none."""
+    found = set()
+    for clause in re.split(_CLAUSE_BREAK, sentence):
+        words = _without_ornament(clause)
+        match = re.match(rf"{_LEAD_IN}(?:{_ANY})(?![a-z])", words)
+        if re.match(rf"{_LEAD_IN}(?:{PARTLY} (?:{_ANY})|(?:super\w+|replaced) {PARTLY})", words):
+            found.add(Status.ACCEPTED)
+        elif match and ((is_first and not found) or re.match(_ENDS_THERE, words[match.end() :])):
+            found.add(Status[str(match.lastgroup)])
+        elif not found and len(words.split()) > 4:
+            break
+    return found
 
 
 def _chosen(value: str) -> str:
     """Return the choice that was made from a list of statuses, by a tick or in bold, or else all of it."""
     value = re.sub(r"\[ \][^\n\[]*", "", value)
     bold = re.findall(r"\*\*([^*]+)\*\*", value)
-    if len(bold) == 1 and re.search(r"\w \| \w|\w / \w", value) and re.match(_ANY, bold[0].lower()):
+    if (
+        len(bold) == 1
+        and re.search(r"[\w*] [|/] [\w*]", value)
+        and ":" not in value
+        and re.match(_ANY, bold[0].lower())
+    ):
         return str(bold[0])
     return re.sub(r"\[[xX]\]", "\n", value)
 
@@ -118,18 +141,20 @@ def _without_ornament(clause: str) -> str:
     return re.sub(r"^(?::\w+:|[\W\d_]|ℹ)+", "", clause).replace("_", " ").replace("-", " ").strip()
 
 
-def of_banner(text: str) -> Status:
-    """Return the ending that a paragraph at the top announces, such as "This ADR is deprecated"."""
-    words = markup.plain(
-        re.sub(r"\[![A-Z]+\]|^!!! \w+|^:::\w+", "", markup.without_struck(text[:600]))
-    ).lower()
-    for place, sentence in enumerate(re.split(r"(?<=[.!]) ", words)[:3]):
-        sentence = re.sub(
-            r"^(?:\W|\d|ℹ|(?:note|update|warning|important|caution|notice|edit)\b)+", "", sentence
-        )
-        said = re.match(rf"this(?: {NOUN})? {IS} (?:{ADVERB} )*+(?:{_ANY})\b(?! {PARTLY})", sentence)
-        if not said and place == 0:
-            said = re.match(rf"(?:{_ANY})(?=\s*(?:$|[:.!(,–—]|- |\d|(?:by|on|in favou?r|as of)\b))", sentence)
+def of_banner(text: str, stands_out: bool) -> Status:
+    """Return the ending that a paragraph at the top announces, such as "This ADR is deprecated".
+
+    "Rejected: Redis" is about Redis. With a colon, a bare word counts only in a box, or in capitals.
+    """
+    words = markup.plain(re.sub(r"\[![A-Z]+\]|^!!! \w+|^:::\w+", "", markup.without_struck(text[:600])))
+    colon = ":" if stands_out or re.match(r"\W*[A-Z]{5}|\W*\w+: [Tt]his", words) else ""
+    for place, sentence in enumerate(re.split(r"(?<=[.!]) ", words.lower())[:3]):
+        sentence = re.sub(_BANNER_OPENING, "", sentence)
+        noun = f"(?: {NOUN})" + ("?" if place == 0 else "")
+        said = re.match(rf"this{noun} {IS} (?:{ADVERB} )*+(?:{_ANY})\b(?! {PARTLY})", sentence)
+        if not said and place == 0 and re.match(_BANNER_WORD, sentence):
+            ending = rf"\s*(?:$|[{colon}.!(,–—]|- |\d|(?:by|on|in favou?r|as of)\b)"
+            said = re.match(f"(?:{_ANY})(?={ending})", sentence)
         if said and (status := Status[str(said.lastgroup)]).dead:
             return status
     return Status.UNKNOWN
@@ -146,4 +171,5 @@ def of_verdict(verdict: str) -> Status:
     for words, status in _VERDICTS.items():
         if re.match(rf"{words}\b", _without_ornament(verdict.lower())):
             return status
-    return Status.ACCEPTED
+    status = of_field(verdict)
+    return status if status.dead else Status.ACCEPTED

@@ -9,9 +9,10 @@ from urllib.parse import unquote
 from gstack.records import names
 from gstack.records.facts import Facts
 from gstack.records.finding import Candidate
+from gstack.records.formats import Proof
 from gstack.records.record import Reference, Relation, Status
 
-_ANY_RECORD = ("", "adr", "decision", "dr", "proposal")  # Prefixes of a number that suit every log
+_ANY_RECORD = ("", "adr", "dr")  # Prefixes of a number that suit every log
 
 
 class Resolver:
@@ -25,7 +26,7 @@ class Resolver:
             self._owners |= dict.fromkeys(candidate.files, candidate.path)
             if names.stem(candidate.path) != candidate.name:
                 self._owners[posixpath.dirname(candidate.path)] = candidate.path
-            unnumbered = re.sub(r"^(?:[a-z]+[-_])?[\d_-]+[-_]", "", candidate.name)
+            unnumbered = _without_number(candidate.name)
             shortened = re.sub(r"-(?:plan|design|requirements)$", "", candidate.name)
             for name in {
                 _key(name) for name in (candidate.name, unnumbered, shortened, facts.title, *facts.aliases)
@@ -41,7 +42,9 @@ class Resolver:
             return self._owners[reference.target]
         target = unquote(re.sub(r"(?<=\S)(?<! )[#?](?!\d+$).*", "", reference.target)).rstrip("/")
         if re.search(r"/(?:issues|pull|pulls|merge_requests|discussions)/\d+", target):
-            return self._named(reference.label, source) if re.match(r"(?i)adr|rfc", reference.label) else ""
+            target = reference.label if re.match(r"(?i)adr|rfc", reference.label) else ""
+        if not target:
+            return ""
         for path in (posixpath.join(posixpath.dirname(source), target), target.lstrip("/")):
             if owner := self._owners.get(posixpath.normpath(path)):
                 return owner
@@ -51,31 +54,51 @@ class Resolver:
             parts.pop()
         name = re.sub(r"\.html?$", "", names.stem(parts[-1]))
         is_path = len(parts) > 1 or target.lower().endswith(names.TEXT_SUFFIXES)
+        label = reference.label
+        # A link to a file that was renamed may be followed by its number. A path that was mistyped in a
+        # field may not, and nor may an address, since other repositories use the same numbers.
+        needs_words = bool(_words(name)) and is_path and ("://" in target or not label)
         return (
-            self._named(name, source, reference.label, is_path)
-            or self._named(reference.label, source)
-            or self._named(target if " " in target else "", source)
+            self._called(name, source)
+            or self._called(_without_number(name), source)
+            or self._numbered(name, source, f"{name} {label}", needs_words)
+            or self._called(_without_number(label), source)
+            or self._numbered(label, source, f"{name} {label}", needs_words)
+            or self._called(target, source)
         )
 
-    def _named(self, name: str, source: str, label: str = "", is_path: bool = False) -> str:
-        """Return the record that a file name, slug, id, title or number means."""
-        name = re.sub(r"^[\w-]+:(?=\w)", "", name.lower())  # adrkit's `log:0004`
-        number = names.number_in(re.sub(r"\s*#|:", " ", name).strip()) if not name.startswith("#") else None
-        if number is None and (match := re.match(r"(decision|proposal) #?(\d+)|#(0\d+)", name)):
-            number = names.Number("", int(match[2] or match[3]))
-        found = self._by_name.get(_key(name), [])
-        if number is None or (found and re.search(r"\d\W+[^\W\d]", name)):
-            return _only(_nearest(found, source))
+    def _called(self, name: str, source: str) -> str:
+        """Return the record whose file name, slug, id or title this is. A bare number is no name."""
+        found = self._by_name.get(_key(re.sub(r"^[\w-]+:(?=\w)", "", name)), [])  # adrkit writes `log:id`
+        if _number_in(name) and not _words(name):
+            found = _in_same_log(found, source)
+        return _only(_nearest(found, source))
 
-        numbered = [other for other in self._by_number.get(number.value, []) if _suits(number.prefix, other)]
-        if number.prefix in _ANY_RECORD and _log_of(source):
-            numbered = _in_same_log(numbered, source)
-        numbered = _nearest(numbered or found, source)
-        words = _words(f"{name} {label}") - _words(number.prefix)
-        if len(numbered) > 1 or (is_path and _words(name) - _words(number.prefix)):
-            # A number that repeats, or a link to a file that was renamed, needs its words to agree too.
-            numbered = [other for other in numbered if words & _words(other.name)]
-        return _only(numbered)
+    def _numbered(self, name: str, source: str, words: str, needs_words: bool) -> str:
+        """Return the record with this number. Where the number repeats, the words around it must agree too."""
+        number = _number_in(name)
+        if number is None:
+            return ""
+        found = [other for other in self._by_number.get(number.value, []) if _suits(number.prefix, other)]
+        if number.prefix in _ANY_RECORD:
+            found = _in_same_log(found, source)
+        if number.prefix == "adr":
+            found = [other for other in found if other.format.proof is not Proof.PLACE] or found
+        found = _nearest(found, source)
+        if len(found) > 1 or needs_words:
+            found = [other for other in found if (_words(words) - _words(number.prefix)) & _words(other.name)]
+        return _only(found)
+
+
+def _number_in(name: str) -> names.Number | None:
+    name = re.sub(r"^[\w-]+:(?=\d)|^(?:decision|proposal) #?|^#(?=0)", "", name.lower())
+    if name.startswith("#"):  # An issue or a pull request
+        return None
+    return names.number_in(re.sub(r"\s*#|:", " ", name).strip())
+
+
+def _without_number(name: str) -> str:
+    return re.sub(r"^(?:[A-Za-z]{2,5}[-_ ]?)?#?\d[\d_-]*[-_.: ]+", "", name)
 
 
 def _key(name: str) -> str:
@@ -106,7 +129,7 @@ def _log_of(path: str) -> str:
 
 def _in_same_log(candidates: list[Candidate], source: str) -> list[Candidate]:
     """Return those in the source's folder, or a folder beside, above or below it. Numbers are a log's own."""
-    parent = posixpath.dirname(_log_of(source).rstrip("/"))
+    parent = posixpath.dirname(_log_of(source).rstrip("/"))  # Empty for a file that is in no log
     return [
         other for other in candidates if other.folder.startswith(parent) or source.startswith(other.folder)
     ]

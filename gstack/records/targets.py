@@ -28,9 +28,9 @@ _TARGET = re.compile(
 _NUMBER = re.compile(r"\d{1,5}(?![\w/-])(?! (?i:jan|feb|ma[ry]|apr|ju|aug|sep|oct|nov|dec))")
 # Words that may stand between a verb and its target.
 _FILLER = re.compile(
-    r"(?:[\s:*_,&(\"“–—-]|(?:and|the|our|both|by|see|in|of|from|previous|earlier|original|older|old|newer|new"
-    rf"|made|recorded|described|{PARTLY}"
-    r"|(?:decision|adr|rfc|record|proposal|plan|design|document)s?(?![-_ ]?#?\d))\b)*+",
+    r"(?:[\s*_,&(\"“–—-]|:(?!\w+:`)|(?:and|the|our|both|by|see|in|of|from|previous|earlier|original|older|old|newer|new"
+    rf"|made|recorded|those|that|described|{PARTLY}"
+    r"|(?:decision|adr|rfc|record|proposal|plan|design|document)(?:s|(?![-_ ]?#?\d)))\b)*+",
     re.I,
 )
 _NAME_OR_PATH = re.compile(r"[^\s\[\]<>]+|[\w.-]+/[^()\[\]<>]+\.(?:md|rst)")
@@ -63,11 +63,15 @@ def of_field(line: str, defined: Definitions) -> list[Target]:
 
 def at_start(text: str, defined: Definitions, bare_numbers: bool) -> tuple[list[Target], str]:
     """Return the list of targets that a text opens with, and the text that follows it."""
+    is_column = bool(re.match(r"[*_ ]*:[*_ ]*\n", text))  # A colon, and then one target a line
+    separator = r"[ *_)]*(?:\s*(?:,|and\b|&)" + (r"|\n)" if is_column else ")")
+    bare_numbers = bare_numbers or bool(re.match(r"[\w\s]{0,30}(?:ADR|RFC)s \d", text))
     found: list[Target] = []
-    while not found or re.match(r"[\s*_)]*(?:,|and\b|&)", text):
+    while not found or re.match(separator, text):
         filler = _FILLER.match(text)
         rest = text[filler.end() :] if filler else text
-        if match := _TARGET.match(rest):
+        match = _TARGET.match(rest)
+        if match and not _is_code(match):
             found.append(_target_of(match, defined))
         elif bare_numbers and (match := _NUMBER.match(rest)):
             found.append(Target(match[0]))
@@ -75,6 +79,11 @@ def at_start(text: str, defined: Definitions, bare_numbers: bool) -> tuple[list[
             break
         text = rest[match.end() :]
     return found, text
+
+
+def _is_code(match: re.Match[str]) -> bool:
+    """Return whether words in backticks name something in the code, and not a record."""
+    return bool(match["quoted"]) and not re.search(r"\d\d|\.md|\.rst|`_", match[0])
 
 
 def _target_of(match: re.Match[str], defined: Definitions) -> Target:

@@ -1,0 +1,231 @@
+"""Which files are records, and that nothing outside the tree is read."""
+
+import os
+
+import pytest
+
+from gstack import config
+from gstack.errors import GstackError
+from gstack.records import finding, index, tree
+
+PLAIN = "# Use a queue\n\nOrders are lost.\n"
+QUEUE = "docs/adr/0001-queue.md"
+
+
+@pytest.mark.parametrize(
+    ("path", "format_name", "status"),
+    [
+        ("doc/adr/0000-use-records.md", "adr", "unknown"),
+        ("services/orders/docs/decisions/tests/0001-queue.rst", "adr", "unknown"),
+        ("Architecture-Decision-Records/0004-use-issue-template.md", "adr", "unknown"),
+        ("docs/adr/0003-queue/README.md", "adr", "unknown"),
+        ("docs/architecture/adr-003-queue.md", "adr", "unknown"),
+        ("openspec/changes/add-queue/proposal.md", "openspec", "proposed"),
+        ("openspec/changes/archive/2024-03-09-add-queue/proposal.md", "openspec", "accepted"),
+        ("openspec/specs/templates/spec.md", "openspec", "accepted"),
+        ("specs/001-queue/spec.md", "spec-kit", "unknown"),
+        (".specify/memory/constitution.md", "spec-kit", "accepted"),
+        (".kiro/specs/queue/requirements.md", "kiro", "unknown"),
+        (".cursor/plans/queue_0a1b2c3d.plan.md", "cursor", "unknown"),
+        ("docs/superpowers/specs/2024-03-09-queue-design.md", "superpowers", "unknown"),
+        ("docs/brainstorms/2024-03-09-queue.md", "compound-engineering", "unknown"),
+        ("docs/plans/index-of-email-template.md", "plan", "unknown"),
+        ("docs/plans/done/queue.md", "plan", "accepted"),
+    ],
+)
+def test_known_places(repo, path, format_name, status):
+    repo.write(path, PLAIN)
+    record = repo.records()[path]
+    assert record.format == format_name
+    assert record.status == status
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "docs/adr/README.md",
+        "docs/adr/template.md",
+        "docs/adr/0000-Template.md",
+        "docs/adr/adr-template-minimal.md",
+        "docs/adr/NNNN-title.md",
+        "docs/adr/templates/0001-short.md",
+        "node_modules/left-pad/docs/adr/0001-pad.md",
+        "tests/fixtures/docs/adr/0001-queue.md",
+        "blog/2024-03-09-queues.md",
+        "db/migrations/0001-orders.md",
+        "docs/upgrade-to-python-3.md",
+        "openspec/changes/ORDER.md",
+    ],
+)
+def test_what_is_no_record_even_with_a_status(repo, path):
+    repo.adr(path, title="Template")
+    assert repo.records() == {}
+
+
+def test_a_record_may_keep_its_templates_name(repo):
+    path = repo.adr("docs/adr/0000-adr-template.md", title="Record our decisions")
+    assert list(repo.records()) == [path]
+
+
+def test_a_guide_in_a_log_is_no_record(repo):
+    repo.write("docs/adr/onboarding.md", PLAIN)
+    named = repo.adr("docs/adr/use-a-queue.md")
+    assert list(repo.records()) == [named]
+
+
+def test_any_folder_of_numbered_files_with_a_status_counts(repo):
+    log = [repo.adr("choices/001-queue.md"), repo.write("choices/002-log.md", PLAIN)]
+    repo.write("chapters/001-start.md", PLAIN)
+    repo.write("content/2024-03-09-hello.md", "Title: Hello\nCategory: news\nStatus: draft\n")
+    assert list(repo.records()) == log
+
+
+def test_a_folder_is_one_record(repo):
+    part = repo.write("openspec/changes/add-queue/specs/orders/spec.md", PLAIN)
+    lead = repo.write("openspec/changes/add-queue/proposal.md", "## Why\n\nOrders are lost.\n")
+    repo.write("openspec/changes/add-queue/.openspec.yaml", "created: 2024-03-09\n")
+    with repo.open() as library:
+        (record,) = library.all()
+        assert library.owner_of(part) is record
+        assert library.text_of(part) == PLAIN
+    assert record.files == (lead, part)
+    assert record.title == "add-queue"
+    assert record.date == "2024-03-09"
+
+
+def test_a_log4brains_package_governs_its_folder(repo):
+    repo.write(
+        ".log4brains.yml",
+        "project:\n  adrFolder: ./why\n  packages:\n  - {path: ./web, adrFolder: web/why}\n",
+    )
+    path = repo.write("web/why/20240309-queue.md", PLAIN)
+    assert repo.records()[path].affects == ("web/**",)
+
+
+@pytest.mark.parametrize("place", ["repo", "folder"])
+def test_ignored_files_count_only_in_the_users_plans_dir(request, place):
+    project = request.getfixturevalue(place)
+    config.put("plans_dir", "mine")
+    project.write(".gitignore", "mine/\ntheirs/\ndocs/\n")
+    project.write(".gstack.yaml", "plans_dir: theirs\nrecords: ['docs/**']\n")
+    for path in ("mine/queue.md", "theirs/queue.md", QUEUE):
+        project.write(path, PLAIN)
+    assert list(project.records()) == ["mine/queue.md"]
+
+
+def test_a_repository_can_list_and_exclude_records(repo):
+    repo.write(".gstack.yaml", "records: [notes/]\nrecords_exclude: ['notes/old-*']\n")
+    for path in ("notes/queue.md", "notes/old-cron.md", "notes/README.md"):
+        repo.write(path, PLAIN)
+    assert list(repo.records()) == ["notes/queue.md"]
+
+
+def test_links_and_special_files_are_not_read(repo, home, at):
+    at(home / "outside").adr("0001-secret.md")
+    at(home / "outside").adr("plans/secret.md")
+    repo.adr(QUEUE)
+    repo.adr("lib/adr/0001-secret.md")
+    repo.adr("docs/adr/0003-pipe.md")
+    repo.commit()
+    (repo.root / "lib/adr").rename(home / "moved")
+    (repo.root / "lib/adr").symlink_to(home / "outside")
+    (repo.root / "docs/plans").symlink_to(home / "outside/plans")
+    (repo.root / "docs/adr/0002-link.md").symlink_to(home / "outside/0001-secret.md")
+    (repo.root / "docs/adr/0003-pipe.md").unlink()
+    os.mkfifo(repo.root / "docs/adr/0003-pipe.md")
+    repo.write(".adr-dir", "../outside\n")
+    assert list(repo.records()) == [QUEUE]
+    assert set(repo.problems()) == {".adr-dir", "docs/adr/0002-link.md", "docs/adr/0003-pipe.md"}
+
+
+def test_a_folder_named_tilde_is_not_the_home(repo, home, at):
+    at(home).adr(QUEUE, body="Buy Zanzibar.")
+    repo.adr(f"~/{QUEUE}")
+    assert repo.found("zanzibar") == []
+
+
+def test_only_records_files_can_be_fetched(repo):
+    repo.write("secrets.md", PLAIN)
+    with repo.open() as library, pytest.raises(GstackError, match="not a record's file"):
+        library.text_of("secrets.md")
+
+
+@pytest.mark.parametrize("place", ["repo", "folder"])
+def test_another_repository_inside_this_one_is_left_alone(request, at, place):
+    project = request.getfixturevalue(place)
+    inner = at(project.root / "inner")
+    inner.adr(QUEUE)
+    inner.git("init", "-q")
+    assert project.records() == {}
+
+
+def test_a_home_folder_is_not_crawled(home, at):
+    at(home).adr(f"project/{QUEUE}")
+    plan = at(home).write("docs/plans/queue.md", PLAIN)
+    assert list(at(home).records()) == [plan]
+
+
+def test_records_are_found_when_git_fails(repo):
+    repo.adr(QUEUE)
+    (repo.root / ".git/index").write_text("damaged")
+    assert list(repo.records()) == [QUEUE]
+    assert "git could not list" in repo.problems()[".git"]
+
+
+def test_an_unreadable_record_is_named_and_costs_no_other(repo):
+    repo.adr(QUEUE)
+    binary = repo.write("docs/adr/0002-binary.md", b"\0\1\2\3" * 50)
+    huge = repo.write("docs/adr/0003-huge.md", "word " * 200_001)
+    assert list(repo.records()) == [QUEUE]
+    assert "binary" in repo.problems()[binary]
+    assert "limit of 1,000,000 bytes" in repo.problems()[huge]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_record_saved_on_windows_reads_the_same(repo, encoding):
+    repo.write(QUEUE, "# Café für Gäste\r\n\r\nStatus: Rejected\r\n".encode(encoding))
+    record = repo.records()[QUEUE]
+    assert record.title == "Café für Gäste"
+    assert record.status == "rejected"
+
+
+@pytest.mark.parametrize(("module", "limit"), [(index, "MAX_RECORDS"), (finding, "MAX_CANDIDATES")])
+def test_a_limit_on_records_is_reported(repo, monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 2)
+    for number in range(1, 4):
+        repo.adr(f"docs/adr/000{number}-queue.md")
+    with repo.open() as library:
+        assert len(library.all()) == 2
+        assert "Only 2 of 3" in library.limits_hit[0]
+
+
+def test_a_walk_is_bounded(folder, monkeypatch):
+    monkeypatch.setattr(tree, "MAX_WALKED", 2)
+    folder.adr(QUEUE)
+    with folder.open() as library:
+        assert library.all() == []
+        assert "stopped after 2 files" in library.limits_hit[0]
+
+
+def test_an_undated_record_has_the_day_of_its_first_commit(repo):
+    repo.adr("docs/adr/0001-first-name.md")
+    assert repo.records()["docs/adr/0001-first-name.md"].date == ""
+    repo.commit("2021-05-06")
+    repo.git("mv", "docs/adr/0001-first-name.md", QUEUE)
+    repo.commit("2022-01-01")
+    repo.adr(QUEUE, "Deprecated")
+    repo.commit("2023-01-01")
+    assert repo.records()[QUEUE].date == "2021-05-06"
+    assert repo.records()[QUEUE].tracked
+
+
+def test_a_shallow_clone_invents_no_date(repo, home, at):
+    repo.adr(QUEUE)
+    repo.commit("2021-05-06")
+    repo.write("other.txt", "later")
+    repo.commit("2023-01-01")
+    repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), home / "clone")
+    clone = at(home / "clone")
+    assert clone.records()[QUEUE].date == ""
+    clone.git("fetch", "-q", "--unshallow")
+    assert clone.records()[QUEUE].date == "2021-05-06"

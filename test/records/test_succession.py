@@ -1,0 +1,142 @@
+"""Which record ends or amends which, from either one's words."""
+
+import pytest
+
+from gstack.records.record import Relation
+
+OLD = "docs/adr/0001-use-cron.md"
+NEW = "docs/adr/0002-use-a-queue.md"
+THIRD = "docs/adr/0003-use-a-log.md"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Superseded by [2. Use a queue](0002-use-a-queue.md)",
+        "⌛️ Superseded [0002](0002-use-a-queue.md)",
+        "Accepted\n\nSuperceded by ADR-2",
+        "Superseded by 2",
+        "Superseded. See [the new one](/adr/0002-use-a-queue.html#decision).",
+        "Replaced by https://example.com/acme/api/blob/main/docs/adr/0002-use-a-queue.md",
+        "Superseded by [ADR 2](0002-its-name-before-a-rename.md)",
+        "Superseded by [ADR 3](0003-use-a-queue.md)",
+        "Superseded by [the queue][new]\n\n[new]: ./0002-use-a-queue.md",
+    ],
+)
+def test_the_old_record_names_its_successor(repo, words):
+    repo.adr(OLD, words, title="Use cron")
+    repo.adr(NEW)
+    repo.adr(THIRD, title="Use a log")
+    old = repo.records()[OLD]
+    assert old.status == "superseded"
+    assert old.superseded_by == (NEW,)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '---\nsupersedes: ["0001"]\n---\n# Queue\n',
+        f"# Queue\n\n- Verdict: ready · Replaces: {OLD}\n",
+        "# Queue\n\n| | |\n|-|-|\n| Supersedes | Use cron |\n",
+        "# Queue\n\n## Status\n\nAccepted\n\nSupersedes:\n\n- [ADR 9](0009-gone.md)\n- [ADR 1](0001-use-cron.md)\n",
+        "# Queue\n\n## Context\n\nText.\n\n## Links\n\n- Supersedes [cron](0001-use-cron.md)\n",
+        "# Queue\n\n## Context\n\nOrders are lost. This ADR replaces the decision in\nADR-0001.\n",
+        "# Queue\n\n## Decision\n\nIt is late. This decision supersedes ADRs 9 and 1.\n",
+    ],
+)
+def test_only_the_successor_says_so(repo, text):
+    repo.adr(OLD, title="Use cron")
+    repo.write(NEW, text)
+    old = repo.records()[OLD]
+    assert old.status == "superseded"
+    assert old.superseded_by == (NEW,)
+
+
+@pytest.mark.parametrize(
+    ("old_words", "new_words"),
+    [
+        ("> **Amended by ADR-0002.** The retries changed.", ""),
+        ("", "This ADR in part supersedes [0001](0001-use-cron.md)."),
+        ("", "This ADR supersedes ADR-0001's schedule."),
+        ("This decision is partially superseded by ADR-0002.", ""),
+    ],
+)
+def test_an_amended_record_stands(repo, old_words, new_words):
+    repo.adr(OLD, body=f"Use cron.\n\n{old_words}")
+    repo.adr(NEW, body=f"Use a queue.\n\n{new_words}")
+    old = repo.records()[OLD]
+    assert old.status == "accepted"
+    assert old.amended_by == (NEW,)
+
+
+@pytest.mark.parametrize(
+    ("status", "body"),
+    [
+        ("Proposed\n\nSupersedes ADR-0001", ""),
+        ("Rejected\n\nSupersedes ADR-0001", ""),
+        ("Accepted\n\nSupersedes ADR-0002", ""),
+        ("Accepted\n\nSupersedes RFC 1", ""),
+        ("Accepted\n\nSupersedes [#1](https://example.com/acme/api/pull/1)", ""),
+        ("Accepted\n\nSupersedes [ADR 1](https://example.com/other/adr/0001-paint-sheds.md)", ""),
+        ("Accepted\n\nReplaces: docs/adr/0001-mistyped.md", ""),
+        ("Accepted", "This record does not supersede ADR-0001."),
+        ("Accepted", "Decide whether this supersedes ADR-0001."),
+        ("Accepted", "```\nSupersedes: ADR-0001\n```"),
+    ],
+)
+def test_what_ends_no_record(repo, status, body):
+    repo.adr(OLD, title="Use cron")
+    repo.adr(NEW, status, body)
+    records = repo.records()
+    assert records[OLD].status == "accepted"
+    assert records[NEW].superseded_by == ()
+
+
+def test_ending_a_successor_revives_nothing(repo):
+    repo.adr(OLD)
+    repo.adr(NEW, "Deprecated\n\nSupersedes ADR-0001")
+    assert repo.records()[OLD].status == "superseded"
+
+
+def test_a_filled_successor_field_outranks_the_status(repo):
+    repo.write(OLD, "---\nstatus: active\nsuperseded_by: an-issue-elsewhere\n---\n# Cron\n")
+    assert repo.records()[OLD].status == "superseded"
+
+
+def test_numbers_belong_to_their_own_log(repo):
+    repo.adr("billing/docs/adr/0001-use-cron.md")
+    repo.adr("orders/docs/adr/0002-use-a-queue.md", "Accepted\n\nSupersedes ADR-0001")
+    assert repo.records()["billing/docs/adr/0001-use-cron.md"].status == "accepted"
+
+
+def test_a_repeated_number_needs_words_to_tell_it(repo):
+    repo.adr(OLD, title="Cron")
+    twin = repo.adr("docs/adr/0001-paint-sheds.md", title="Sheds")
+    repo.adr(NEW, "Accepted\n\nSupersedes ADR-0001")
+    assert all(record.status.stands for record in repo.records().values())
+    repo.adr(NEW, "Accepted\n\nSupersedes [ADR-0001 on sheds]")
+    assert [path for path, record in repo.records().items() if record.status.dead] == [twin]
+
+
+def test_peps_and_keps(repo):
+    repo.write("peps/pep-0001.rst", "PEP: 1\nTitle: Old\nStatus: Final\n")
+    repo.write("peps/pep-0002.rst", "PEP: 2\nTitle: New\nStatus: Final\nReplaces: 9, 1\n")
+    for name, more in (("1-old", ""), ("2-new", "replaces:\n  - /keps/sig-apps/1-old\n")):
+        repo.write(f"keps/sig-apps/{name}/README.md", "# A proposal\n")
+        repo.write(f"keps/sig-apps/{name}/kep.yaml", f"status: implemented\n{more}")
+    records = repo.records()
+    assert records["peps/pep-0001.rst"].superseded_by == ("peps/pep-0002.rst",)
+    assert records["keps/sig-apps/1-old/README.md"].superseded_by == ("keps/sig-apps/2-new/README.md",)
+
+
+def test_a_text_from_elsewhere_is_resolved_and_ends_nothing(repo):
+    repo.adr(OLD)
+    with repo.open() as library:
+        plan = library.parse(f"# Queue\n\nReplaces: {OLD}\nAmends: docs/adr/gone.md\nAffects: jobs/**\n")
+        assert library.get(OLD).status == "accepted"
+    replaces, amends = plan.references
+    assert replaces.relation is Relation.REPLACES
+    assert replaces.path == OLD
+    assert amends.line == 4
+    assert not amends.resolved
+    assert plan.affects == ("jobs/**",)
