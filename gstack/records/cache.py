@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gstack import paths
-from gstack.store.index import ranking
+from gstack.fulltext import ranking
 from gstack.text import digest
 
 VERSION = 1  # Of the tables. It is part of the file's name, so a newer cache is left untouched

@@ -6,13 +6,13 @@ from collections import Counter
 from typing import NamedTuple
 
 from gstack.errors import GstackError
+from gstack.fulltext import ranking
 from gstack.records import cache, history, names
 from gstack.records.facts import Facts
 from gstack.records.finding import Candidate
 from gstack.records.formats import Proof
 from gstack.records.record import Unreadable
 from gstack.records.sources import Sources
-from gstack.store.index import ranking
 
 MAX_RECORDS = 10_000
 MAX_INDEXED = 2_000_000  # Characters of one record, parts included

@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 
 from gstack import repository_settings
 from gstack.errors import GstackError
+from gstack.fulltext import ranking, words
+from gstack.fulltext.words import Term
 from gstack.records import cache, finding, formats, index, names, typescript
 from gstack.records.facts import Facts
 from gstack.records.finding import Candidate
@@ -18,8 +20,6 @@ from gstack.records.record import Record, Reference, Relation, Status, Unreadabl
 from gstack.records.sources import Sources
 from gstack.records.succession import Resolver, Succession
 from gstack.records.tree import Tree, is_outside
-from gstack.store.index import ranking, words
-from gstack.store.index.words import Term
 
 Answer = TypeVar("Answer")
 

@@ -207,9 +207,7 @@ def test_a_page_can_say_that_it_is_dead():
 
 
 PIECES = st.sampled_from(
-    "# |## |Status|Superseded by |Supersedes|:|\n|\n\n|   |- |[|]|(|)|`|```|---|===|.. |::|<!--|\t|7|é".split(
-        "|"
-    )  # noqa: SIM905
+    ["# ", "## ", "Status", "Superseded by ", "Supersedes", ":", "\n", "\n\n", "   ", "- ", "[", "]", "(", ")", "`", "```", "---", "===", ".. ", "::", "<!--", "\t", "7", "é"]
 )
 
 
