@@ -108,7 +108,7 @@ def product(brain: str, *, imported: bool = True) -> Iterator[Method]:
             found = finding.find(workspace, text, limit=context.PAGES + context.MORE, needed=context.PAGES)
             if found.error:
                 raise found.error
-            return [page.slug.removeprefix("docs/") for page in found.pages]
+            return [result.page.slug.removeprefix("docs/") for result in found.results]
 
         yield Method(take_in if imported else put, ask)
 

@@ -70,5 +70,6 @@ class Match(NamedTuple):
 
     page: Page
     score: float
+    strength: float = 1  # How plainly it is about the request, from 0 to about 1
     boost: float = 1  # What the score is multiplied by from the fourth place on
     by_meaning: bool = False  # Embeddings found it, so it may share no word with the query

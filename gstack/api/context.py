@@ -7,11 +7,12 @@ from gstack.errors import GstackError, UsageError
 from gstack.page import Page
 from gstack.printable import short
 from gstack.recall import budget as budgets
-from gstack.recall import drift, finding
+from gstack.recall import drift, finding, from_records
 from gstack.recall.finding import BrainState, Found
 from gstack.recall.layout import DueBet, Excerpt, Label, Load
 from gstack.recall.order import written_at
 from gstack.recall.passages import Passages
+from gstack.recall.standing import Result
 from gstack.states import Reason
 from gstack.store import db
 from gstack.store.bets import Bets
@@ -41,7 +42,7 @@ def context(
     try:
         if skill:
             catalog.find(skill)
-        with open_workspace("try", options) as workspace:
+        with open_workspace("try", options, store_optional=True) as workspace:
             found = _find(workspace, request, limit=PAGES + MORE, needed=PAGES, feature=feature)
             load = budgets.fit(_describe(workspace, found), budget, as_json=as_json)
             _open_run(workspace, skill, found, load)
@@ -56,10 +57,14 @@ def context(
 
 def search(request: str, options: Options, *, limit: int = 10) -> Load:
     """Return the pages that match, each with a snippet. No run is opened."""
-    with open_workspace("try", options) as workspace:
+    with open_workspace("try", options, store_optional=True) as workspace:
         found = _find(workspace, request, limit=limit, needed=limit)
-        excerpts = [_excerpt(workspace, found, page) for page in found.pages]
-        return _load(found, [excerpt._replace(text=excerpt.passages.within(SNIPPET)) for excerpt in excerpts])
+        excerpts = [_excerpt(workspace, found, result) for result in found.results]
+        return _load(
+            workspace,
+            found,
+            [excerpt._replace(text=excerpt.passages.within(SNIPPET)) for excerpt in excerpts],
+        )
 
 
 def _find(workspace: Workspace, request: str, *, limit: int, needed: int, feature: str = "") -> Found:
@@ -75,42 +80,71 @@ def _find(workspace: Workspace, request: str, *, limit: int, needed: int, featur
     return found
 
 
-def _load(found: Found, pages: list[Excerpt], *notes: str) -> Load:
-    reason = found.error.reason if found.error else ""
-    lines = [short(note, 400) for note in [*found.notes, *notes]]
-    return Load(found.status, found.brain, short(found.source, 100), reason, lines, pages)
+def _load(workspace: Workspace, found: Found, pages: list[Excerpt], *notes: str) -> Load:
+    return Load(
+        status=found.status,
+        brain=found.brain,
+        source=short(found.source, 100),
+        reason=found.error.reason if found.error else "",
+        notes=[short(note, 400) for note in [*found.notes, *notes]],
+        pages=pages,
+        has_records=bool(workspace.library.all()),
+    )
 
 
-def _label(workspace: Workspace, page: Page) -> Label:
+def _label(workspace: Workspace, result: Result) -> Label:
+    page, record = result.page, result.record
     project = workspace.scope.project_of(page)
     moment = written_at(page)
-    return Label(
+    label = Label(
         slug=short(page.slug, 400),
         title=short(page.title or page.slug, 200),
         project=short(project, 120),
         this_project=workspace.scope.is_own(project),
         date=clock.day(moment) if moment > 0 else "",
         source=short(page.source, 40),
+        path=short(result.path, 400),
+        standing=result.standing,
+        absence=result.absence,
+    )
+    if record is None:
+        return label
+    return label._replace(
+        is_record=True,
+        date=record.date,
+        superseded_by=tuple(short(path, 400) for path in record.superseded_by),
+        amended_by=tuple(short(path, 400) for path in record.amended_by),
     )
 
 
-def _excerpt(workspace: Workspace, found: Found, page: Page) -> Excerpt:
-    return Excerpt(_label(workspace, page), Passages(page, found.request.terms, found.request.background))
+def _excerpt(workspace: Workspace, found: Found, result: Result) -> Excerpt:
+    background = workspace.library.db if result.record else found.request.background
+    return Excerpt(_label(workspace, result), Passages(result.page, found.request.terms, background))
+
+
+def _moved_on(workspace: Workspace, result: Result) -> str:
+    """Say how far the code has moved since a page was saved. For a record, that is since its file was."""
+    page: Page | None = result.page
+    if result.record:
+        page = workspace.copies.get(result.page.slug)
+    return short(drift.since(page, workspace.project), 300) if page else ""
 
 
 def _describe(workspace: Workspace, found: Found) -> Load:
     """Return all that a load would print if it had the room."""
     pages = [
-        _excerpt(workspace, found, page)._replace(moved_on=short(drift.since(page, workspace.project), 300))
-        for page in found.pages[:PAGES]
+        _excerpt(workspace, found, result)._replace(moved_on=_moved_on(workspace, result))
+        for result in found.results[:PAGES]
     ]
+    own_files = (from_records.result_for(workspace, record) for record in found.feature_files)
     today = clock.day(time.time())
     due = [bet for bet in Bets(workspace.store).of_projects(workspace.project.aliases) if bet.is_due(today)]
     notes = _unsearched(workspace, found)
     if len(due) > BETS:
         notes.append(f"{len(due)} bets are due: `gstack bets list` has them all.")
-    return _load(found, pages, *notes)._replace(
-        more=[_label(workspace, page) for page in found.pages[PAGES:]],
+    return _load(workspace, found, pages, *notes)._replace(
+        feature_files=[_label(workspace, result) for result in own_files if result],
+        more=[_label(workspace, result) for result in found.results[PAGES:]],
         bets=[DueBet(bet.id, bet.due, short(bet.claim, 200)) for bet in due[:BETS]],
     )
 

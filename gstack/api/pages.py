@@ -1,5 +1,7 @@
-"""Reading one page, or its history. Only what is in scope is seen."""
+"""Reading one page or record, or a page's history. Only what is in scope is seen."""
 
+import os
+import posixpath
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,10 +11,13 @@ from gstack.brain.errors import BrainError
 from gstack.delivery import draft, ownership
 from gstack.errors import GstackError, nearest
 from gstack.page import Page
+from gstack.printable import printable
+from gstack.recall.standing import status_of_page
+from gstack.records.record import Status
 from gstack.states import Reason
 from gstack.store.entries import Entry
 from gstack.store.pages import Pages
-from gstack.workspace import stale, visible
+from gstack.workspace import files_of_pages, stale, visible
 from gstack.workspace.workspace import Options, Workspace, open_workspace
 
 LOOK_WIDER = "`--all-projects` also looks in other projects."
@@ -25,8 +30,12 @@ class Neighbours(NamedTuple):
 
 class Opened(NamedTuple):
     page: Page
-    brain: str
+    brain: str | None  # None for a record
     neighbours: Neighbours | None = None  # Only the built-in brain's are at hand
+    path: str = ""  # The file in this project, if there is one
+    standing: Status | None = None
+    superseded_by: tuple[str, ...] = ()
+    is_file: bool = False  # Whether the text is the file's, and not the brain's
 
 
 class Version(NamedTuple):
@@ -34,15 +43,66 @@ class Version(NamedTuple):
     page: Page
 
 
-def get(slug: str, options: Options) -> Opened:
-    """Return a page, less its credentials and what other projects' saves left on it."""
-    with open_workspace("try", options) as workspace:
-        page, brain = _find_page(workspace, slug.lower())
-        page = workspace.scope.without_foreign_traces(page, workspace.copies)
-        writer = workspace.entries.get(page.stamped("entry"))
-        if writer is None or Reason.SECRET not in writer.approved:
-            page = _masked(page)
-        return Opened(page, brain, _neighbours(workspace, page.slug) if brain == "builtin" else None)
+def get(name: str, options: Options) -> Opened:
+    """Return the record at a path or the page at a slug, less its credentials.
+
+    If the page was saved from a record that has changed since, the file wins.
+    """
+    with open_workspace("try", options, store_optional=True) as workspace:
+        path = _record_file(workspace, name)
+        if path:
+            return _opened_record(workspace, path, path)
+        slug = name.lower()
+        try:
+            page, brain = _find_page(workspace, slug)
+        except BrainError:
+            copy = workspace.copies.get(slug)
+            path = files_of_pages.path_of(workspace, copy) if copy else ""
+            if workspace.library.owner_of(path):
+                return _opened_record(workspace, slug, path)
+            raise
+        return _opened_page(workspace, page, brain)
+
+
+def _record_file(workspace: Workspace, name: str) -> str:
+    """Return the path from the root of the record's file or folder that a name means, here or from the root."""
+    library = workspace.library
+    from_here = workspace.project.path_of(os.path.normpath(workspace.cwd.resolve() / name))
+    for path in filter(None, (from_here, name)):
+        if library.owner_of(path):
+            return path
+        for record in library.all():
+            if len(record.files) > 1 and posixpath.dirname(record.path) == path.rstrip("/"):
+                return record.path
+    return ""
+
+
+def _opened_record(workspace: Workspace, slug: str, path: str) -> Opened:
+    """Return one of a record's files. The lead file comes with the record's other parts."""
+    record = workspace.library.owner_of(path)
+    assert record is not None
+    texts = [workspace.library.text_of(path)]
+    if path == record.path:
+        texts += [f"=== {part} ===\n{workspace.library.text_of(part)}" for part in record.files[1:]]
+    page = Page(slug, printable(record.title), body=printable("\n".join(texts)))
+    return Opened(page, None, None, path, record.status, record.superseded_by, is_file=True)
+
+
+def _opened_page(workspace: Workspace, page: Page, brain: str) -> Opened:
+    writer = workspace.entries.get(page.stamped("entry"))
+    path = files_of_pages.path_of(workspace, page)
+    record = workspace.library.owner_of(path) if path else None
+    if record and files_of_pages.holds_another_plan(workspace, page, path):
+        record = None
+    if record and (writer is None or workspace.entries.text(writer) != workspace.library.text_of(path)):
+        return _opened_record(workspace, page.slug, path)
+    page = workspace.scope.without_foreign_traces(page, workspace.copies)
+    if writer is None or Reason.SECRET not in writer.approved:
+        page = _masked(page)
+    neighbours = _neighbours(workspace, page.slug) if brain == "builtin" else None
+    if record:
+        return Opened(page, brain, neighbours, path, record.status, record.superseded_by)
+    return Opened(page, brain, neighbours, path, status_of_page(page))
 
 
 def _find_page(workspace: Workspace, slug: str) -> tuple[Page, str]:
@@ -70,7 +130,7 @@ def _next_step(workspace: Workspace, slug: str) -> str:
     known = {entry.slug for entry in listing.latest_versions(workspace) if workspace.is_current(entry)}
     if close := nearest(slug, known - {slug}, 0.7):
         return f"Did you mean {close}?"
-    return f"See `gstack list`. {LOOK_WIDER}"
+    return f"See `gstack list` and `gstack decisions`. {LOOK_WIDER}"
 
 
 def _masked(page: Page) -> Page:

@@ -1,13 +1,14 @@
 """Reading and changing settings, without ever giving out a password that one holds."""
 
 import re
+from pathlib import Path
 
-from gstack import config, secrets
+from gstack import config, git, repository_settings, secrets
 
 
 def get(key: str) -> str:
-    """Return a setting, or its default."""
-    value = _without_secrets(key, config.get(key))
+    """Return a setting as it holds in this repository, or its default."""
+    value = _without_secrets(key, _of_repository().get(key) or config.get(key))
     if key.startswith(f"{config.TRUST}@") and not value:
         return "personal" if key.endswith("@local") else "unset"
     return value
@@ -26,8 +27,14 @@ def put(key: str, value: str, *, admit_new_key: bool = False) -> str:
 def everything() -> dict[str, str]:
     """Return every setting, with the file's other keys."""
     defaults = {key: setting.default for key, setting in config.SETTINGS.items() if "@" not in key}
-    values = defaults | config.stored()
+    values = defaults | config.stored() | _of_repository()
     return {key: _without_secrets(key, value or defaults.get(key, "")) for key, value in values.items()}
+
+
+def _of_repository() -> dict[str, str]:
+    """Return the settings in which this repository's .gstack.yaml has a say."""
+    settings = repository_settings.load(git.repository_root(Path.cwd()) or Path.cwd())
+    return {"plans_dir": settings.plans_dir, "keep_plans": settings.keep_plans}
 
 
 def _without_secrets(key: str, value: str) -> str:

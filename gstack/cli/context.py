@@ -39,10 +39,10 @@ def command(
     timeout: float,
     as_json: bool,
 ) -> None:
-    """Open a run and print what the brain knows.
+    """Open a run and print what the repository's records and the brain know.
 
     Give keywords or the request in plain words, with its subject first. You get the passages that bear on it
-    from the three best pages, and up to seven more titles. The exit status is 0 even when the brain is down.
+    from the three best matches, and up to seven more titles. The exit status is 0 even when the brain is down.
 
     \b
     Examples:

@@ -20,13 +20,16 @@ if TYPE_CHECKING:
 def command(
     slug: str, history: bool, all_projects: bool, source: str | None, timeout: float, as_json: bool
 ) -> None:
-    """Print a page from the brain.
+    """Print a page from the brain, or a record from the repository.
+
+    SLUG is a page's slug or a record's path. One that no longer stands says so in its first line.
 
     Exit status: 1 for a missing page, 4 when the brain cannot answer. The history needs no brain.
 
     \b
     Examples:
       gstack get eng-reviews/rate-limits
+      gstack get docs/adr/0004-use-postgres.md
       gstack get eng-reviews/rate-limits --history
     """
     from gstack.api import pages
@@ -39,10 +42,28 @@ def command(
 
 
 def _print_page(opened: "Opened", as_json: bool) -> None:
-    document = _page_document(opened.page) | {"brain": opened.brain}
+    from gstack.printable import short
+    from gstack.recall import layout, standing
+
+    page = opened.page
+    document = _page_document(page) | {
+        "brain": opened.brain,
+        "path": opened.path or None,
+        "standing": opened.standing,
+        "superseded_by": opened.superseded_by,
+    }
     if opened.neighbours:
         document |= opened.neighbours._asdict()
-    output.emit(as_json, document, opened.page.markdown().removesuffix("\n"), verbatim=True)
+    dead = short(standing.obituary(opened.standing, opened.superseded_by), 1000)
+    lines = [f"[{dead}]"] if dead else []
+    if opened.is_file:
+        lines += [
+            f"{short(opened.path, 400)} ({opened.standing}), as it now reads:",
+            *layout.framed([page.text]),
+        ]
+    else:
+        lines.append(page.markdown().removesuffix("\n"))
+    output.emit(as_json, document, lines, verbatim=True)
 
 
 def _print_history(versions: list["Version"], as_json: bool) -> None:

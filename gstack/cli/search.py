@@ -15,10 +15,10 @@ from gstack.cli import options, output
 def command(
     words: tuple[str, ...], limit: int, all_projects: bool, source: str | None, timeout: float, as_json: bool
 ) -> int:
-    """List the pages that match some words, best first.
+    """List the records and pages that match some words, best first.
 
-    It ranks as `gstack context` does, but opens no run. When the brain cannot answer, it lists the local
-    copies that match and exits 4.
+    It ranks as `gstack context` does, but opens no run. When the brain cannot answer, it lists the records
+    and local copies that match and exits 4.
 
     \b
     Examples:
@@ -29,8 +29,8 @@ def command(
     from gstack.recall import layout
 
     found = search(" ".join(words), options.common(source, timeout, all_projects=all_projects), limit=limit)
-    lines = [layout.text(found, "Search")] if found.pages or found.status.answered else []
-    output.emit(as_json, layout.document(found), lines)
-    if found.status.answered:
+    has_answer = found.status.answered or found.has_records or bool(found.pages)
+    output.emit(as_json, layout.document(found), [layout.text(found, "Search")] if has_answer else [])
+    if found.status.answered or (found.brain == "off" and found.has_records):
         return 0
     return output.fail(" ".join(["The brain was not searched.", *found.notes]), 4)

@@ -9,7 +9,7 @@ import itertools
 import json
 import math
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -25,6 +25,20 @@ K1 = 12
 FTS5_K1 = 1.2
 SHORTLIST = 300
 POSTINGS = 8000  # After so many rows, the remaining terms, the most common ones, only rank the shortlist
+
+
+# For a match's strength, which says how plainly a text is about a request, whatever else is in the index.
+FULL_USE = 9  # A term's saturated frequency from which it counts in full
+MENTION = 0.4  # What a term counts for if it is there at all
+ALL_WORDS = (
+    0.25  # The least strength of a text that has every word, however common. Fewer words get their share
+)
+SMALL_INDEX = 20  # Rows imagined besides the real ones, so that a few do not make every word common
+
+
+class Score(NamedTuple):
+    value: float  # For ranking the texts of one index
+    strength: float  # From 0 to about 1
 
 
 class Fields(NamedTuple):
@@ -75,51 +89,87 @@ def _uses(
 
 
 class _Tally:
-    def __init__(self) -> None:
+    """Adds up the rows' scores and strengths, a term at a time."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
         self._sums: dict[int, float] = defaultdict(float)
         self._covered: dict[int, float] = defaultdict(float)
+        self._evidence: dict[int, float] = defaultdict(float)
+        self._asked = 0.0
+        self._words_found: Counter[int] = Counter()
+        self._words_asked = 0
 
-    def add(self, uses: Iterable[tuple[int, float]], weight: float) -> None:
+    def add(self, term: Term, count: int, uses: Iterable[tuple[int, float]]) -> None:
+        """Count a term that `count` rows have. One that none has still weakens every match."""
+        weight = term.weight * _rarity(count, self._size)
+        rarity = _rarity(count, self._size + SMALL_INDEX) / _rarity(0, self._size + SMALL_INDEX)
+        if not term.phrase:
+            self._asked += rarity
+            self._words_asked += 1
         for row, use in uses:
             self._sums[row] += weight * use
             self._covered[row] += weight
+            if term.phrase:
+                self._evidence[row] += rarity * min(0.5, use / FULL_USE)
+            else:
+                self._words_found[row] += 1
+                self._evidence[row] += rarity * (MENTION + (1 - MENTION) * min(1, use / FULL_USE))
 
-    def score(self, row: int) -> float:
+    def value(self, row: int) -> float:
         """Return a row's score. One that has more of the request beats one that repeats a part of it."""
         return self._sums[row] * math.sqrt(self._covered[row])
 
+    def score(self, row: int) -> Score:
+        # No text has all of a long request. A few rare words are enough, and more where chance has more rows to try.
+        enough = min(3, max(1.5, 1.5 * math.log10(self._size + 1)))
+        by_rarity = self._evidence[row] / (min(self._asked, enough) or 1)
+        by_number = ALL_WORDS * self._words_found[row] / (self._words_asked or 1)
+        return Score(self.value(row), max(by_rarity, by_number))
+
     def best(self, eligible: Callable[[int], bool]) -> list[int]:
-        ranked = sorted(self._sums, key=self.score, reverse=True)
+        ranked = sorted(self._sums, key=self.value, reverse=True)
         return list(itertools.islice(filter(eligible, ranked), SHORTLIST))
 
 
-def scores(db: sqlite3.Connection, terms: list[Term], eligible: Callable[[int], bool]) -> dict[int, float]:
-    """Return the best eligible rows with their scores, at a cost that grows little with their number."""
-    size, tally = _size(db), _Tally()
-    counts = {term: count for term in terms if (count := _count(db, term))}
-    weights = {term: term.weight * _rarity(count, size) for term, count in counts.items()}
+def judged(db: sqlite3.Connection, terms: list[Term], eligible: Callable[[int], bool]) -> dict[int, Score]:
+    """Return the best eligible rows with their scores, at a cost that grows little with the number of rows."""
+    size = _size(db)
+    tally = _Tally(size)
+    counts = {term: _count(db, term) for term in terms}
     shortlist: list[int] | None = None
     read = 0
-    for term in sorted(counts, key=lambda term: -weights[term]):
+    for term in sorted(terms, key=lambda term: -term.weight * _rarity(counts[term], size)):
         if shortlist is None and read > POSTINGS:
             best = tally.best(eligible)
             shortlist = best if len(best) == SHORTLIST else None
-        tally.add(_uses(db, term, K1, shortlist), weights[term])
+        tally.add(term, counts[term], _uses(db, term, K1, shortlist) if counts[term] else ())
         read += counts[term]
     return {row: tally.score(row) for row in shortlist or tally.best(eligible)}
+
+
+def scores(db: sqlite3.Connection, terms: list[Term], eligible: Callable[[int], bool]) -> dict[int, float]:
+    """Return just the values of `judged`."""
+    return {row: score.value for row, score in judged(db, terms, eligible).items()}
+
+
+def judge(
+    texts: list[Fields], terms: list[Term], background: sqlite3.Connection, k1: float = K1
+) -> list[Score]:
+    """Score texts that are not in the index. `background` helps to tell which words are rare."""
+    # The texts were picked for these words, which makes the words look more common than they are.
+    tally = _Tally(_size(background) + 3 * len(texts))
+    with contextlib.closing(sqlite3.connect(":memory:")) as db:
+        db.execute(TABLE)
+        insert(db, enumerate(texts))
+        for term in terms:
+            uses = list(_uses(db, term, k1))
+            tally.add(term, len(uses) + _count(background, term), uses)
+    return [tally.score(row) for row in range(len(texts))]
 
 
 def compare(
     texts: list[Fields], terms: list[Term], background: sqlite3.Connection, k1: float = K1
 ) -> list[float]:
-    """Score texts that are not in the index. `background` helps to tell which words are rare."""
-    tally = _Tally()
-    # The texts were picked for these words, which makes the words look more common than they are.
-    size = _size(background) + 3 * len(texts)
-    with contextlib.closing(sqlite3.connect(":memory:")) as db:
-        db.execute(TABLE)
-        insert(db, enumerate(texts))
-        for term in terms:
-            if uses := list(_uses(db, term, k1)):
-                tally.add(uses, term.weight * _rarity(len(uses) + _count(background, term), size))
-    return [tally.score(row) for row in range(len(texts))]
+    """Return just the values of `judge`."""
+    return [score.value for score in judge(texts, terms, background, k1)]

@@ -29,7 +29,7 @@ def fit(load: Load, budget: int, *, as_json: bool) -> Load:
 def _room_owed(load: Load, budget: int) -> float:
     """Return the room that the pages' texts must have before anything less important is printed."""
     sizes = [_size(page) + page.passages.whole.count("\n") * len("| ") for page in load.pages]
-    if load.more or len(load.bets) > 1:
+    if load.more or len(load.bets) > 1 or len(load.feature_files) > 1:
         return min(sum(sizes), TEXT_SHARE * BYTES_PER_TOKEN * budget)
     return sum(min(size, LEAST) for size in sizes)
 
@@ -44,6 +44,8 @@ def _without_least(load: Load) -> Load | None:
         return load._replace(more=load.more[:-1])
     if load.bets:
         return load._replace(bets=load.bets[:-1])
+    if load.feature_files:
+        return load._replace(feature_files=load.feature_files[:-1])
     if len(load.pages) > 1 or (load.pages and not load.notes):
         return load._replace(pages=load.pages[:-1])
     if load.notes:

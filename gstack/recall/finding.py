@@ -1,4 +1,4 @@
-"""Finding the pages for a request: in the brain, or in the local copies when it cannot answer."""
+"""Finding what bears on a request: the repository's records, and the brain's pages or else our copies of them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -6,8 +6,10 @@ from enum import StrEnum
 
 from gstack.brain.errors import BrainError, Locked
 from gstack.page import Page
-from gstack.recall import from_brain, from_store
+from gstack.recall import from_brain, from_records, from_store, merging
 from gstack.recall.request import Request
+from gstack.recall.standing import Result
+from gstack.records.record import Record
 from gstack.workspace.workspace import Workspace
 
 
@@ -15,7 +17,7 @@ class BrainState(StrEnum):
     """How the brain took part in a search."""
 
     OK = "ok"
-    EMPTY = "empty"  # It answered, and nothing matched
+    EMPTY = "empty"  # It answered, and no page or record matched
     LOCAL_COPIES = "local-copies"
     UNAVAILABLE = "unavailable"
 
@@ -30,7 +32,11 @@ class Found:
     status: BrainState = BrainState.UNAVAILABLE
     brain: str = ""
     source: str = ""
-    pages: list[Page] = field(default_factory=list)  # Whole, best first
+    pages: list[Page] = field(default_factory=list)  # The brain's, whole and best first
+    results: list[Result] = field(default_factory=list)  # Those and the records, in one order
+    feature_files: list[Record] = field(
+        default_factory=list
+    )  # Left out of the results, since the agent has them
     notes: list[str] = field(default_factory=list)
     error: BrainError | None = None
 
@@ -44,7 +50,7 @@ def find(
     feature: str = "",
     waiting_pages: Callable[[], list[Page]] = list,
 ) -> Found:
-    """Return up to `limit` pages in scope, of which a slow brain gives no more than the `needed` best.
+    """Return up to `limit` records and pages in scope. A slow brain gives no more than the `needed` best.
 
     `waiting_pages` gives what waits in the outbox, which is searched only when the brain cannot be.
     """
@@ -54,26 +60,35 @@ def find(
         found.notes.append("A credential was taken out of the request before the search.")
     if not request.terms:
         found.notes.append("The request has no word to search for.")
-    if not workspace.policy.read:
+    if workspace.policy.read:
+        _add_pages(workspace, found, limit, needed, waiting_pages)
+    else:
         found.notes.append(f"The brain was not asked. {workspace.policy.why}")
-        return found
 
+    found.feature_files = from_records.files_of_feature(workspace, feature)
+    known = {record.path for record in found.feature_files}
+    found.results = merging.merge(workspace, request, found.pages, limit, known)
+    if found.status.answered:
+        found.status = BrainState.OK if found.results or known else BrainState.EMPTY
+    return found
+
+
+def _add_pages(
+    workspace: Workspace, found: Found, limit: int, needed: int, waiting_pages: Callable[[], list[Page]]
+) -> None:
+    request = found.request
     answer = from_brain.ask(workspace, request, limit, needed)
     has_answered = not answer.error or bool(answer.pages)
-    pages = (
-        answer.pages
-        if has_answered
-        else from_store.instead_of_brain(workspace, request, limit, waiting_pages())
-    )
+    pages = answer.pages
+    if not has_answered:
+        pages = from_store.instead_of_brain(workspace, request, limit, waiting_pages())
     if earlier := from_store.left_behind(workspace, request, limit):
         pages = request.rank(pages + earlier)[:limit]
-
     found.pages = [workspace.scope.without_foreign_traces(page, workspace.copies) for page in pages]
     found.status = _state(has_answered=has_answered, has_pages=bool(pages))
     found.source = answer.source or found.source or ", ".join(sorted({page.source for page in pages} - {""}))
     found.error = answer.error
     found.notes += _trouble(answer)
-    return found
 
 
 def _state(*, has_answered: bool, has_pages: bool) -> BrainState:

@@ -42,7 +42,7 @@ def ask(workspace: Workspace, request: Request, limit: int, needed: int) -> Answ
 
 def _ask_once(workspace: Workspace, brain: Brain, request: Request, limit: int) -> list[Page]:
     matches = brain.search(request.text, ranking.SHORTLIST, lambda head: is_wanted(workspace, head))
-    heads = request.preference.sort(matches)[:limit]
+    heads = request.best_of(matches)[:limit]
     return [page for head in heads if (page := brain.get(head.slug, head.source))]
 
 
@@ -71,9 +71,10 @@ class _InSeveralWays:
             if isinstance(error, Throttled) or not self._asker.parts:
                 raise
             self._answer.error = error
+        self._request.found_by_meaning = {slug for slug, _ in self._asker.by_meaning}
         read: dict[tuple[str, str], Page] = {}
         try:
-            for candidate in self._ranked(self._candidates(limit)):
+            for candidate in self._request.preference.sort(self._scored(self._candidates(limit))):
                 if len(read) >= limit + SPARE:
                     break
                 if len(read) >= needed and not self._asker.may_read_more():
@@ -82,7 +83,7 @@ class _InSeveralWays:
                 if page := self._read(candidate):
                     read[page.slug, page.source] = page
         finally:
-            self._answer.pages = self._ranked(list(read.values()))[:limit]
+            self._answer.pages = self._request.best_of(self._scored(list(read.values())))[:limit]
 
     def _read(self, candidate: Page) -> Page | None:
         # For a mere copy no source is named, so that gbrain's own rules say whether it is in reach.
@@ -106,8 +107,8 @@ class _InSeveralWays:
             )
         return list(known.values())
 
-    def _ranked(self, pages: list[Page]) -> list[Page]:
-        """Order pages by our score. One that embeddings found may share no word, so the brain's order counts too."""
+    def _scored(self, pages: list[Page]) -> list[Match]:
+        """Score pages. One that embeddings found may share no word, so the brain's order counts too."""
         matches = self._request.score(pages)
         best = max((match.score for match in matches), default=0) or 1
         bonus = {key: best / (1 + place) for place, key in enumerate(self._asker.by_meaning)}
@@ -116,5 +117,5 @@ class _InSeveralWays:
         for match in matches:
             page = match.page
             if match.score or page.slug in found_slugs:
-                kept.append(Match(page, match.score + bonus.get((page.slug, page.source), 0)))
-        return self._request.preference.sort(kept)
+                kept.append(match._replace(score=match.score + bonus.get((page.slug, page.source), 0)))
+        return kept

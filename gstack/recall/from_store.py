@@ -15,7 +15,7 @@ from gstack.workspace.workspace import Workspace
 
 def _best(pages: Pages, request: Request, limit: int, wanted: Callable[[Page], bool]) -> list[Page]:
     matches = index.search(pages.store.db, pages.brain, request.text, ranking.SHORTLIST, wanted)
-    heads = request.preference.sort(matches)[:limit]
+    heads = request.best_of(matches)[:limit]
     return [page for head in heads if (page := pages.get(head.slug, head.source))]
 
 
@@ -30,7 +30,7 @@ def instead_of_brain(workspace: Workspace, request: Request, limit: int, waiting
         (page.slug, page.stamped("project")): page for page in [*copies(workspace, request, limit), *waiting]
     }
     matches = request.score([page for page in latest.values() if is_wanted(workspace, page)])
-    return request.preference.sort([match for match in matches if match.score])[:limit]
+    return request.best_of([match for match in matches if match.score])[:limit]
 
 
 def left_behind(workspace: Workspace, request: Request, limit: int) -> list[Page]:

@@ -30,7 +30,7 @@ class Preference:
         return [match.page for match in ordered[: feedback.BEST] + self._ordered(runners_up)]
 
     def _ordered(self, matches: list[Match]) -> list[Match]:
-        asked_for = self._features_asked_for({self._feature_of(match.page) for match in matches} - {""})
+        asked_for = self.features_asked_for(matches)
         dates = sorted(written_at(match.page) for match in matches)
 
         def rank(match: Match) -> tuple[bool, float]:
@@ -38,21 +38,22 @@ class Preference:
             weight = 1 + NEWEST * share_older**10
             if self._is_ours(match.page):
                 weight *= OURS
-            return self._feature_of(match.page) in asked_for, match.score * weight
+            return self.feature_of(match.page) in asked_for, match.score * weight
 
         return sorted(matches, key=rank, reverse=True)
 
     def _is_ours(self, page: Page) -> bool:
         return page.stamped("project") in self._aliases
 
-    def _feature_of(self, page: Page) -> str:
+    def feature_of(self, page: Page) -> str:
         """Return the feature of a plan that one of our skills saved. An import has only its file's name for one."""
         if self._is_ours(page) and page.stamped("skill"):
             return page.stamped("feature")
         return ""
 
-    def _features_asked_for(self, features: set[str]) -> set[str]:
+    def features_asked_for(self, matches: list[Match]) -> set[str]:
         """Return the feature that --feature names, else the longest one that the request names."""
+        features = {self.feature_of(match.page) for match in matches} - {""}
         if self._feature:
             return {feature for feature in features if slugify(feature) == slugify(self._feature)}
         lengths = {feature: len(_stems(feature)) for feature in features if self._is_named(_stems(feature))}

@@ -18,6 +18,7 @@ _COLUMNS = [
     "CREATE INDEX entries_by_position ON entries (position)",
     "CREATE INDEX entries_by_path ON entries (path)",
     "CREATE INDEX entries_by_file ON entries (file)",
+    "CREATE INDEX private_pages ON pages (private) WHERE private",
 ]
 
 

@@ -64,7 +64,7 @@ def search(
         page = Page(slug, title, header=json.loads(header), source=source, updated_at=updated_at)
         return page if wanted(page) else None
 
-    scores = ranking.scores(db, words.terms(query), lambda row: head(row) is not None)
-    boosts = feedback.boosts(db, scores)
-    rows = sorted(scores, key=lambda row: (scores[row], row), reverse=True)[:limit]
-    return [Match(page, scores[row], boosts[row]) for row in rows if (page := head(row))]
+    scores = ranking.judged(db, words.terms(query), lambda row: head(row) is not None)
+    boosts = feedback.boosts(db, {row: score.value for row, score in scores.items()})
+    rows = sorted(scores, key=lambda row: (scores[row].value, row), reverse=True)[:limit]
+    return [Match(page, *scores[row], boosts[row]) for row in rows if (page := head(row))]

@@ -53,6 +53,10 @@ class Pages:
     def of_every_brain(store: Store) -> Iterator[Page]:
         return map(_from_row, store.db.execute("SELECT * FROM pages"))
 
+    @staticmethod
+    def private_ones(store: Store) -> Iterator[Page]:
+        return map(_from_row, store.db.execute("SELECT * FROM pages WHERE private"))
+
     def delete(self, page: Page) -> None:
         if row := self._row(page.slug, page.source):
             index.remove(self.store.db, row["id"])

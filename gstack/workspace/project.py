@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from gstack import config, git
+from gstack import git
 from gstack.store.db import Store, if_writable
 from gstack.store.entries import LOCAL
 from gstack.text import digest, path_text, slugify
@@ -23,7 +23,10 @@ class Project(NamedTuple):
 
     @property
     def plans_dir(self) -> Path:
-        return self.worktree / Path(config.get("plans_dir")).expanduser()
+        """Where plans are written: the repository's own choice, else the user's."""
+        from gstack import repository_settings
+
+        return self.worktree / Path(repository_settings.load(self.worktree).plans_dir).expanduser()
 
     def path_of(self, file: str) -> str:
         """Return a file's path from the project's root, on which worktrees agree. It is empty for one outside."""

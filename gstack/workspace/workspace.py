@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gstack.brain import destination
 from gstack.brain.address import Address
@@ -19,6 +19,9 @@ from gstack.workspace import policy, project
 from gstack.workspace.connections import Connections
 from gstack.workspace.scope import Scope
 
+if TYPE_CHECKING:
+    from gstack.records.library import Library
+
 _READER_PATIENCE = 5  # Seconds that a command which only reads waits for a busy store
 
 
@@ -32,7 +35,7 @@ class Options(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, store: db.Store, options: Options, deadline: Deadline) -> None:
+    def __init__(self, store: db.Store, options: Options, deadline: Deadline, store_fault: str = "") -> None:
         self.store = store
         self.entries = Entries(store)
         self.runs = Runs(store)
@@ -40,6 +43,8 @@ class Workspace:
         self.cwd = options.cwd or Path.cwd()
         self.deadline = deadline
         self._options = options
+        self._store_fault = store_fault
+        self._opened = contextlib.ExitStack()
 
     @cached_property
     def project(self) -> project.Project:
@@ -65,9 +70,27 @@ class Workspace:
     def policy(self) -> policy.Policy:
         if self.address is None:
             return policy.BRAIN_OFF
+        if self._store_fault:
+            return policy.Policy(False, False, self._store_fault)
         if self.project.fault:
             return policy.while_git_fails(self.project.fault)
         return policy.for_project(self.project.aliases)
+
+    @cached_property
+    def library(self) -> "Library":
+        """The records of this worktree, less those whose page is private."""
+        from gstack.records.library import open_library
+
+        writers = (self.entries.get(page.stamped("entry")) for page in Pages.private_ones(self.store))
+        hidden = {writer.path for writer in writers if writer and self.scope.made_here(writer)}
+        project = self.project
+        return self._opened.enter_context(
+            open_library(project.worktree, project_names=project.aliases, hidden=hidden)
+        )
+
+    def close(self) -> None:
+        with self._opened:
+            self.connections.close()
 
     @property
     def destination(self) -> Address | None:
@@ -102,14 +125,22 @@ class Workspace:
 
 
 @contextlib.contextmanager
-def open_workspace(mode: db.Mode, options: Options) -> Iterator[Workspace]:
-    """Open the store for the length of a command, and close whatever brain the command used."""
+def open_workspace(mode: db.Mode, options: Options, *, store_optional: bool = False) -> Iterator[Workspace]:
+    """Open the store for the length of a command, and close whatever the command opened.
+
+    With `store_optional`, a store that cannot be opened gives way to an empty one, so that the records still answer.
+    """
     deadline = Deadline(options.timeout)
     if mode == "write":
         patience = deadline.left
     else:
         patience = min(_READER_PATIENCE, deadline.left / 2)
-    with db.opened(mode, patience) as store:
-        workspace = Workspace(store, options, deadline)
-        with contextlib.closing(workspace.connections):
-            yield workspace
+    with contextlib.ExitStack() as stack:
+        fault = ""
+        try:
+            store = stack.enter_context(db.opened(mode, patience))
+        except db.StoreError as error:
+            if not store_optional:
+                raise
+            store, fault = db.Store(stack.enter_context(contextlib.closing(db.blank()))), str(error)
+        yield stack.enter_context(contextlib.closing(Workspace(store, options, deadline, fault)))

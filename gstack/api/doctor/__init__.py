@@ -1,8 +1,8 @@
-"""Checking an installation. Nothing here writes."""
+"""Checking an installation. Nothing here writes, but to the cache of records."""
 
 from collections.abc import Callable, Iterable, Iterator
 
-from gstack.api.doctor import brain, folders, plans
+from gstack.api.doctor import brain, folders, plans, records
 from gstack.brain import detect
 from gstack.clock import Deadline
 from gstack.diagnostic import Diagnostic
@@ -21,11 +21,16 @@ def doctor(options: Options) -> list[Diagnostic]:
             yield from brain.check(workspace)
             yield from plans.check(workspace)
 
+    def check_records() -> Iterator[Diagnostic]:
+        with open_workspace("read", options, store_optional=True) as workspace:
+            yield from records.check(workspace)
+
     def check_skills() -> Iterable[Diagnostic]:
         return install_health.check(detect.blocks_on(min(deadline.left, detect.PATIENCE)))
 
     checks: dict[str, Callable[[], Iterable[Diagnostic]]] = {
         "State": check_workspace,
+        "Records": check_records,
         "Settings": folders.check_settings,
         "Data": folders.check_data,
         "Store": store_health.check,

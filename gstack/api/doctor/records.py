@@ -1,0 +1,53 @@
+"""Which records were found, and which could not be read."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator
+
+from gstack.diagnostic import Diagnostic
+from gstack.printable import short
+from gstack.records.record import Record
+from gstack.text import plural
+from gstack.workspace.workspace import Workspace
+
+_FOLDERS_NAMED = 5
+
+
+def check(workspace: Workspace) -> Iterator[Diagnostic]:
+    library = workspace.library
+    yield _found(library.all())
+    for path, cause in library.unreadable:
+        detail = cause if path in cause else f"{path}: {cause}"
+        yield Diagnostic(
+            "Records", False, short(detail, 600), "Mend it, or list it under records_exclude in .gstack.yaml"
+        )
+    for limit in library.limits_hit:
+        yield Diagnostic(
+            "Records", False, limit, "List what is not needed under records_exclude in .gstack.yaml"
+        )
+
+
+def _found(records: list[Record]) -> Diagnostic:
+    if not records:
+        return Diagnostic("Records", True, "None found. `records` in .gstack.yaml can name their folder.")
+    statuses = ", ".join(
+        f"{count} {status}" for status, count in Counter(each.status for each in records).most_common()
+    )
+    places = Counter(f"{_folder_of(record)} ({record.format})" for record in records).most_common()
+    named = [f"{count} in {place}" for place, count in places[:_FOLDERS_NAMED]]
+    if len(places) > _FOLDERS_NAMED:
+        named.append(f"the rest in {plural(len(places) - _FOLDERS_NAMED, 'other folder')}")
+    return Diagnostic(
+        "Records", True, short(f"{plural(len(records), 'record')} ({statuses}): {', '.join(named)}.", 1000)
+    )
+
+
+def _folder_of(record: Record) -> str:
+    """Return the folder that holds a record, which for a record that is a folder is the one above."""
+    folder = posixpath.dirname(record.path)
+    is_a_folder = len(record.files) > 1 or posixpath.basename(record.path) in (
+        "spec.md",
+        "proposal.md",
+        "README.md",
+    )
+    return (posixpath.dirname(folder) if is_a_folder else folder) or "."

@@ -1,0 +1,136 @@
+"""The repository's records among the results: searched like pages, and winning over the pages made from them."""
+
+import contextlib
+import sqlite3
+from dataclasses import replace
+
+from gstack import clock, files, frontmatter, wishes
+from gstack.errors import GstackError
+from gstack.fulltext import feedback, ranking
+from gstack.page import STAMP, Match, Page
+from gstack.recall.request import Request
+from gstack.recall.standing import Result
+from gstack.records.record import Record
+from gstack.text import identity, slugify
+from gstack.workspace import files_of_pages
+from gstack.workspace.workspace import Workspace
+
+NOT_IN_CHECKOUT = "is not in this checkout"
+HOLDS_ANOTHER_PLAN = "now holds another plan"
+
+
+def best(workspace: Workspace, request: Request, limit: int) -> list[Result]:
+    """Return the records that best match a request, best first."""
+    library = workspace.library
+
+    def matches(db: sqlite3.Connection) -> list[Match]:
+        scores = ranking.judged(db, request.terms, lambda row: library.at_row(row) is not None)
+        boosts = feedback.boosts(db, {row: score.value for row, score in scores.items()})
+        return [
+            Match(_head(workspace, record), score.value, score.strength, boosts[row])
+            for row, score in scores.items()
+            if (record := library.at_row(row))
+        ]
+
+    if not library.all():
+        return []
+    heads = request.best_of(library.query(matches))[:limit]
+    return [result for head in heads if (result := result_for(workspace, library.get(head.slug)))]
+
+
+def _head(workspace: Workspace, record: Record) -> Page:
+    """Return a record as a page without its text, stamped as this project's so that it is preferred like one."""
+    stamp = {"project": workspace.project.name, "skill": record.skill, "feature": record.feature}
+    noon = clock.parse(f"{record.date}T12:00:00") if record.date else 0
+    return Page(record.path, record.title, header={STAMP: stamp}, updated_at=noon)
+
+
+def result_for(workspace: Workspace, record: Record | None, slug: str = "") -> Result | None:
+    """Return a record as its files now read, under the slug of its page if it has one."""
+    if record is None:
+        return None
+    try:
+        texts = [workspace.library.text_of(file) for file in record.files]
+    except GstackError:  # It changed under this very command
+        return None
+    body = "\n\n".join(_without_frontmatter(text) for text in texts).strip("\n")
+    entry = None if slug else files_of_pages.last_entry(workspace, record.path)
+    slug = slug or (entry.slug if entry else record.path)
+    return Result(replace(_head(workspace, record), slug=slug, body=body), record, record.path)
+
+
+def _without_frontmatter(text: str) -> str:
+    if text.startswith("---"):
+        with contextlib.suppress(GstackError):
+            return frontmatter.read(text, "the record").body
+    return text
+
+
+def result_of_page(workspace: Workspace, page: Page) -> Result | None:
+    """Return a page as it is shown: as its file now reads if that is a record, and not at all if it is private."""
+    path = files_of_pages.path_of(workspace, page)
+    if not path:
+        return Result(page)
+    if files_of_pages.holds_another_plan(workspace, page, path):
+        return Result(page, path=path, absence=HOLDS_ANOTHER_PLAN)
+    if record := workspace.library.owner_of(path):
+        return result_for(workspace, record, page.slug if path == record.path else "")
+    # The path may come from a stamp that somebody else wrote.
+    root = workspace.project.worktree
+    file = root / path
+    if not file.is_file() or not file.resolve().is_relative_to(root):
+        return Result(page, path=path, absence=NOT_IN_CHECKOUT)
+    with file.open("rb") as stream:
+        opening = stream.read(files.MAX_BYTES).decode(errors="replace")
+    return None if wishes.wishes_privacy(opening) else Result(page, path=path)
+
+
+def files_of_feature(workspace: Workspace, feature: str) -> list[Record]:
+    """Return the records of one feature: our plans for it, and another tool's folder that bears its name."""
+    if not feature:
+        return []
+    return [
+        record
+        for record in workspace.library.all()
+        if record.in_tree
+        and (identity(record.feature) == identity(feature) or _is_folder_for(record, feature))
+    ]
+
+
+def _is_folder_for(record: Record, feature: str) -> bool:
+    folder = record.path.rpartition("/")[0].rpartition("/")[2]
+    return len(record.files) > 1 and folder.lstrip("0123456789-") == slugify(feature)
+
+
+def with_successors(workspace: Workspace, results: list[Result]) -> list[Result]:
+    """Return the results with each dead record's successors ahead of it, whether or not they matched."""
+    found = {result.record.path: result for result in results if result.record}
+    ordered: list[Result] = []
+    placed: set[str] = set()
+    for result in results:
+        if result.record is None:
+            ordered.append(result)
+            continue
+        for record in _latest_first(workspace, result.record):
+            if record.path not in placed:
+                placed.add(record.path)
+                if successor := found.get(record.path) or result_for(workspace, record):
+                    ordered.append(successor)
+    return ordered
+
+
+def _latest_first(workspace: Workspace, record: Record) -> list[Record]:
+    """Return the records that have followed this one, the last first, and then the record itself.
+
+    Of a long line only the ends are given, so that the record which matched keeps its place near the top.
+    """
+    line = [record]
+    seen = {record.path}
+    for earlier in line:  # It grows as successors are found
+        for path in earlier.superseded_by:
+            successor = workspace.library.get(path)
+            if successor and path not in seen:
+                seen.add(path)
+                line.append(successor)
+    kept = [each for each in line[1:] if not each.superseded_by or each.path in record.superseded_by]
+    return [*reversed(kept), record]
