@@ -1,0 +1,8 @@
+import pytest
+
+from test.records.conftest import Repository
+
+
+@pytest.fixture
+def repo(shop):
+    return Repository(shop)
