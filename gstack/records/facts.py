@@ -18,8 +18,8 @@ class Facts(NamedTuple):
     feature: str = ""
     skill: str = ""
     verdict: str = ""
-    has_status: bool = False  # Whether its header states one that we know
-    has_decision: bool = False  # Whether it is laid out as a decision
+    has_proof: bool = False  # Whether it states a status that we know, or has the sections of an ADR
+    has_shape: bool = False  # Whether it has any field or section of a decision, which a guide lacks
     is_template: bool = False
     skimmed: bool = False  # Only searched for a status, and found to have none
     private_files: tuple[str, ...] = ()

@@ -75,7 +75,7 @@ def _flat(value: Any) -> str:
     if isinstance(value, list):
         return "\n".join(map(_flat, value))
     if isinstance(value, dict):
-        return " ".join(map(_flat, value.values()))
+        return " ".join(_flat(item or key) for key, item in value.items())  # `{accepted}` is a key alone
     return "" if value is None else str(value)
 
 

@@ -11,7 +11,7 @@ class Proof(StrEnum):
 
     PLACE = "place"  # Nothing more
     SHAPE = "shape"  # A number, a status, or a section that gives a decision
-    STATUS = "status"  # A status of its own, or a number among files that mostly have one
+    STATUS = "status"  # A status or an ADR's sections, or a number among files that have those
 
 
 class Format(NamedTuple):

@@ -13,9 +13,11 @@ from gstack.records.finding import Candidate
 from gstack.records.formats import Proof
 from gstack.records.record import Unreadable
 from gstack.records.sources import Sources
+from gstack.records.tree import is_outside
 
 MAX_RECORDS = 10_000
 MAX_INDEXED = 2_000_000  # Characters of one record, parts included
+BATCH = 250  # New readings that are stored together
 
 
 class Reading(NamedTuple):
@@ -37,7 +39,7 @@ def refresh(db: sqlite3.Connection, sources: Sources, candidates: list[Candidate
         path: Reading(stamp, digest, Facts.from_json(facts))
         for path, stamp, digest, facts in db.execute("SELECT path, stamp, digest, facts FROM readings")
     }
-    readings = {each.path: _current(sources, each, stored.get(each.path)) for each in candidates}
+    readings = _read_all(db, sources, candidates, stored)
     admitted = _admitted(candidates, readings)
     if len(admitted) > MAX_RECORDS:
         sources.tree.limits_hit.append(
@@ -73,6 +75,24 @@ def refresh(db: sqlite3.Connection, sources: Sources, candidates: list[Candidate
     return Index(members, {path: rows.get(path, 0) for path in shown}, _days(db, sources, undated), problems)
 
 
+def _read_all(
+    db: sqlite3.Connection, sources: Sources, candidates: list[Candidate], stored: dict[str, Reading]
+) -> dict[str, Reading]:
+    """Return what each candidate says. It is stored as it goes, so a command that is cut short helps the next."""
+    readings: dict[str, Reading] = {}
+    fresh: dict[str, Reading] = {}
+    for candidate in candidates:
+        earlier = stored.get(candidate.path)
+        reading = readings[candidate.path] = _current(sources, candidate, earlier)
+        if earlier is None:
+            fresh[candidate.path] = reading
+        if len(fresh) == BATCH:
+            with cache.writing(db):
+                _store_readings(db, {}, fresh)
+            fresh = {}
+    return readings
+
+
 def _current(sources: Sources, candidate: Candidate, stored: Reading | None) -> Reading:
     stamp = sources.stamp(candidate)
     if stored and stamp and stamp == stored.stamp:
@@ -97,24 +117,22 @@ def _is_record(facts: Facts) -> bool:
 def _admitted(candidates: list[Candidate], readings: dict[str, Reading]) -> list[Candidate]:
     """Return the candidates that have the proof which their format asks for."""
     sizes: Counter[str] = Counter()
-    with_status: Counter[str] = Counter()
+    with_proof: Counter[str] = Counter()
     for candidate in candidates:
         if candidate.format.proof is Proof.STATUS and names.is_numbered(candidate.name):
             sizes[candidate.folder] += 1
-            with_status[candidate.folder] += readings[candidate.path].facts.has_status
+            with_proof[candidate.folder] += readings[candidate.path].facts.has_proof
 
     def is_admitted(candidate: Candidate) -> bool:
         facts = readings[candidate.path].facts
         if candidate.format.proof is Proof.PLACE:
             return True
         if candidate.format.proof is Proof.SHAPE:
-            return (
-                names.is_numbered(candidate.name) or facts.has_status or facts.has_decision or not facts.files
-            )
+            return names.is_numbered(candidate.name) or facts.has_proof or facts.has_shape or not facts.files
         is_folder = names.stem(candidate.path) != candidate.name
         if names.is_numbered(candidate.name) and not is_folder:
-            return 3 * with_status[candidate.folder] >= sizes[candidate.folder]
-        return facts.has_status
+            return 3 * with_proof[candidate.folder] >= sizes[candidate.folder]
+        return facts.has_proof
 
     return list(filter(is_admitted, candidates))
 
@@ -144,12 +162,18 @@ def _store_records(
         db.execute("DELETE FROM files WHERE record = ?", (row,))
         if path not in shown:
             db.execute("DELETE FROM records WHERE id = ?", (row,))
-    # A record that is gone may have been redacted.
-    if any(path not in shown or readings[path].facts.private_files for path in outdated):
+    if any(_may_have_turned_private(path, readings) for path in outdated):
         cache.scrub(db)
     for path, reading in shown.items():
         if indexed.get(path) != reading.digest:
             _add_record(db, sources, path, reading)
+
+
+def _may_have_turned_private(path: str, readings: dict[str, Reading]) -> bool:
+    if path in readings:
+        return bool(readings[path].facts.private_files)
+    # It is gone: redacted from the TypeScript gstack's log, or perhaps renamed as it was made private.
+    return is_outside(path) or any(reading.facts.private_files for reading in readings.values())
 
 
 def _add_record(db: sqlite3.Connection, sources: Sources, path: str, reading: Reading) -> None:

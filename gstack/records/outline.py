@@ -63,6 +63,7 @@ def sections(text: str, path: str = "") -> list[Section]:
 
 def blocks(text: str, path: str = "") -> list[Block]:
     """Return the headings, paragraphs, table rows and code of a text, in order. Comments are left out."""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # Pasted text has them, and `#` needs a plain one after it
     if path.lower().endswith(".rst"):
         from gstack.records import restructured
 

@@ -53,8 +53,8 @@ def read(candidate: Candidate, text: str, data_text: str = "", design_text: str 
         feature=feature,
         skill=skill,
         verdict=verdict,
-        has_status=is_ours or _has_status(candidate, header),
-        has_decision=_has_decision(blocks, header),
+        has_proof=is_ours or _has_status(candidate, header) or _has_adr_sections(blocks),
+        has_shape=_has_shape(blocks, header),
         is_template=is_template and not is_ours,
     )
 
@@ -107,8 +107,19 @@ def _has_status(candidate: Candidate, header: list[Field]) -> bool:
     return stated is not Status.UNKNOWN or standing.is_merged_rfc(header)
 
 
-def _has_decision(blocks: list[Block], header: list[Field]) -> bool:
+def _has_shape(blocks: list[Block], header: list[Field]) -> bool:
     if any(field.key in ("status", "date", "deciders", "problemtype") for field in header):
         return True
-    headings = [block.text for block in blocks if block.kind is Kind.HEADING and block.level > 1]
-    return any(_DECISION_HEADING.fullmatch(fields.key_of(heading)) for heading in headings)
+    return any(map(_DECISION_HEADING.fullmatch, _section_names(blocks)))
+
+
+def _has_adr_sections(blocks: list[Block]) -> bool:
+    found = _section_names(blocks)
+    return {"context", "decision", "consequences"} <= found or {
+        "consideredoptions",
+        "decisionoutcome",
+    } <= found
+
+
+def _section_names(blocks: list[Block]) -> set[str]:
+    return {fields.key_of(block.text) for block in blocks if block.kind is Kind.HEADING and block.level > 1}

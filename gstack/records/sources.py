@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from gstack import files
 from gstack.errors import GstackError
+from gstack.records import succession
 from gstack.records.facts import Facts
 from gstack.records.finding import Candidate
 from gstack.records.formats import Proof
@@ -22,7 +23,7 @@ SETTLING_SECONDS = 3
 # A quick test, which spares the parsing of numbered files that are no records.
 _MAY_HAVE_STATUS = (
     r"(?im)(?:^|[|>·/])[^\w\n]{0,12}(?:\w+ )?"
-    r"(?:stat(?:us|e|ut|o)|stage|estado|start[ -]date|verdict|статус|ステータス|状[態态]|상태)\b"
+    r"(?:stat(?:us|e|ut|o)|stage|decision|estado|start[ -]date|verdict|статус|ステータス|状[態态]|상태)\b"
 )
 
 
@@ -88,8 +89,13 @@ class Sources:
             return Facts(skimmed=True)
 
         parts, private_parts, problems = self._parts(candidate)
-        facts = self._lead_facts(candidate, text, parts)
-        if self._is_private(lead, text):
+        is_private = self._is_private(lead, text)
+        try:
+            facts = self._lead_facts(candidate, text, parts)
+        except Exception as error:  # Whatever a parser makes of one file, it must cost no other
+            cause = f"{lead} could not be parsed ({type(error).__name__})."
+            return Facts(problems=() if is_private else (Unreadable(lead, cause),))
+        if is_private:
             return _only_endings(facts)._replace(private_files=candidate.files)
         if not text.strip() and not parts:
             return Facts()
@@ -129,14 +135,14 @@ def _inputs(candidate: Candidate) -> tuple[str, ...]:
 
 def _only_endings(facts: Facts) -> Facts:
     endings = [
-        reference._replace(label="")
+        reference._replace(target=succession.concealed(reference.target), label="")
         for reference in facts.references
         if reference.relation is Relation.REPLACES
     ]
     return Facts(
         status=facts.status,
         references=tuple(endings),
-        has_status=facts.has_status,
-        has_decision=facts.has_decision,
+        has_proof=facts.has_proof,
+        has_shape=facts.has_shape,
         is_template=facts.is_template,
     )

@@ -91,7 +91,7 @@ def _by_place(candidate: Candidate) -> Status:
         return Status.UNKNOWN
     if suffix := re.search(r"(?<=[-_.])super[sc]eded$|(?<=\.)(?:deprecated|rejected)$", candidate.name):
         return statuses.of_word(suffix[0])
-    folder = names.stem(candidate.folder).lstrip("_.")
+    folder = names.stem(re.sub(r"(?<=/)[\d-]+/$", "", candidate.folder)).lstrip("_.")  # Past `2024/`
     if folder in _ARCHIVES:
         return Status.RETIRED if candidate.format.archive_is_dead else Status.ACCEPTED
     if folder in _KINDS_OF_FOLDER:

@@ -11,6 +11,7 @@ from gstack.records.facts import Facts
 from gstack.records.finding import Candidate
 from gstack.records.formats import Proof
 from gstack.records.record import Reference, Relation, Status
+from gstack.text import digest
 
 _ANY_RECORD = ("", "adr", "dr")  # Prefixes of a number that suit every log
 
@@ -28,9 +29,15 @@ class Resolver:
                 self._owners[posixpath.dirname(candidate.path)] = candidate.path
             unnumbered = _without_number(candidate.name)
             shortened = re.sub(r"-(?:plan|design|requirements)$", "", candidate.name)
-            for name in {
-                _key(name) for name in (candidate.name, unnumbered, shortened, facts.title, *facts.aliases)
-            }:
+            known_as = (
+                candidate.name,
+                unnumbered,
+                shortened,
+                facts.title,
+                concealed(facts.title),
+                *facts.aliases,
+            )
+            for name in set(map(_key, known_as)):
                 self._by_name[name].append(candidate)
             if number := names.number_in(candidate.name):
                 self._by_number[number.value].append(candidate)
@@ -88,6 +95,13 @@ class Resolver:
         if len(found) > 1 or needs_words:
             found = [other for other in found if (_words(words) - _words(number.prefix)) & _words(other.name)]
         return _only(found)
+
+
+def concealed(target: str) -> str:
+    """Return a target that is free text as a digest, which still leads to the record with that title."""
+    if re.fullmatch(r"\S*|\w+ #?\d+|.*\.(?:md|rst)", target):
+        return target
+    return f"title{digest(_key(target))}"
 
 
 def _number_in(name: str) -> names.Number | None:

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from gstack.records import cache, sources
+from gstack.records import cache, index, reading, sources
 from gstack.records.record import Status
 
 QUEUE = "docs/adr/0001-queue.md"
@@ -145,6 +145,24 @@ def test_commands_at_once_each_see_every_record(repo):
         repo.adr(f"docs/adr/{number:04}-queue.md")
     children = [subprocess.Popen([sys.executable, "-c", LIST], stdout=subprocess.PIPE) for _ in range(3)]
     assert [child.communicate()[0].split()[0] for child in children] == [b"40"] * 3
+
+
+def test_a_first_run_that_is_cut_short_helps_the_next(repo, monkeypatch):
+    monkeypatch.setattr(index, "BATCH", 2)
+    paths = [repo.adr(f"docs/adr/000{number}-queue.md") for number in (1, 2, 3)]
+    read, parsed = reading.read, []
+
+    def read_until_interrupted(candidate, *texts):
+        parsed.append(candidate.path)
+        if len(parsed) == 3:
+            raise KeyboardInterrupt
+        return read(candidate, *texts)
+
+    monkeypatch.setattr(reading, "read", read_until_interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        repo.records()
+    assert repo.found("queue") == paths
+    assert parsed[3:] == paths[2:]
 
 
 def test_no_parser_is_loaded_while_nothing_has_changed(repo):

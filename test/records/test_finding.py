@@ -6,7 +6,7 @@ import pytest
 
 from gstack import config
 from gstack.errors import GstackError
-from gstack.records import finding, index, tree
+from gstack.records import finding, index, outline, tree
 
 PLAIN = "# Use a queue\n\nOrders are lost.\n"
 QUEUE = "docs/adr/0001-queue.md"
@@ -78,6 +78,11 @@ def test_any_folder_of_numbered_files_with_a_status_counts(repo):
     repo.write("chapters/001-start.md", PLAIN)
     repo.write("content/2024-03-09-hello.md", "Title: Hello\nCategory: news\nStatus: draft\n")
     assert list(repo.records()) == log
+
+
+def test_numbered_files_with_the_sections_of_an_adr_need_no_status(repo):
+    path = repo.write("docs/why/001-queue.md", "# Queue\n\n## Context\n\n## Decision\n\n## Consequences\n")
+    assert list(repo.records()) == [path]
 
 
 def test_a_folder_is_one_record(repo):
@@ -179,6 +184,15 @@ def test_an_unreadable_record_is_named_and_costs_no_other(repo):
     assert list(repo.records()) == [QUEUE]
     assert "binary" in repo.problems()[binary]
     assert "limit of 1,000,000 bytes" in repo.problems()[huge]
+
+
+def test_a_parser_that_fails_costs_one_record(repo, monkeypatch):
+    blocks = outline.blocks
+    monkeypatch.setattr(outline, "blocks", lambda text, path: blocks(text, path) if path == QUEUE else 1 / 0)
+    repo.adr(QUEUE)
+    other = repo.adr("docs/adr/0002-odd.md")
+    assert list(repo.records()) == [QUEUE]
+    assert "could not be parsed" in repo.problems()[other]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -38,6 +38,13 @@ def test_a_private_record_ends_another_without_being_named(repo, make_private, c
     assert b"zanzibar" not in cached_bytes().lower()
 
 
+def test_what_a_private_record_replaces_is_not_stored_in_its_words(repo, cached_bytes):
+    repo.adr(OLD, title="Rent a warehouse")
+    repo.write(NEW, f"{PRIVATE}# Buy\n\nSupersedes: Rent a warehouse\nReplaces: our bid for Zanzibar\n")
+    assert repo.records()[OLD].status is Status.SUPERSEDED
+    assert b"zanzibar" not in cached_bytes().lower()
+
+
 def test_a_reference_does_not_name_a_private_record(repo, make_private):
     repo.adr(OLD, "Superseded by ADR-0002")
     assert NEW not in repr(repo.records(**make_private()))

@@ -21,6 +21,8 @@ def read(text, path="docs/adr/0007-queue.md"):
     [
         "---\nstatus: rejected\n---\n# Queue\n",
         "---\nstatus: rejected\ndeciders: {who: was there\n---\n# Queue\n",
+        "---\nstatus: { rejected }\n---\n# Queue\n",
+        "#\xa0Queue\n\n##\xa0Status\n\nRejected\n",
         '+++\nstatus = "rejected"\n+++\n# Queue\n',
         "# Queue\n\n* Status: rejected\n* Date: 2024-03-09\n",
         "# Queue\n\n**Status:** Rejected\n",
@@ -206,36 +208,9 @@ def test_a_page_can_say_that_it_is_dead():
     assert not own_status("# Limits\n\nReplaces: docs/plans/old.md\n").dead
 
 
-PIECES = st.sampled_from(
-    [
-        "# ",
-        "## ",
-        "Status",
-        "Superseded by ",
-        "Supersedes",
-        ":",
-        "\n",
-        "\n\n",
-        "   ",
-        "- ",
-        "[",
-        "]",
-        "(",
-        ")",
-        "`",
-        "```",
-        "---",
-        "===",
-        ".. ",
-        "::",
-        "<!--",
-        "\t",
-        "7",
-        "é",
-    ]
-)
+MARKS = "# ¦## ¦Status¦Superseded by ¦Supersedes¦:¦\n¦\n\n¦   ¦- ¦[¦]¦(¦)¦`¦```¦---¦===¦.. ¦::¦<!--¦|¦\t¦7¦é"
 
 
-@given(st.lists(PIECES | st.just("|"), max_size=40), st.sampled_from(["md", "rst"]))
+@given(st.lists(st.sampled_from(MARKS.split("¦")), max_size=40), st.sampled_from(["md", "rst"]))
 def test_any_text_can_be_read(pieces, suffix):
     assert read("".join(pieces), f"adr/0007-queue.{suffix}").title
