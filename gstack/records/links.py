@@ -18,12 +18,13 @@ MAX_PARAGRAPH = 5000  # Characters that are searched
 _VERBS = {
     Relation.REPLACED_BY: (
         r"(?:super[sc]ee?ded|replaced|obsoleted|deprecated|overridden|reversed|reverted|revoked|withdrawn"
+        r"|overruled|overturned|invalidated|succeeded|subsumed|supplanted|displaced|repealed|undone|made redundant"
         rf"|retired|made obsolete|rejected)(?: {PARTLY})?(?: (?:on|in) [\d-]+)?\s(?:by|with|in favou?r of)"
         r"|super[sc]ee?ded"
     ),
     Relation.AMENDED_BY: r"(?:amended|refined|updated|extended|modified|clarified|revised|narrowed) by",
     Relation.REPLACES: r"super[sc]ee?des|replaces|obsoletes|deprecates|overrides|reverses|reverts|revokes"
-    r"|(?<=we )supersede",
+    r"|overrules|overturns|invalidates|supplants|repeals|(?<=we )supersede",
     Relation.AMENDS: r"amends|refines|modifies|clarifies|revises|updates",
 }
 _KEYS = {
@@ -37,7 +38,8 @@ _IN_PART = {Relation.REPLACES: Relation.AMENDS, Relation.REPLACED_BY: Relation.A
 _ANY_VERB = "|".join(f"(?P<{relation.name}>{verbs})" for relation, verbs in _VERBS.items())
 _VERB = re.compile(rf"(?<![a-z])(?:{_ANY_VERB})(?![a-z])", re.I)
 _QUICK_TEST = re.compile(
-    r"super[sc]e|repla|obsol|deprec|overrid|rever[st]|revo|amend|refine|d by|favou?r|ifies|updates"
+    r"super[sc]e|repla|obsol|deprec|over[rt]|rever[st]|revo|amend|refine|d by|favou?r|ifies|updates"
+    r"|invalidat|supplant|repeal"
 )
 _PIECE = r"(?:sections?|clauses?|parts?|portions?|aspects?|points?|paragraphs?|items?)\b"
 _ONLY_A_PART = re.compile(

@@ -92,6 +92,8 @@ class Sources:
         is_private = self._is_private(lead, text)
         try:
             facts = self._lead_facts(candidate, text, parts)
+        except (ImportError, MemoryError):  # No fault of the file's, so it must not be stored as one
+            raise
         except Exception as error:  # Whatever a parser makes of one file, it must cost no other
             cause = f"{lead} could not be parsed ({type(error).__name__})."
             return Facts(problems=() if is_private else (Unreadable(lead, cause),))

@@ -7,13 +7,14 @@ from gstack.records.record import Status
 
 _WORDS = {
     Status.SUPERSEDED: (
-        r"super[sc]ee?ded|replaced|overridden|obsoleted by"
+        r"super[sc]ee?ded|replaced|overridden|overruled|overturned"
+        r"|(?:obsoleted|invalidated|succeeded|subsumed|supplanted|displaced|made (?:obsolete|redundant)) by"
         r"|remplac[ée]+|reemplazad[oa]|substitu[ií]d[oa]|ersetzt|abgelöst"
     ),
     Status.RETIRED: (
         r"deprecated|depreciated|reverted|reversed|withdrawn|obsoleted?|retired|abandoned|cancell?ed|revoked"
         r"|rescinded|retracted|discontinued|dropped|removed|outdated|out of date|stale|expired|defunct|dead"
-        r"|sunset(?:ted)?|decommissioned|rolled back"
+        r"|sunset(?:ted)?|decommissioned|rolled back|invalid(?:ated)?|void|undone|repealed|historic(?:al)?"
         r"|no longer (?:valid|appl\w+|relevant|in \w+|used|active|current|followed|needed|accurate|holds|stands)"
         r"|obsol[èe]te|obsolet[oa]|veraltet|廃止|已废弃"
     ),

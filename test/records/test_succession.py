@@ -16,6 +16,7 @@ THIRD = "docs/adr/0003-use-a-log.md"
         "⌛️ Superseded [0002](0002-use-a-queue.md)",
         "Accepted\n\nSuperceded by ADR-2",
         "Superseded by 2",
+        "Invalidated by 0002-use-a-queue.md",
         "Superseded. See [the new one](/adr/0002-use-a-queue.html#decision).",
         "Replaced by https://example.com/acme/api/blob/main/docs/adr/0002-use-a-queue.md",
         "Superseded by [ADR 2](0002-its-name-before-a-rename.md)",
