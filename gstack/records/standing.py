@@ -9,14 +9,8 @@ from gstack.records.outline import Block, Kind
 from gstack.records.record import Reference, Relation, Status
 
 _ARCHIVES = ("archive", "archived", "archives", "attic")
-_KINDS_OF_FOLDER = (
-    "rfc",
-    "proposal",
-    "review",
-    "planning",
-    "active",
-    "open",
-)  # Status words that are none here
+# As a folder's name, these status words only say what kind of file it holds.
+_KINDS_OF_FOLDER = ("rfc", "proposal", "review", "planning", "discussion", "active", "open")
 _SUCCESSOR_FIELD = re.compile(r"\W*(?:super[sc]ee?ded|replaced|deprecated)(?:[ -]by)?[*_ ]*:", re.I)
 
 
@@ -94,6 +88,7 @@ def _by_place(candidate: Candidate) -> Status:
     folder = names.stem(re.sub(r"(?<=/)[\d-]+/$", "", candidate.folder)).lstrip("_.")  # Past `2024/`
     if folder in _ARCHIVES:
         return Status.RETIRED if candidate.format.archive_is_dead else Status.ACCEPTED
-    if folder in _KINDS_OF_FOLDER:
+    word = folder.removesuffix("s")
+    if word in _KINDS_OF_FOLDER:
         return Status.UNKNOWN
-    return statuses.of_word(folder.removesuffix("s"))
+    return statuses.of_word(word)

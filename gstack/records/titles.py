@@ -36,7 +36,7 @@ _GENERIC = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"[\[{<][^\]}>]*(?:title|name|decision)[^\]}>]*[\]}>]+(?: constitution)?|short title.*"
-    r"|(?:adr |your |decision |the )?title(?: (?:goes )?here)?",
+    r"|(?:\w+-[nx]{3,}\W+)?(?:adr |your |decision |the )?title(?: (?:goes )?here)?",
     re.I,
 )
 _STATUS_TAGS = (

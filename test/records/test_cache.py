@@ -168,5 +168,5 @@ def test_a_first_run_that_is_cut_short_helps_the_next(repo, monkeypatch):
 def test_no_parser_is_loaded_while_nothing_has_changed(repo):
     repo.write(QUEUE, "---\nstatus: accepted\ndate: 9 March 2024\n---\n# Use a queue\n")
     cold, warm = (set(subprocess.check_output([sys.executable, "-c", LIST], text=True).split()) for _ in "ab")
-    assert {"markdown_it", "dateutil"} <= cold
-    assert not {"markdown_it", "dateutil", "pathspec", "chardet"} & warm
+    assert {"markdown_it", "yaml", "dateutil"} <= cold
+    assert not {"markdown_it", "yaml", "dateutil", "pathspec", "chardet"} & warm

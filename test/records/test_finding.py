@@ -23,6 +23,8 @@ QUEUE = "docs/adr/0001-queue.md"
         ("openspec/changes/add-queue/proposal.md", "openspec", "proposed"),
         ("openspec/changes/archive/2024-03-09-add-queue/proposal.md", "openspec", "accepted"),
         ("openspec/specs/templates/spec.md", "openspec", "accepted"),
+        ("rfcs/0001-queue.md", "rfc", "unknown"),
+        ("rfcs/drafts/0001-queue.md", "rfc", "proposed"),
         ("specs/001-queue/spec.md", "spec-kit", "unknown"),
         (".specify/memory/constitution.md", "spec-kit", "accepted"),
         (".kiro/specs/queue/requirements.md", "kiro", "unknown"),
@@ -59,6 +61,11 @@ def test_known_places(repo, path, format_name, status):
 )
 def test_what_is_no_record_even_with_a_status(repo, path):
     repo.adr(path, title="Template")
+    assert repo.records() == {}
+
+
+def test_a_template_is_told_by_its_blanks(repo):
+    repo.adr("rfcs/RFC-0000/README.md", "Provisional", title="RFC-NNNN Title")
     assert repo.records() == {}
 
 
