@@ -26,13 +26,22 @@ def median(costs: list[Cost]) -> Cost:
 
 
 class Home:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.env = {"HOME": str(folder), "PATH": os.environ["PATH"], "GBRAIN_SKIP_STARTUP_HOOKS": "1"}
+    """A repository in `folder`, with a home of its own beside it."""
+
+    def __init__(self, root: Path) -> None:
+        self.folder = root / "project"
+        self.folder.mkdir()
+        self.cache = root / "cache"
+        self.env = {
+            "HOME": str(root),
+            "XDG_CACHE_HOME": str(self.cache),
+            "PATH": os.environ["PATH"],
+            "GBRAIN_SKIP_STARTUP_HOOKS": "1",
+        }
         self.run("git", "init", "-q")
 
     def run(self, *command: str | Path, stdin: str = "") -> Cost:
-        """Fails unless the command exits 0."""
+        """Time a command, and stop the benchmark unless it exits 0."""
         with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile("w+") as printed:
             given.write(stdin)
             given.seek(0)
@@ -49,7 +58,7 @@ class Home:
         return Cost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output)
 
     def context_and_save(self, number: int, words: str = "rate limits for API requests") -> tuple[Cost, Cost]:
-        """One run: 3 pages read, and a new plan with 2 new stubs saved and read back."""
+        """Time one run: 3 pages read, and a new plan with 2 new stubs saved and read back."""
         context = self.run(GSTACK, "context", words, "--skill", "plan-eng-review")
         names = ("--person", f"Renée Example{number}", "--org", f"Acme Freight{number}")
         flags = ("--skill", "plan-eng-review", "--feature", f"Rate limits {number}", *names)

@@ -4,7 +4,7 @@ import click
 
 from gstack.cli import options, output
 from gstack.records.record import Record, Status
-from gstack.text import plural
+from gstack.text import plural, slugify
 
 if TYPE_CHECKING:
     from gstack.api.decisions import Decisions
@@ -74,10 +74,14 @@ def _line(record: Record) -> str:
     from gstack.printable import short
     from gstack.recall.standing import obituary
 
-    status = obituary(record.status) or record.status
-    line = " ".join(
-        filter(None, [status, record.date, f"{short(record.path, 400)}:", short(record.title, TITLE)])
-    )
+    words = [obituary(record.status) or record.status]
+    # An agent reads the whole list, so what the path already says is not said again.
+    if record.date and record.date not in record.path:
+        words.append(record.date)
+    words.append(short(record.path, 400))
+    line = " ".join(words)
+    if slugify(record.title) not in record.path.lower():
+        line += f": {short(record.title, TITLE)}"
     if record.superseded_by:
         line += f" (see {short(', '.join(record.superseded_by), 400)})"
     elif record.amended_by:

@@ -15,6 +15,7 @@ RUNNERS_UP = 50  # The last place that is looked at again
 OPENING = 10_000  # Characters of each of the best
 BORROWED = 20  # Words
 WEIGHT = 0.6
+LENGTH = 0.15  # The power of a text's length by which it is favoured
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
 
@@ -33,7 +34,7 @@ def boosts(db: sqlite3.Connection, scores: dict[int, float]) -> dict[int, float]
     )
     for row, size in sizes:
         # A long text settles more questions, so it is likelier to have settled one that bears on this.
-        factors[row] = (1 + scale * likeness.get(row, 0) / scores[row]) * size**0.15
+        factors[row] = (1 + scale * likeness.get(row, 0) / scores[row]) * size**LENGTH
     # One of the best may be pushed down by a preference, and then leads the runners-up.
     highest = max(scores[row] * factors[row] for row in others)
     return factors | {row: highest / scores[row] for row in best}

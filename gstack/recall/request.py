@@ -9,7 +9,7 @@ from gstack.recall.order import Preference
 from gstack.store import index
 from gstack.text import one_line
 
-PLAIN = 0.3  # The strength that the best match needs, or nothing is found
+PLAIN = 0.33  # The strength that the best match needs, or nothing is found
 FAINT = 0.1  # The strength below which a match is left out, even beside a plain one
 
 
@@ -44,7 +44,8 @@ class Request:
 
         if not any(match.strength >= PLAIN or is_sure(match) for match in matches):
             return []
-        return self.preference.sort([match for match in matches if match.strength >= FAINT or is_sure(match)])
+        kept = {id(match.page) for match in matches if match.strength >= FAINT or is_sure(match)}
+        return [page for page in self.preference.sort(matches) if id(page) in kept]
 
     def rank(self, pages: list[Page]) -> list[Page]:
         """Return pages from several places in one order, best first."""

@@ -40,7 +40,7 @@ def test_pages_that_gstack_never_saw_are_found_and_private_ones_never_named(brai
 
 def test_paths_and_pieces_of_chinese_are_asked_for_alone(fake, context):
     brain = fake("http")
-    brain.put("notes/a", "公共接口的限流")
+    brain.put("notes/a", "公共 接口 限流")
     assert slugs(context("如何为公共接口设计限流 in src/net/conn.cpp.")) == ["notes/a"]
     assert "'src/net/conn.cpp'" in str(brain.calls("search"))
 
