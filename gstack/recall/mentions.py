@@ -21,6 +21,7 @@ MAX_PATHS = 2000  # Of one file of a record
 # Brackets are part of a path only as a whole name, as in `app/(shop)/[id]/page.tsx`.
 _RUN = re.compile(r"(?:[\w@+%~$*./\\:{}-]++|(?<=/)(?:\[{1,2}[\w.]+\]{1,2}|\([\w.-]+\)(?=/)))++")
 _QUOTED = re.compile(r"`([\w.-]+/[\w./-]*(?: [\w./-]+){1,4}\.\w+|[A-Z][a-z]+file)`")
+_LIBRARY = re.compile(r"[A-Z][a-z]+\.js\.?")  # In prose, Next.js is no file
 _ON_A_HOST = re.compile(r"https?://[^/]+/(?:[^/]+/)+?([^/]+)/(?:-/)?(?:blob|tree)/[^/]+/(.+)")
 _TABLE = """CREATE TABLE IF NOT EXISTS mentions (
     file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE, reader TEXT, paths TEXT)"""
@@ -46,6 +47,8 @@ def find(text: str) -> Iterator[Mention]:
     """Return what looks like a path in a text. Whether it is one is for the files to show."""
     for match in _RUN.finditer(text):
         run = match[0]
+        if _LIBRARY.fullmatch(run) and not text.startswith("`", match.end()):
+            continue
         if ("/" in run or "." in run[:-1] or "\\" in run) and len(run) < 500:
             yield from _in_run(run, match.start())
     for match in _QUOTED.finditer(text):

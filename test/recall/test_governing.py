@@ -154,6 +154,11 @@ def test_a_broad_or_doubtful_name_governs_nothing(words):
     assert reasons(FILE) == []
 
 
+def test_a_library_is_not_taken_for_a_file_of_its_name():
+    write({FIRST: adr("Edit", "We use Draft.js."), SECOND: adr("Show", "See `Draft.js`."), "ui/Draft.js": ""})
+    assert reasons("ui/Draft.js") == [(SECOND, "names")]
+
+
 def test_a_large_folder_counts_only_if_the_record_is_about_all_of_it():
     write({f"src/billing/{number}.py": "" for number in range(30)} | {f"{name}.py": "" for name in "abc"})
     write(
