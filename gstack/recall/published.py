@@ -5,6 +5,7 @@ from dataclasses import replace
 from gstack.recall.checkout import Checkout
 from gstack.records.library import Library
 from gstack.records.record import Record, Status
+from gstack.text import plural
 
 
 def as_tracked(library: Library, checkout: Checkout, record: Record) -> Record | None:
@@ -22,3 +23,14 @@ def as_tracked(library: Library, checkout: Checkout, record: Record) -> Record |
         amended_by=tuple(filter(checkout.is_tracked, record.amended_by)),
         files=tuple(filter(checkout.is_tracked, record.files)),
     )
+
+
+def gaps(library: Library, checkout: Checkout, *, tracked_only: bool) -> list[str]:
+    """Return a sentence for each way in which records were left out."""
+    notes = list(library.limits_hit)
+    if tracked_only and not checkout.has_git:
+        notes.append("Markdown draws only on records that git tracks, and this is no git repository.")
+    unread = [each for each in library.unreadable if not tracked_only or checkout.is_tracked(each.path)]
+    if unread:
+        notes.append(f"{plural(len(unread), 'file')} could not be read: `gstack doctor` names them.")
+    return notes
