@@ -14,7 +14,7 @@ LEEWAY = 0.3  # Of the size, by which the nearest line may exceed it
 SAID = 0.5  # What a word still counts for once it has been quoted
 NEAR = 0.45  # The weight of shared words from which a line is worth quoting
 
-FORBIDS = 1.4
+FORBIDS = 1.4  # For a line that rules something out
 RULES_OUT = re.compile(r"(?i)\b(?:not|no|never|only|without|instead|rather than|regardless)\b")
 
 _WORTH = {Role.DECISION: 1.0, Role.SUMMARY: 0.9, Role.BODY: 0.9, Role.OPTION: 0.7, Role.EXCLUDED: 0.8}

@@ -50,6 +50,12 @@ def weight(stem: str) -> float:
     return CHARACTER_WEIGHT if len(stem) == 1 else 1
 
 
+def telling(found: list[str]) -> list[str]:
+    """Return these words but for the everyday ones, unless there is no other."""
+    stemmed = zip(found, of_texts(found), strict=True)
+    return [word for word, own in stemmed if any(stem not in _everyday() for stem in own)] or found
+
+
 def _lines(name: str) -> list[str]:
     text = Path(__file__).with_name(name).read_text("utf-8")
     return [line for line in text.splitlines() if line and not line.startswith("#")]

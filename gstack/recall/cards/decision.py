@@ -1,0 +1,35 @@
+"""One decision that bears on a plan."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gstack.recall.cards import quoting
+from gstack.recall.cards.cutting import Card
+from gstack.recall.deciding import Quote, statement_of
+from gstack.records.library import Library
+from gstack.records.record import Record
+
+PAGE = "page"  # The format of a record that stands for a page of the brain
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    record: Record
+    file: str  # The record's lead file, or the part of it that has the card
+    card: Card
+    plan_line: int = 0  # Of the sentence that touches it. 0 where there is no plan
+    strength: float = (
+        0  # How plainly that sentence touches it, from 0 to 1, on one scale for all repositories
+    )
+    shared: frozenset[str] = frozenset()  # The stems that the two have in common
+    wanted: Mapping[str, float] = field(default_factory=dict)  # Stems whose lines are worth quoting
+    because: str = ""  # Why it is shown, if not for its words
+
+    def quote(self, size: int = quoting.SIZE) -> Quote:
+        """Return its statement and the lines nearest to the plan's, in about `size` characters."""
+        return Quote(self.file, *quoting.quote(self.card, self.wanted, size))
+
+
+def of_record(library: Library, record: Record, because: str) -> Decision:
+    """Return a record as a whole, quoted by its deciding words."""
+    return Decision(record, *statement_of(library, record), because=because)

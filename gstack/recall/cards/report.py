@@ -1,0 +1,89 @@
+"""What a check found, and fitting it into a budget."""
+
+import bisect
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from gstack.recall.cards.decision import Decision
+from gstack.recall.deciding import Quote
+from gstack.recall.problems import Problem
+from gstack.records.record import Record
+
+BRIEF = 150  # Characters of a quotation that has to make room for others
+WHOLE_SHARE = 0.5  # Of the budget, for the best decisions, which are quoted at full length
+NAMES_SHARE = 0.12  # For records that are only named
+PROBLEMS_SHARE = 0.5
+
+
+class Entry(NamedTuple):
+    decision: Decision
+    quote: Quote
+
+
+class Report(NamedTuple):
+    searched: int  # Records
+    pages: int = 0  # The brain's pages that were weighed with them
+    changes: str = ""  # Of a diff: how many files have changed, and since what
+    entries: Sequence[Entry] = ()
+    named: Sequence[Record] = ()  # Those that there was no room to quote
+    problems: Sequence[Problem] = ()
+    notes: Sequence[str] = ()
+    faint: int = 0  # Records that match too little to be shown
+    over_budget: int = 0  # Decisions that are not quoted for lack of room
+    problems_over_budget: int = 0
+
+
+def fit(found: Report, decisions: Sequence[Decision], budget: int, render: Callable[[Report], str]) -> Report:
+    """Return the report with as many decisions as `render` can print in `budget` tokens, at four bytes each.
+
+    Decisions are only ever dropped from the end, so that a dead record is never shown without its successor.
+    """
+    limit = 4 * budget
+
+    def size(report: Report) -> int:
+        return len(render(report).encode()) + 1
+
+    def quoting_these(entries: Sequence[Entry]) -> Report:
+        return base._replace(entries=entries, over_budget=len(decisions) - len(entries))
+
+    base = _without_excess(found._replace(over_budget=len(decisions)), limit, size, bool(decisions))
+    whole = [Entry(each, each.quote()) for each in decisions]
+    if size(quoting_these(whole)) <= limit:
+        return quoting_these(whole)
+
+    start = size(base)
+    room = limit - start
+    count = _most(len(whole), lambda count: size(quoting_these(whole[:count])) <= start + WHOLE_SHARE * room)
+    entries = whole[:count] + [Entry(each, each.quote(BRIEF)) for each in decisions[count:]]
+    if size(quoting_these(entries)) > limit:
+        count = _most(
+            len(entries), lambda count: size(quoting_these(entries[:count])) <= limit - NAMES_SHARE * room
+        )
+        entries = entries[:count]
+    report = quoting_these(entries)
+
+    quoted = {entry.decision.record.path for entry in entries}
+    rest = list(dict.fromkeys(each.record for each in decisions if each.record.path not in quoted))
+    count = _most(len(rest), lambda count: size(report._replace(named=rest[:count])) <= limit)
+    return report._replace(named=rest[:count])
+
+
+def _without_excess(report: Report, limit: int, size: Callable[[Report], int], has_decisions: bool) -> Report:
+    """Return the report with the problems and notes that fit, leaving room for decisions if there are any."""
+    bare = report._replace(problems=(), problems_over_budget=len(report.problems), notes=())
+    if has_decisions:
+        limit = min(limit, size(bare) + int(PROBLEMS_SHARE * limit))
+
+    def with_problems(count: int) -> Report:
+        return bare._replace(
+            problems=report.problems[:count], problems_over_budget=len(report.problems) - count
+        )
+
+    fitted = with_problems(_most(len(report.problems), lambda count: size(with_problems(count)) <= limit))
+    count = _most(len(report.notes), lambda count: size(fitted._replace(notes=report.notes[:count])) <= limit)
+    return fitted._replace(notes=report.notes[:count])
+
+
+def _most(count: int, fits: Callable[[int], bool]) -> int:
+    """Return the greatest number up to `count` that fits, or 0."""
+    return bisect.bisect_left(range(1, count + 1), True, key=lambda number: not fits(number))

@@ -1,0 +1,104 @@
+"""Which decisions a text touches: the ranking behind `check` and the plan-mode hooks."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gstack.recall.cards import cache, cutting, merit, ordering, queries, shortlist
+from gstack.recall.cards.cutting import Card
+from gstack.recall.cards.decision import Decision
+from gstack.records.library import Library
+from gstack.records.record import Record
+
+PLAIN = 0.45  # The strength from which a match is seldom chance
+FAIR = 0.3  # From which it is worth a look by itself
+FAINT = 0.12  # Below which it is never shown
+FEW = 3  # Fair matches that are shown where none is plain
+FOLLOWERS = 8  # Weaker matches that are shown for each plain one after the first
+COPY = 0.75  # The share of sentences in common from which a file is taken for the plan itself
+
+
+class Touched(NamedTuple):
+    decisions: list[Decision]  # In the order to show them
+    searched: int  # Records
+    faint: int  # How many more records and pages match too little to be shown
+    copies: list[str]  # Paths that were left out because their text is the plan's
+    unread_from: int  # The plan's line at which a limit stopped the reading, or 0
+
+
+def touched_by(
+    library: Library,
+    text: str,
+    *,
+    path: str = "",
+    visible: Sequence[Record] | None = None,
+    picked: Sequence[Record] = (),
+    pages: Sequence[tuple[Record, str]] = (),
+) -> Touched:
+    """Return the decisions that a plan or a short request touches, each with a strength from 0 to 1.
+
+    `path` is the text's own file, from the root if it lies there. That record is left out, and so is a copy.
+    `visible` are the records that may be shown, by default all. `picked` confines the search to some of them,
+    and then faint matches are shown too. `pages` are further texts, each with a record that describes it.
+    """
+    usable = {record.path: record for record in (library.all() if visible is None else visible)}
+    own = library.owner_of(path)
+    if own:
+        usable.pop(own.path, None)
+    records = [usable[each.path] for each in picked or usable.values() if each.path in usable]
+    asked, unread_from = queries.of_text(text, path)
+
+    candidates = _candidates(library, shortlist.of(library, records, asked))
+    candidates += [Decision(page, page.path, card) for page, body in pages for card in cutting.cut(body)]
+    copies = _copies(candidates, cutting.cut(text[: queries.MAX_TEXT], path), is_record=own is not None)
+    candidates = [each for each in candidates if each.record.path not in copies]
+    for copy in copies:
+        usable.pop(copy, None)
+
+    ranked = ordering.without_repeats(merit.ranked(candidates, asked, picked=bool(picked)))
+    shown = ranked if picked else _worth_showing(ranked)
+    decisions = ordering.with_successors(library, ordering.later_first(shown), usable)
+    faint = {each.record.path for each in ranked} - {each.record.path for each in decisions}
+    searched = sum(record.path in usable for record in records)
+    return Touched(decisions, searched, len(faint), copies, unread_from)
+
+
+def _candidates(library: Library, records: Sequence[Record]) -> list[Decision]:
+    files = {file: record for record in records for file in record.files if _may_decide(record, file)}
+    cards = cache.cards_of(library, list(files))
+    return [Decision(record, file, card) for file, record in files.items() for card in cards[file]]
+
+
+def _may_decide(record: Record, file: str) -> bool:
+    """Return whether a file is more than a list of work to do."""
+    return file == record.path or not (file.lower().endswith("/tasks.md") or "/checklists/" in file)
+
+
+def _copies(candidates: list[Decision], plan: list[Card], *, is_record: bool) -> list[str]:
+    """Return the records of which one file has most of the plan's sentences, and few others.
+
+    Where the plan is itself a record, one that is merely like it may be what it overturns, and is kept.
+    """
+    said = {sentence.stems for card in plan for sentence in card.sentences}
+    by_file: dict[tuple[Record, str], set[str]] = defaultdict(set)
+    for each in candidates:
+        by_file[each.record, each.file].update(sentence.stems for sentence in each.card.sentences)
+    found = []
+    for (record, _), has in by_file.items():
+        share = 1 if is_record and record.in_tree else COPY
+        if len(has & said) >= share * max(len(has), len(said)):
+            found.append(record.path)
+    return list(dict.fromkeys(found))
+
+
+def _worth_showing(ranked: list[Decision]) -> list[Decision]:
+    """Return as many decisions as the evidence warrants.
+
+    A plan that plainly touches several decisions is about this repository, so its weaker matches are worth a
+    look: it may break a decision in other words. Where none is plain, the weak ones are chance.
+    """
+    evidence = sum(min(1, (each.strength - FAIR) / (PLAIN - FAIR)) for each in ranked if each.strength > FAIR)
+    followers = int(FOLLOWERS * max(0, evidence - 1))
+    fair = set([each for each in ranked if each.strength >= FAIR][:FEW])
+    weaker = set([each for each in ranked if each.strength >= FAINT and each not in fair][:followers])
+    return [each for each in ranked if each in fair or each in weaker or each.strength >= PLAIN]
