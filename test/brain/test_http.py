@@ -57,6 +57,14 @@ def test_each_refusal_has_its_own_outcome(fake, save, fault, state, said):
     assert len(brain.calls("put_page")) == 1
 
 
+def test_a_new_plan_with_two_new_names_asks_nothing_that_it_knows(fake, save):
+    brain = fake("http")
+    assert state_of(save(PLAN, *NAMES)) == VERIFIED
+    assert brain.calls("whoami") == []
+    assert brain.calls("get_timeline") == []
+    assert len(brain.calls("get_links")) == 1
+
+
 def test_a_lost_reply_is_settled_by_the_readback(fake, save):
     fake("http").fault("put_page", hang_up=True)
     assert state_of(save()) == VERIFIED

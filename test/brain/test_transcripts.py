@@ -217,7 +217,6 @@ def test_a_listed_source_passes_the_check(recording, connected, source):
     ["on", "route"],
     [
         ("cli-sources-current-json", "sources_current", "cli"),
-        ("http-whoami-oauth", "whoami", "http"),
         ("stdio-add-link-missing", "add_link", "http"),
     ],
 )
@@ -226,6 +225,16 @@ def test_the_source_is_the_one_that_gbrain_names(recording, connected, on, route
     brain.set(sources={"default": None, "team": None}, default_source="team")
     if brain.server:
         brain.server.source = "team"
+    with connected() as client:
+        client.settle()
+        assert client.source == "default"
+
+
+@replays("http-whoami-oauth")
+def test_an_oauth_client_is_told_its_source(recording, connected, home):
+    brain = recording.plant()
+    brain.server.source = "team"
+    use_oauth(home, brain.server.origin)
     with connected() as client:
         client.settle()
         assert client.source == "default"

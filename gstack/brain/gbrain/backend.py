@@ -47,6 +47,9 @@ class Gbrain:
         self._deadline = deadline
         self._settled = False
         self._refused: set[str] = set()  # Slugs at which a create met a page
+        # Pages that we created, and have yet to give an edge or an event. Asking for those would be wasted.
+        self._without_edges: set[str] = set()
+        self._without_events: set[str] = set()
         self._linked: set[str] = set()  # Slugs whose last put reported no fault in making its edges
 
     @property
@@ -129,6 +132,10 @@ class Gbrain:
                 pass
             except BrainError as error:
                 notes.append(f"gbrain's history was not checked for an edit made during the save. {error}")
+        if over is None and not displaced:
+            self._without_events.add(page.slug)
+            if not receipts.made_edges(receipt):
+                self._without_edges.add(page.slug)
         return Receipt(notes, displaced)
 
     def _put_page(self, page: Page, over: Page | None) -> dict[str, Any]:
@@ -218,7 +225,7 @@ class Gbrain:
         slugs = {
             str(row["slug"])
             for row in self._search(name, 20)
-            if row.get("source_id", self.source) == self.source
+            if self.source in ("", row.get("source_id", self.source))
             and (row.get("evidence") == "alias_hit" or identity(str(row.get("title"))) == identity(name))
         }
         pages = (self.get(slug) for slug in sorted(slugs))
@@ -228,6 +235,9 @@ class Gbrain:
         ]
 
     def link(self, slug: str, targets: Sequence[str]) -> list[str]:
+        if slug in self._without_edges:
+            self._without_edges.remove(slug)
+            return edges.update(self._route, slug, targets, [])
         try:
             present = edges.outgoing(self._route, slug)
         except Locked:
@@ -240,8 +250,12 @@ class Gbrain:
         # `graph-query` follows edges outward only.
         with contextlib.suppress(Unsupported, Locked):
             edges.add(self._route, entity, plan)
-        if self._route.resident:
-            edges.add_event_once(self._route, entity, date, summary)
+        if not self._route.resident:
+            return
+        is_first = entity in self._without_events
+        self._without_events.discard(entity)
+        if is_first or not edges.has_event(self._route, entity, summary):
+            self._route.call("add_timeline_entry", {"slug": entity, "date": date, "summary": summary})
 
     def takes(self, slug: str) -> list[Take]:
         try:

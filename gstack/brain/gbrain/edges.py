@@ -44,8 +44,7 @@ def add(route: Transport, slug: str, target: str, context: str = "") -> None:
         route.call("add_link", edge)
 
 
-def add_event_once(route: Transport, slug: str, date: str, summary: str) -> None:
-    """Add a timeline entry unless the page has it. With a repository attached, gbrain would add it again."""
+def has_event(route: Transport, slug: str, summary: str) -> bool:
+    """Return whether the page's timeline has this entry. With a repository attached, gbrain would add it twice."""
     events = shapes.records(route.call("get_timeline", {"slug": slug, "limit": 1000}), "summary")
-    if not any(summary in str(event["summary"]) for event in events):
-        route.call("add_timeline_entry", {"slug": slug, "date": date, "summary": summary})
+    return any(summary in str(event["summary"]) for event in events)

@@ -108,15 +108,26 @@ class Remote:
 
     def _written_source(self) -> str:
         """Return the source that the credential writes to, or "". For a static token only a refusal names it."""
-        identity = self._if_allowed("whoami", {})
-        if isinstance(identity, dict) and identity.get("source_id"):
-            return str(identity["source_id"])
-        source = refusals.source_of_links(self)
-        if not source and not transport.has_revisions(
-            self
-        ):  # Later releases record each write that they refuse
+        has_revisions = transport.has_revisions(self)
+        if self._address.credentials.client_id:
+            return self._source_of_client() or refusals.source_of_links(self)
+        try:
+            source = refusals.source_of_links(self)
+        except Rejected:  # As for an OAuth token that is confined to some slugs
+            if source := self._source_of_client():
+                return source
+            raise
+        source = source or self._source_of_client()
+        if not source and not has_revisions:  # Later releases record each write that they refuse
             source = refusals.source_of_timeline(self)
         return source
+
+    def _source_of_client(self) -> str:
+        """Return the source that `whoami` gives, which it does for an OAuth client."""
+        identity = self._if_allowed("whoami", {})
+        if not isinstance(identity, dict):
+            return ""
+        return str(identity.get("source_id") or "")
 
     def may_hide(self, slug: str) -> bool:
         """Raises Rejected where the server will not say, since a put there could replace a private page."""
