@@ -1,13 +1,27 @@
-"""Which brain, exactly: what an entry is bound to, and what trust is given to."""
+"""Which brain, exactly: what a waiting save is bound to, and what trust is given to."""
 
+from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from gstack import config
 
+OWN_ENDPOINT = "local"  # The endpoint hash of the built-in brain, and of the user's own PGLite
+
+
+class Engine(StrEnum):
+    """How a brain is stored or reached. All but the first are gbrain."""
+
+    BUILTIN = "builtin"
+    PGLITE = "pglite"
+    POSTGRES = "postgres"
+    HTTP = "http"
+
 
 class Credentials(NamedTuple):
+    """A static token, or else an OAuth client."""
+
     token: str = ""
     issuer: str = ""
     client_id: str = ""
@@ -18,9 +32,9 @@ class Credentials(NamedTuple):
 
 
 class Address(NamedTuple):
-    engine: str  # builtin, pglite, postgres or http
+    engine: Engine | Literal["builtin"]
     label: str  # A path or URL, without credentials
-    endpoint_hash: str = "local"
+    endpoint_hash: str = OWN_ENDPOINT
     mount: str = ""
     url: str = ""  # As configured, so not for printing
     credentials: Credentials = Credentials()
@@ -29,7 +43,8 @@ class Address(NamedTuple):
 
     @staticmethod
     def name_of(key: str) -> str:
-        return "builtin" if key == "builtin" else "gbrain"
+        """Return `builtin` or `gbrain`, for the brain that has this key."""
+        return "builtin" if key == Engine.BUILTIN else "gbrain"
 
     @property
     def name(self) -> str:
@@ -37,30 +52,34 @@ class Address(NamedTuple):
 
     @property
     def key(self) -> str:
-        """The built-in brain's has no path, so that it moves with the state folder."""
-        return (
-            "builtin"
-            if self.engine == "builtin"
-            else f"{self.engine} {self.label} {self.account or self.endpoint_hash}"
-        )
+        """The brain's name in the store. The built-in brain's has no path, so that it can move with the store."""
+        if self.engine == Engine.BUILTIN:
+            return "builtin"
+        return f"{self.engine} {self.label} {self.account or self.endpoint_hash}"
 
     @property
     def data_folder(self) -> Path | None:
-        return Path(self.label) if self.engine == "pglite" else None
+        """The folder of a PGLite brain's database, or None for any other brain."""
+        return Path(self.label) if self.engine == Engine.PGLITE else None
 
     @property
     def trust_key(self) -> str:
+        """The name of the setting that says whether this brain is trusted."""
         return f"{config.TRUST}@{self.endpoint_hash}"
 
     def trust(self) -> str:
+        """Return the trust policy. The user's own brain is `personal` unless they have said otherwise."""
         policy = config.get(self.trust_key) or "unset"
-        return "personal" if policy == "unset" and self.endpoint_hash == "local" else policy
+        if policy == "unset" and self.endpoint_hash == OWN_ENDPOINT:
+            return "personal"
+        return policy
 
 
 def without_credentials(url: str) -> str:
-    """Drops the user, password and query, where secrets travel."""
+    """Return the URL without its user, password and query, where secrets travel."""
     scheme, slashes, rest = url.partition("://")
+    after_password = rest.rpartition("@")[2]
     try:
-        return urlsplit(scheme + slashes + rest.rpartition("@")[2])._replace(query="", fragment="").geturl()
+        return urlsplit(scheme + slashes + after_password)._replace(query="", fragment="").geturl()
     except ValueError:
         return "(a malformed URL)"

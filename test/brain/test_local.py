@@ -76,7 +76,7 @@ def test_a_fresh_lock_is_held_whatever_its_pid_says(fake, save, gstack):
     held = brain.hold_lock(ended_pid())
     assert (state_of(save()), gstack("get", SLUG).status, detect.probe()) == (LOCKED, 4, "engine-locked")
     assert (brain.calls(), held.exists()) == ([], True)
-    brain.hold_lock(ended_pid(), age=lock.FRESH + 1)
+    brain.hold_lock(ended_pid(), age=lock.FRESH_SECONDS + 1)
     assert gstack("outbox", "flush").status == 0
 
 

@@ -6,19 +6,23 @@ import queue
 import signal
 import subprocess
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO
 
 from gstack.brain.errors import TimedOut, Unavailable
 from gstack.brain.gbrain import lock, replies
 from gstack.clock import Deadline
 
+_KEPT_STDERR_BYTES = 16_384
+_END_OF_OUTPUT = b""
+
 
 class Child:
+    """Each pipe is served by a thread, so that a stuck process can never block us past the deadline."""
+
     def __init__(
-        self, argv: list[str], cwd: Path, env: dict[str, str], deadline: Deadline, data: Path | None
-    ):
+        self, argv: list[str], cwd: Path, env: dict[str, str], deadline: Deadline, data_folder: Path | None
+    ) -> None:
         if not deadline.left:
             raise TimedOut
         pipe = subprocess.PIPE
@@ -33,54 +37,62 @@ class Child:
         except OSError as error:
             raise Unavailable(f"gbrain cannot be started: {error.strerror}.") from error
         self._deadline = deadline
-        self._data = data
-        self._lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._unread = 0
+        self._data_folder = data_folder
+        self._lines: queue.SimpleQueue[bytes | None] = (
+            queue.SimpleQueue()
+        )  # None means that there was too much
+        self._reply_bytes = 0  # Since our last message
         self._stderr = b""
-        _in_background(lambda: self._read_stdout(self._process.stdout))
-        self._stderr_reader = _in_background(lambda: self._read_stderr(self._process.stderr))
+        _in_background(self._read_stdout)
+        self._stderr_reader = _in_background(self._read_stderr)
 
-    def _read_stdout(self, stream: IO[bytes] | None) -> None:
-        assert stream
-        with stream:
+    def _read_stdout(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as stream:
             while line := stream.readline(replies.MAX_BYTES + 1):
-                self._unread += len(line)
-                if self._unread > replies.MAX_BYTES:
+                self._reply_bytes += len(line)
+                if self._reply_bytes > replies.MAX_BYTES:
                     self._lines.put(None)
                     return
                 self._lines.put(line)
-        self._lines.put(b"")
+        self._lines.put(_END_OF_OUTPUT)
 
-    def _read_stderr(self, stream: IO[bytes] | None) -> None:
-        assert stream
-        with stream:
+    def _read_stderr(self) -> None:
+        assert self._process.stderr
+        with self._process.stderr as stream:
             while chunk := stream.read(4096):
-                self._stderr = (self._stderr + chunk)[-16_384:]
+                self._stderr = (self._stderr + chunk)[-_KEPT_STDERR_BYTES:]
 
     def send(self, data: bytes, *, last: bool = False) -> None:
-        """Does not block, since a stuck process stops reading."""
+        """Write to the process's input, without waiting. After the `last` data the input is closed."""
         stdin = self._process.stdin
         assert stdin
-        self._unread = 0
+        self._reply_bytes = 0
 
         def write() -> None:
             stdin.write(data)
-            stdin.close() if last else stdin.flush()
+            if last:
+                stdin.close()
+            else:
+                stdin.flush()
 
         _in_background(write)
 
-    def line(self) -> bytes:
-        """The next line of output; empty at its end."""
-        try:
-            line = self._lines.get(timeout=self._deadline.left)
-        except queue.Empty:
-            raise TimedOut from None
-        if line is None:
-            raise replies.too_large()
-        return line
+    def lines(self) -> Iterator[bytes]:
+        """Yield the lines of output that have not been read yet, as they come."""
+        while True:
+            try:
+                line = self._lines.get(timeout=self._deadline.left)
+            except queue.Empty:
+                raise TimedOut from None
+            if line is None:
+                raise replies.too_large()
+            if line == _END_OF_OUTPUT:
+                return
+            yield line
 
-    def outcome(self) -> tuple[int, str]:
-        """The exit status and stderr, once the output has ended."""
+    def wait(self) -> tuple[int, str]:
+        """Wait for the process to exit, and return its status and the end of its stderr."""
         try:
             status = self._process.wait(self._deadline.left)
         except subprocess.TimeoutExpired:
@@ -89,18 +101,24 @@ class Child:
         return status, self._stderr.decode(errors="replace")
 
     def end(self, patience: float = 0) -> None:
-        """Closes its input and waits so long; then kills it with its own children, and frees its lock."""
+        """Close the process's input, and give it so many seconds to exit. Then kill it, with its children."""
         try:
             self.send(b"", last=True)
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(patience)
         finally:
-            self._signal(signal.SIGSTOP)  # So that it takes no lock after we have looked
-            left = self._data and lock.held_by(self._data, self._process.pid)
-            self._signal(signal.SIGKILL)
-            self._process.wait()
-            if left and self._data:  # Some failing commands leave it too
-                lock.clear(self._data, left)
+            self._kill()
+
+    def _kill(self) -> None:
+        """Kill the process, and remove the lock that gbrain leaves when it is killed, and after some failures."""
+        self._signal(signal.SIGSTOP)  # So that it takes no lock after we have looked
+        its_lock = None
+        if self._data_folder:
+            its_lock = lock.held_by_group(self._data_folder, self._process.pid)
+        self._signal(signal.SIGKILL)
+        self._process.wait()
+        if self._data_folder and its_lock:
+            lock.clear(self._data_folder, its_lock)
 
     def _signal(self, number: int) -> None:
         if self._process.returncode is None:

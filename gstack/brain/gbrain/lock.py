@@ -11,33 +11,38 @@ import shutil
 import signal
 import sys
 import time
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
 from gstack.brain.errors import Locked
 from gstack.store.db import Store
 
-FRESH = 90  # Seconds; a live holder refreshes its lock every 30
-_ONE_KERNEL = {
-    "ext3",
-    "ext4",
-    "xfs",
-    "btrfs",
-    "zfs",
-    "f2fs",
-    "overlay",
-    "tmpfs",
-}  # Not shared with a VM or a network
+FRESH_SECONDS = 90  # A live holder refreshes its lock every 30
+_LOCK_FOLDER = ".gbrain-lock"
+# File systems that are not shared with a virtual machine or a network, so that our kernel knows every user.
+_UNSHARED_FILE_SYSTEMS = {"ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "overlay", "tmpfs"}
+
+
+class Database(StrEnum):
+    """Whether any process, in any namespace, has the database open."""
+
+    OPEN = "open"
+    CLOSED = "closed"
+    UNKNOWN = "unknown"
 
 
 class Holder(NamedTuple):
+    """The process that the lock names."""
+
     pid: int
-    acquired_at: float
+    acquired_at_ms: float
     refreshed_at: float
-    serving: bool
+    serving: bool  # Whether it is a `gbrain serve`
 
     @property
     def visible(self) -> bool:
+        """Whether a process with this PID can be seen from here."""
         try:
             os.kill(self.pid, 0)
         except (ProcessLookupError, OverflowError):
@@ -47,82 +52,98 @@ class Holder(NamedTuple):
         return True
 
 
-def holder(data: Path) -> Holder | None:
+def holder(data_folder: Path) -> Holder | None:
+    """Return the holder of the brain's lock, or None if there is no lock that can be read."""
     try:
-        lock = json.loads((data / ".gbrain-lock" / "lock").read_bytes())
-        acquired = float(lock.get("acquired_at", 0))
-        refreshed = float(lock.get("refreshed_at", acquired)) / 1000
-        return Holder(int(lock["pid"]), acquired, refreshed, lock.get("subcommand") == "serve")
+        lock = json.loads((data_folder / _LOCK_FOLDER / "lock").read_bytes())
+        acquired_at_ms = float(lock.get("acquired_at", 0))
+        refreshed_at = float(lock.get("refreshed_at", acquired_at_ms)) / 1000
+        return Holder(int(lock["pid"]), acquired_at_ms, refreshed_at, lock.get("subcommand") == "serve")
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return None
 
 
-def guard(data: Path, store: Store) -> None:
-    """Raises Locked if starting gbrain could take a live holder's lock."""
-    held = holder(data)
+def refuse_if_held_unseen(data_folder: Path, store: Store) -> None:
+    """Raise Locked if starting gbrain could take the lock from a live holder that it cannot see."""
+    held = holder(data_folder)
     if held is None:
         return
-    sighting = [held.pid, held.acquired_at, _namespace()]
-    if held.visible:
-        if store.recall(f"holder {data}") != sighting:
-            store.remember(f"holder {data}", sighting)
+    key = f"holder {data_folder}"
+    sighting = [held.pid, held.acquired_at_ms, _pid_namespace()]
+    seen_before = store.recall(key) == sighting
+    if held.visible:  # gbrain sees it too, and will leave its lock alone
+        if not seen_before:
+            store.remember(key, sighting)
         return
-    in_use = _in_use(data)
-    # Either we saw this very process from here, or it had opened the database and nobody has it open now.
-    ended = store.recall(f"holder {data}") == sighting or (in_use is False and _was_opened_by(held, data))
-    if in_use or (not ended and time.time() - held.refreshed_at < FRESH):
+
+    database = _state_of_database(data_folder)
+    closed_by_holder = database is Database.CLOSED and _was_opened_by(held, data_folder)
+    lapsed = time.time() - held.refreshed_at >= FRESH_SECONDS
+    holder_is_gone = seen_before or closed_by_holder or lapsed
+    if database is Database.OPEN or not holder_is_gone:
         raise Locked(
             f"A gbrain that cannot be seen from here (PID {held.pid}) holds this PGLite brain. "
-            f"If it has ended, its lock lapses within {FRESH} seconds."
+            f"If it has ended, its lock lapses within {FRESH_SECONDS} seconds."
         )
 
 
-def _namespace() -> str:
+def _pid_namespace() -> str:
+    """Return a name for the set of processes that can be seen from here."""
     link = Path("/proc/self/ns/pid")
-    return f"{os.uname().nodename} {link.readlink() if link.is_symlink() else ''}"
+    namespace = link.readlink() if link.is_symlink() else ""
+    return f"{os.uname().nodename} {namespace}"
 
 
-def _was_opened_by(held: Holder, data: Path) -> bool:
-    marker = data / "postmaster.pid"
-    return marker.exists() and 0 <= marker.stat().st_mtime - held.acquired_at / 1000 < 60
+def _was_opened_by(held: Holder, data_folder: Path) -> bool:
+    """Return whether the holder got as far as opening the database. Postgres writes a marker when it does."""
+    marker = data_folder / "postmaster.pid"
+    return marker.exists() and 0 <= marker.stat().st_mtime - held.acquired_at_ms / 1000 < 60
 
 
-def _in_use(data: Path) -> bool | None:
-    """Whether any process, in any namespace, has the database open. None where the kernel cannot tell.
+def _state_of_database(data_folder: Path) -> Database:
+    """Ask the kernel whether the database is open.
 
-    Linux grants a write lease only on a file that nobody else has open, and Postgres keeps pg_class open.
+    Linux grants a write lease only on a file that nobody else has open, and Postgres keeps pg_class (1259) open.
     """
-    catalogs = list(data.glob("base/*/1259"))
+    catalogs = list(data_folder.glob("base/*/1259"))
     if sys.platform != "linux" or not catalogs:
-        return None
+        return Database.UNKNOWN
     try:
         for catalog in catalogs:
             with catalog.open("rb") as file:
                 fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # Else a process that opens it now kills us
                 fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK)
-        mounts = [
-            line.split()[1:3] for line in Path("/proc/self/mounts").read_text(errors="replace").splitlines()
-        ]
+        file_system = _file_system_of(data_folder.resolve())
     except BlockingIOError:
-        return True
+        return Database.OPEN
     except OSError:
+        return Database.UNKNOWN
+    return Database.CLOSED if file_system in _UNSHARED_FILE_SYSTEMS else Database.UNKNOWN
+
+
+def _file_system_of(folder: Path) -> str:
+    """Return the type of the innermost mount around the folder, or "". Of two at one place, the later counts."""
+    innermost, file_system = "", ""
+    for line in Path("/proc/self/mounts").read_text(errors="replace").splitlines():
+        _, mount_point, kind, *_ = line.split()
+        if len(mount_point) >= len(innermost) and folder.is_relative_to(mount_point.replace("\\040", " ")):
+            innermost, file_system = mount_point, kind
+    return file_system
+
+
+def held_by_group(data_folder: Path, leader: int) -> Holder | None:
+    """Return the holder of the lock if it is this process or one in its group, else None."""
+    held = holder(data_folder)
+    if held is None:
         return None
-    around = [
-        mount for mount in reversed(mounts) if data.resolve().is_relative_to(mount[0].replace("\\040", " "))
-    ]
-    return False if around and max(around, key=lambda mount: len(mount[0]))[1] in _ONE_KERNEL else None
-
-
-def held_by(data: Path, leader: int) -> Holder | None:
-    """The lock, if this process or one in its group has it."""
-    held = holder(data)
     try:
-        return held if held and (held.pid == leader or os.getpgid(held.pid) == leader) else None
+        is_in_group = held.pid == leader or os.getpgid(held.pid) == leader
     except (OSError, OverflowError):
         return None
+    return held if is_in_group else None
 
 
-def clear(data: Path, ended: Holder) -> None:
-    """Removes the lock of a child of ours that has ended, unless someone has taken it since."""
-    if holder(data) == ended:
-        shutil.rmtree(data / ".gbrain-lock", ignore_errors=True)
+def clear(data_folder: Path, ended: Holder) -> None:
+    """Remove the lock of a child of ours that has ended, unless someone has taken it since."""
+    if holder(data_folder) == ended:
+        shutil.rmtree(data_folder / _LOCK_FOLDER, ignore_errors=True)

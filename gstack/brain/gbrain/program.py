@@ -14,83 +14,92 @@ from gstack.brain.gbrain.child import Child
 from gstack.clock import Deadline
 from gstack.store.db import Store
 
-# Each would redirect a write, narrow the tools, or change how a call ends.
-_UNSET = (
+# Each would redirect a write, show private pages, or change how a call ends.
+_WITHHELD_VARIABLES = (
     "DATABASE_URL",
     "GBRAIN_SOURCE",
     "MCP_STDIO",
     "GBRAIN_ACCEPT_PENDING",
     "GBRAIN_REMOTE_PRIVATE_PAGES",
 )
-_SET = {
-    "GBRAIN_SKIP_STARTUP_HOOKS": "1",
-    "GBRAIN_SWEEP": "0",
+_FIXED_VARIABLES = {
+    "GBRAIN_SKIP_STARTUP_HOOKS": "1",  # No check for updates over the network
+    "GBRAIN_SWEEP": "0",  # A sweep writes to pages that are not ours
     "GBRAIN_SURFACE": "full",
-    "GBRAIN_SERVE_FAIL_FAST": "1",
+    "GBRAIN_SERVE_FAIL_FAST": "1",  # A server that cannot open the brain exits
     "NO_COLOR": "1",
 }
+_INITIALIZED = b'{"jsonrpc": "2.0", "method": "notifications/initialized"}\n'
 
 
 class Program:
+    """Starts gbrain processes for one command, and keeps other gstack commands off a PGLite brain until closed."""
+
     def __init__(self, address: Address, store: Store, folder: Path, deadline: Deadline) -> None:
         self.deadline = deadline
         self._address = address
         self._store = store
         self._folder = folder
-        self._turn: contextlib.ExitStack | None = None
+        self._our_lock: contextlib.ExitStack | None = None
 
     def start(self, arguments: list[str], source: str, folder: Path | None = None) -> Child:
+        """Start gbrain, unless that could take the brain from a live process."""
         if self._address.problem:
             raise Unavailable(self._address.problem)
-        data = self._address.data_folder
-        if data and data.is_dir():
-            self._take_turn(data)
-            lock.guard(data, self._store)
-        env = {name: value for name, value in os.environ.items() if name not in _UNSET} | _SET
-        env |= {"GBRAIN_BRAIN_ID": self._address.mount or "host"} | (
-            {"GBRAIN_SOURCE": source} if source else {}
-        )
-        return Child(
-            ["gbrain", *arguments], _without_dotenv(folder or self._folder), env, self.deadline, data
-        )
+        data_folder = self._address.data_folder
+        if data_folder and data_folder.is_dir():
+            self._wait_for_other_commands(data_folder)
+            lock.refuse_if_held_unseen(data_folder, self._store)
+        cwd = _folder_without_dotenv(folder or self._folder)
+        return Child(["gbrain", *arguments], cwd, self._environment(source), self.deadline, data_folder)
 
-    def _take_turn(self, data: Path) -> None:
-        """Our short server would make another gstack's calls fail, so gstack commands queue."""
-        if self._turn is None:
-            turn = contextlib.ExitStack()
-            try:
-                turn.enter_context(files.locked(data, self.deadline.left))
-            except TimeoutError as error:
-                raise Locked("Another gstack command is using this PGLite brain.") from error
-            except OSError as error:
-                raise Unavailable(f"{data} cannot be opened: {error.strerror}.") from error
-            self._turn = turn
+    def _environment(self, source: str) -> dict[str, str]:
+        variables = {name: value for name, value in os.environ.items() if name not in _WITHHELD_VARIABLES}
+        variables |= _FIXED_VARIABLES
+        variables["GBRAIN_BRAIN_ID"] = self._address.mount or "host"
+        if source:
+            variables["GBRAIN_SOURCE"] = source
+        return variables
+
+    def _wait_for_other_commands(self, data_folder: Path) -> None:
+        """Take gstack's own lock on the brain. Our short server would make another command's calls fail."""
+        if self._our_lock:
+            return
+        our_lock = contextlib.ExitStack()
+        try:
+            our_lock.enter_context(files.locked(data_folder, self.deadline.left))
+        except TimeoutError as error:
+            raise Locked("Another gstack command is using this PGLite brain.") from error
+        except OSError as error:
+            raise Unavailable(f"{data_folder} cannot be opened: {error.strerror}.") from error
+        self._our_lock = our_lock
 
     def run(
         self,
         arguments: list[str],
-        source: str,
-        sent: dict[str, Any],
+        source: str = "",
+        sent: dict[str, Any] | None = None,
         stdin: str = "",
         folder: Path | None = None,
     ) -> str:
+        """Run a CLI command, and return its output. `sent` holds our values, which an error may echo."""
         child = self.start(arguments, source, folder)
         try:
             child.send(stdin.encode(), last=True)
-            stdout = b"".join(iter(child.line, b"")).decode(errors="replace")
-            status, stderr = child.outcome()
+            stdout = b"".join(child.lines()).decode(errors="replace")
+            status, stderr = child.wait()
         finally:
             child.end()
-        return replies.of_command(status, stdout, stderr, sent)
+        return replies.of_command(status, stdout, stderr, sent or {})
 
     def close(self) -> None:
-        if self._turn:
-            self._turn.close()
-        self._turn = None
+        if self._our_lock:
+            self._our_lock.close()
+        self._our_lock = None
 
 
-def _without_dotenv(folder: Path) -> Path:
-    """The nearest folder that gives gbrain the same source, but none of an app's settings.
+def _folder_without_dotenv(folder: Path) -> Path:
+    """Return the nearest folder that gives gbrain the same source, but none of an app's settings.
 
     Bun loads `.env` files and `bunfig.toml` from the working folder alone.
     """
@@ -107,29 +116,31 @@ class Server:
     def __init__(self, program: Program, source: str) -> None:
         self._deadline = program.deadline
         self._child = program.start(["serve", "--surface", "full"], source)
-        self._requests = 0
-        self._prelude = b""  # A notification that goes out ahead of the next request
+        self._last_id = 0
         try:
-            self.request("initialize", transport.HELLO)
-            self._prelude = b'{"jsonrpc": "2.0", "method": "notifications/initialized"}\n'
-            self.tools = self.request("tools/list", {}).get("tools")
+            self.request("initialize", transport.HANDSHAKE)
+            self.tools = self.request("tools/list", {}, notification=_INITIALIZED).get("tools")
         except BaseException:
             self._child.end()
             raise
 
-    def request(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
-        self._requests += 1
-        message = {"jsonrpc": "2.0", "id": self._requests, "method": method, "params": params}
-        self._child.send(self._prelude + json.dumps(message).encode() + b"\n")
-        self._prelude = b""
-        for line in iter(self._child.line, b""):
-            reply = replies.parse(line) if line.startswith(b"{") else {}
-            if reply.get("id") == self._requests and "method" not in reply:
+    def request(self, method: str, params: dict[str, Any], notification: bytes = b"") -> dict[str, Any]:
+        """Send a request, after the notification if there is one, and return its result."""
+        self._last_id += 1
+        message = {"jsonrpc": "2.0", "id": self._last_id, "method": method, "params": params}
+        self._child.send(notification + json.dumps(message).encode() + b"\n")
+        for line in self._child.lines():
+            if not line.startswith(b"{"):  # A stray line of the log
+                continue
+            reply = replies.parse(line)
+            if replies.answers(reply, self._last_id):
                 return replies.of_rpc(reply)
-        status, stderr = self._child.outcome()
-        if method == "initialize":
+        status, stderr = self._child.wait()
+        if method == "initialize":  # Raises the reason that it could not start, if it gave one
             replies.of_command(status, "", stderr, {})
         raise Garbled(f"`gbrain serve` ended (status {status}) before it answered.")
 
-    def stop(self, *, idle: bool = True) -> None:
-        self._child.end(min(5, self._deadline.left + 0.2) if idle else 0)
+    def stop(self, *, at_once: bool = False) -> None:
+        """End the server. An idle one gets a moment to close its database, even when the deadline has passed."""
+        patience = 0 if at_once else min(5, self._deadline.left + 0.2)
+        self._child.end(patience)

@@ -1,75 +1,49 @@
-"""The route to a gbrain behind a URL: MCP over HTTP."""
+"""The route to a gbrain behind a URL."""
 
-import contextlib
-import json
-import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from gstack.brain.address import Address
-from gstack.brain.errors import BrainError, Locked, Rejected, Unavailable
-from gstack.brain.gbrain import locate, oauth, receipts, refusals, replies, repo_setting, shapes, transport
+from gstack.brain.errors import Locked, Rejected, Unavailable
+from gstack.brain.gbrain import locate, receipts, refusals, repo_setting, shapes, transport
+from gstack.brain.gbrain.mcp_http import McpClient
 from gstack.brain.gbrain.program import Program
-from gstack.brain.gbrain.web import Request, Response, Web, is_loopback, safe_url
+from gstack.brain.gbrain.web import is_loopback, safe_url
 from gstack.clock import Deadline
 from gstack.store.db import Store
 
 
 class Remote:
-    can_trust = False
-    resident = True
+    """A `Transport` over HTTP. The credential fixes the source that it writes to, and the tools that it may call."""
+
+    has_cli = False
+    uses_server = True
 
     def __init__(self, address: Address, store: Store, source: str, deadline: Deadline) -> None:
         self.source = source
         self._address = address
         self._store = store
         self._deadline = deadline
-        self._web = Web(deadline)
-        self._token = address.credentials.token
+        self._client = McpClient(address, store, deadline)
 
-    def call(self, operation: str, arguments: dict[str, Any], *, trusted: bool = False) -> Any:
-        try:
-            result = self._request("tools/call", {"name": operation, "arguments": arguments})
-            value = replies.of_tool(result, arguments)
-        except BrainError as error:
-            if self._token:  # A server may echo it
-                error.args = (str(error).replace(self._token, "[token]"),)
-            raise
+    def call(self, operation: str, arguments: dict[str, Any], *, prefer_cli: bool = False) -> Any:
+        value = self._client.call_tool(operation, arguments)
         if operation == "put_page":
-            self._note_folder(arguments["slug"], shapes.record(value))
+            self._remember_folder(arguments["slug"], shapes.record(value))
         return value
 
-    def _request(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
-        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        response = self._post(message)
-        if response.status == 401 and self._address.credentials.client_id:
-            response = self._post(message, refused=self._token)
-        if response.status == 401:
-            cause = "refused the token" if self._token else "needs a token"
-            raise Rejected(f"gbrain {cause} (HTTP 401). Set {locate.TOKEN} to one from `gbrain auth create`.")
-        if response.status != 200:
-            raise Rejected(
-                f"{self._address.label} answers HTTP {response.status}. Check the URL and its rights."
-            )
-        if "text/event-stream" in response.headers.get("content-type", ""):
-            return replies.of_event_stream(response.body, message["id"])
-        return replies.of_rpc(replies.parse(response.body))
-
-    def _post(self, message: dict[str, Any], refused: str = "") -> Response:
-        url = safe_url(self._address.url)
-        if self._address.credentials.client_id and self._token == refused:
-            self._token = oauth.token(self._address.credentials, self._web, self._store, refused=refused)
-        if not re.fullmatch(r"[!-~]*", self._token):
-            raise Rejected(f"The token holds a space or a character that is not ASCII. Check {locate.TOKEN}.")
-        headers = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
-        if self._token:
-            headers["Authorization"] = f"Bearer {self._token}"
-        return self._web.send(Request("POST", url, headers, json.dumps(message).encode()))
+    def _call_if_allowed(self, operation: str, arguments: dict[str, Any]) -> Any:
+        """Return the operation's value, or None if gbrain refuses it, as where the surface lacks the tool."""
+        self.put_parameters()  # Raises for a bad token, which must not pass for a missing tool
+        try:
+            return self.call(operation, arguments)
+        except Rejected:
+            return None
 
     @cached_property
     def _tools(self) -> Any:
-        tools = self._request("tools/list", {}).get("tools")
+        tools = self._client.request("tools/list", {}).get("tools")
         if isinstance(tools, list) and len(tools) == 1 and "gbrain_status" in str(tools):
             raise Locked("This gbrain server has no brain open: another process holds it.")
         return tools
@@ -78,20 +52,14 @@ class Remote:
         return transport.put_parameters(self._tools)
 
     def check(self) -> None:
-        self._source_folders()
+        self._list_sources()
 
-    def _source_folders(self) -> dict[str, str]:
-        listed = self._if_allowed("sources_list", {})
-        return transport.sources(listed, self.source) if listed else {}
+    def _list_sources(self) -> dict[str, str]:
+        """Return each source's folder, or nothing if the credential may not list them."""
+        listed = self._call_if_allowed("sources_list", {})
+        return transport.source_folders(listed, self.source) if listed else {}
 
-    def _if_allowed(self, operation: str, arguments: dict[str, Any]) -> Any:
-        """None where the surface or the grant lacks the tool. A bad token still raises."""
-        self.put_parameters()
-        with contextlib.suppress(Rejected):
-            return self.call(operation, arguments)
-        return None
-
-    def settle(self) -> None:
+    def resolve_source(self) -> None:
         written = self._written_source()
         # A create-only put is safe in any source, and the readback tells which one it went to.
         if not written and (self.source or not transport.has_revisions(self)):
@@ -124,13 +92,13 @@ class Remote:
 
     def _source_of_client(self) -> str:
         """Return the source that `whoami` gives, which it does for an OAuth client."""
-        identity = self._if_allowed("whoami", {})
+        identity = self._call_if_allowed("whoami", {})
         if not isinstance(identity, dict):
             return ""
         return str(identity.get("source_id") or "")
 
     def may_hide(self, slug: str) -> bool:
-        """Raises Rejected where the server will not say, since a put there could replace a private page."""
+        """Return the server's answer. If it gives none, raise Rejected: a put could replace a private page."""
         answer = refusals.has_page(self, slug)
         if answer is None and self._release.startswith("0.46.") and not self._is_in_another_source(slug):
             answer = refusals.has_private_page_on_0_46(self, slug)
@@ -143,17 +111,19 @@ class Remote:
 
     @cached_property
     def _release(self) -> str:
-        server = shapes.record(self._request("initialize", transport.HELLO).get("serverInfo"), "version")
+        server = shapes.record(
+            self._client.request("initialize", transport.HANDSHAKE).get("serverInfo"), "version"
+        )
         return str(server["version"])
 
     def _is_in_another_source(self, slug: str) -> bool:
-        """A public page at the same slug would mask a private one in our own source."""
-        return self._if_allowed("get_page", {"slug": slug, "include_deleted": True}) is not None
+        """Return whether another source has a public page at this slug, which would mask a private one in ours."""
+        return self._call_if_allowed("get_page", {"slug": slug, "include_deleted": True}) is not None
 
-    def folders(self) -> list[Path]:
+    def mirror_folders(self) -> list[Path]:
         if not is_loopback(safe_url(self._address.url)) or transport.has_revisions(self):
             return []
-        if known := self._source_folders().get(self.source) or self._store.recall(self._folder_key):
+        if known := self._list_sources().get(self.source) or self._store.recall(self._folder_key):
             return [Path(known)]
         if not refusals.may_have_repo(self):
             return []
@@ -174,7 +144,7 @@ class Remote:
     def _folder_key(self) -> str:
         return f"folder {self._address.key} {self.source}"
 
-    def _note_folder(self, slug: str, receipt: dict[str, Any]) -> None:
+    def _remember_folder(self, slug: str, receipt: dict[str, Any]) -> None:
         """Remember the folder that a put's receipt names, for the looks of later commands."""
         path = receipts.written_file(receipt)
         folder = path.removesuffix(f"/{slug}.md")
@@ -182,4 +152,4 @@ class Remote:
             self._store.remember(self._folder_key, folder)
 
     def close(self) -> None:
-        self._web.close()
+        self._client.close()

@@ -9,24 +9,26 @@ from gstack.text import one_line
 
 MAX_BYTES = 32_000_000  # A page of 5,000,000 bytes, escaped twice
 
-_THROTTLE = re.compile(r"throttl|rate[ _-]?limit|capacity|busy|too many requests", re.I)
-_LOCKED = "A running `gbrain serve` holds this PGLite brain. `gstack doctor` shows two remedies."
+_THROTTLE_WORDS = re.compile(r"throttl|rate[ _-]?limit|capacity|busy|too many requests", re.I)
+_STOPPED_STATUSES = (124, 130, 137, 143)  # By a deadline, Ctrl-C, SIGKILL and SIGTERM
 
 
 class NotFound(errors.Rejected):
-    pass
+    """The page, or the take, is not there."""
 
 
 class Pending(errors.Garbled):
-    """Accepted, and not yet committed."""
+    """gbrain has accepted the write, and has not yet committed it."""
 
     def __init__(self, receipt: dict[str, Any]) -> None:
         self.request_id = str(receipt.get("request_id", ""))
         self.retry_after = float(receipt.get("retry_after_ms") or 1000) / 1000
-        self.stuck = (receipt.get("diagnostic") or {}).get("next_action") == "inspect_owner"
+        diagnostic = receipt.get("diagnostic") or {}
+        self.needs_a_person = diagnostic.get("next_action") == "inspect_owner"
         super().__init__(f"gbrain has yet to commit the write; see `gbrain write-request {self.request_id}`.")
 
 
+# For each of gbrain's error codes: our kind of error, and what the user can do about it.
 _BY_CODE: dict[str, tuple[type[errors.BrainError], str]] = {
     "page_not_found": (NotFound, ""),
     "not_found": (NotFound, ""),
@@ -47,6 +49,7 @@ _BY_CODE: dict[str, tuple[type[errors.BrainError], str]] = {
     "pglite_busy": (errors.Locked, ""),
     "owner_unavailable": (errors.Locked, ""),
 }
+# For errors that come without a code, as on the CLI of 0.46, or with only `internal_error`.
 _BY_TEXT: list[tuple[str, type[errors.BrainError]]] = [
     (r"^Page not found: |add(Link|TimelineEntry) failed: .*not found", NotFound),
     (
@@ -64,17 +67,25 @@ _BY_TEXT: list[tuple[str, type[errors.BrainError]]] = [
 
 
 def too_large() -> errors.Garbled:
+    """Return the error for a reply that is too long to read."""
     return errors.Garbled(f"gbrain's reply is over the limit of {MAX_BYTES:,} bytes.")
 
 
 def parse(data: str | bytes) -> Any:
+    """Return the JSON value in a reply."""
     try:
         return json.loads(data)
     except (ValueError, RecursionError) as error:
         raise errors.Garbled("gbrain's reply is cut short or is not JSON.") from error
 
 
+def answers(message: Any, request_id: int) -> bool:
+    """Return whether a JSON-RPC message is the reply to this request, and not one of the server's own."""
+    return isinstance(message, dict) and message.get("id") == request_id and "method" not in message
+
+
 def of_rpc(message: Any) -> dict[str, Any]:
+    """Return the result in a JSON-RPC reply, or raise its error."""
     if isinstance(message, dict) and isinstance(message.get("result"), dict):
         return dict(message["result"])
     if isinstance(message, dict) and isinstance(message.get("error"), dict):
@@ -82,20 +93,20 @@ def of_rpc(message: Any) -> dict[str, Any]:
     raise errors.Garbled("gbrain's reply is not JSON-RPC.")
 
 
-def of_event_stream(stream: bytes, request_id: object) -> dict[str, Any]:
+def of_event_stream(stream: bytes, request_id: int) -> dict[str, Any]:
     """Return the result of the request among a stream of server-sent events, which may hold notifications too."""
     for event in stream.replace(b"\r\n", b"\n").split(b"\n\n"):
         data = b"\n".join(re.findall(rb"(?m)^data:(.*)", event))
         if not data.strip():
             continue
         message = parse(data)
-        if isinstance(message, dict) and message.get("id") == request_id and "method" not in message:
+        if answers(message, request_id):
             return of_rpc(message)
     raise errors.Garbled("gbrain's event stream ended without a reply.")
 
 
 def of_tool(result: dict[str, Any], sent: dict[str, Any]) -> Any:
-    """The value of an MCP tool call. Blocks after the first are prose."""
+    """Return the value of an MCP tool call, or raise its error. Blocks after the first are prose."""
     try:
         text = str(result["content"][0]["text"])
     except (LookupError, TypeError) as error:
@@ -106,10 +117,11 @@ def of_tool(result: dict[str, Any], sent: dict[str, Any]) -> Any:
 
 
 def of_command(status: int, stdout: str, stderr: str, sent: dict[str, Any]) -> str:
-    """The output of a CLI call that worked. The body outranks the exit status."""
-    if "write_error" in _envelope(stdout) or (status and "error" in _envelope(stdout)):
+    """Return the output of a CLI call, or raise its error. A write can fail, or be pending, with status 0."""
+    envelope = _error_envelope(stdout)
+    if "write_error" in envelope or (status and "error" in envelope):
         raise failure(stdout, sent)
-    if status < 0 or status in (124, 130, 137, 143):
+    if status < 0 or status in _STOPPED_STATUSES:
         raise errors.Garbled(f"gbrain was stopped (status {status}) before it answered.")
     if status:
         raise failure(stderr or stdout or f"exit status {status}", sent)
@@ -117,55 +129,60 @@ def of_command(status: int, stdout: str, stderr: str, sent: dict[str, Any]) -> s
 
 
 def failure(text: str, sent: dict[str, Any]) -> errors.BrainError:
-    """Classifies by code, then by known texts, and only then by throttle words."""
-    body = _envelope(text)
-    if body.get("write_error") == "write_pending":
-        return Pending({**body, **(body.get("write_request") or {})})
-    message = str(body.get("message") or body.get("error") or text)
-    if "already open through" in message or body.get("reason") in ("live_serve", "lock_held"):
-        return errors.Locked(_LOCKED)
-    said = f"gbrain says: {_tidy(message)}"
-    if (
-        body.get("submission_status") == "unknown"
-        or (body.get("write_request") or {}).get("state") == "committed"
-    ):
-        return errors.Garbled(said)
-    if "but this client writes to source" in message:  # Sent as `permission_denied`
-        return NotFound(said)
-    for code in (
-        body.get("write_error"),
-        body.get("code"),
-        body.get("error"),
-        *re.findall(r"Error \[(\w+)\]", text),
-    ):
-        if str(code) in _BY_CODE:
-            kind, advice = _BY_CODE[str(code)]
-            return kind(f"{said} {advice}".strip())
+    """Return the error that gbrain's text stands for. `sent` holds our own values, which the text may echo.
+
+    The kind is told by gbrain's code, then by known texts, and only then by words that suggest a throttle.
+    """
+    envelope = _error_envelope(text)
+    write_request = envelope.get("write_request") or {}
+    if envelope.get("write_error") == "write_pending":
+        return Pending({**envelope, **write_request})
+    message = str(envelope.get("message") or envelope.get("error") or text)
+    if "already open through" in message or envelope.get("reason") in ("live_serve", "lock_held"):
+        return errors.Locked(
+            "A running `gbrain serve` holds this PGLite brain. `gstack doctor` shows two remedies."
+        )
+
+    quoted = f"gbrain says: {_printable(message)}"
+    if envelope.get("submission_status") == "unknown" or write_request.get("state") == "committed":
+        return errors.Garbled(quoted)  # The write may have happened
+    if "but this client writes to source" in message:  # Its code is `permission_denied`
+        return NotFound(quoted)
+    codes = [str(envelope.get(key)) for key in ("write_error", "code", "error")]
+    for code in codes + re.findall(r"Error \[(\w+)\]", text):
+        if code in _BY_CODE:
+            kind, advice = _BY_CODE[code]
+            return kind(f"{quoted} {advice}".strip())
     for pattern, kind in _BY_TEXT:
         if re.search(pattern, message, re.M):
-            return kind(said)
-    if body.get("class") in ("caller", "consent", "host_only"):
-        return errors.Rejected(said)
-    return errors.Throttled(said) if _THROTTLE.search(_unechoed(message, sent)) else errors.Unavailable(said)
+            return kind(quoted)
+    if envelope.get("class") in ("caller", "consent", "host_only"):
+        return errors.Rejected(quoted)
+    if _THROTTLE_WORDS.search(_without_echoes(message, sent)):
+        return errors.Throttled(quoted)
+    return errors.Unavailable(quoted)
 
 
-def _envelope(text: str) -> dict[str, Any]:
+def _error_envelope(text: str) -> dict[str, Any]:
+    """Return the first JSON object in the text if it describes an error, else an empty one."""
     try:
-        body = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
+        found, _ = json.JSONDecoder().raw_decode(text, text.index("{"))
     except (ValueError, RecursionError):
         return {}
-    return dict(body) if "error" in body or "reason" in body else {}
+    return dict(found) if "error" in found or "reason" in found else {}
 
 
-def _unechoed(message: str, sent: dict[str, Any]) -> str:
-    """Without paths, slugs and lines that we sent, any of which may hold a throttle word."""
+def _without_echoes(message: str, sent: dict[str, Any]) -> str:
+    """Return the message without paths, slugs and lines that we sent, any of which may hold a throttle word."""
     for value in sent.values():
-        for line in filter(_THROTTLE.search, str(value).splitlines()):
-            message = message.replace(line.removeprefix("title: ").strip('" '), "", 1)
+        for line in str(value).splitlines():
+            if _THROTTLE_WORDS.search(line):
+                message = message.replace(line.removeprefix("title: ").strip('" '), "", 1)
     return " ".join(word for word in message.split() if "/" not in word)
 
 
-def _tidy(message: str) -> str:
+def _printable(message: str) -> str:
+    """Return the message as one short sentence, without gbrain's log lines or the password in a URL."""
     lines = [line for line in message.splitlines() if not line.startswith("[")] or [message]
-    line = one_line(re.sub(r"://\S*@", "://", " ".join(lines)[:2000]))
-    return line[:300].rstrip(". ") + "."
+    text = re.sub(r"://\S*@", "://", " ".join(lines)[:2000])
+    return one_line(text)[:300].rstrip(". ") + "."

@@ -25,7 +25,7 @@ def source_folder(repo: str, source: str) -> Path:
 def from_cli(program: Program) -> str:
     """Return the setting, or "" if it is not set."""
     try:
-        return program.run(["config", "get", _SETTING], "", {}).strip()
+        return program.run(["config", "get", _SETTING]).strip()
     except BrainError as error:
         if f"not found: {_SETTING}" in str(error) or isinstance(error, Unsupported):
             return ""

@@ -1,4 +1,4 @@
-"""gbrain's values and files as our own types. A value of another shape is an error, never an empty answer."""
+"""Turning gbrain's values and files into our own types. A value of another shape is an error, never an empty answer."""
 
 from pathlib import Path
 from typing import Any
@@ -7,48 +7,59 @@ import yaml
 
 from gstack import clock, files, frontmatter
 from gstack.brain.errors import Garbled
+from gstack.brain.protocol import Hit, Take
 from gstack.errors import GstackError
 from gstack.page import Page, as_list
 
-# gbrain sets these itself.
-_OWN_KEYS = {"quarantine", "content_flag", "embed_skip", "ingested_at", "ingested_via", "source_kind", "slug"}
+# Frontmatter that gbrain sets itself, and which is therefore nobody's edit.
+_GBRAINS_KEYS = {
+    "quarantine",
+    "content_flag",
+    "embed_skip",
+    "ingested_at",
+    "ingested_via",
+    "source_kind",
+    "slug",
+}
 
 
 def record(value: Any, *keys: str) -> dict[str, Any]:
+    """Return the value, which must be an object with these keys."""
     if not isinstance(value, dict) or not all(key in value for key in keys):
         raise Garbled("gbrain's reply does not have the expected shape.")
     return value
 
 
 def records(value: Any, *keys: str) -> list[dict[str, Any]]:
+    """Return the value, which must be a list of objects with these keys."""
     if not isinstance(value, list):
         raise Garbled("gbrain's reply is not a list.")
     return [record(item, *keys) for item in value]
 
 
 def page(value: Any, *, partial: bool) -> Page:
+    """Return the page in a reply of `get_page`. It is `partial` if it was read over MCP."""
     fields = record(value, "slug", "title", "compiled_truth")
-    header = {
-        key: item for key, item in record(fields.get("frontmatter") or {}).items() if key not in _OWN_KEYS
-    }
+    header = {"type": fields["type"]} if fields.get("type") else {}
+    header |= _without(record(fields.get("frontmatter") or {}), _GBRAINS_KEYS)
     return Page(
-        str(fields.get("resolved_slug") or fields["slug"]),
-        str(fields["title"]),
-        tuple(as_list(fields.get("tags"))),
-        str(fields["compiled_truth"]),
-        ({"type": fields["type"]} if fields.get("type") else {}) | header,
-        str(fields.get("source_id") or ""),
-        str(fields.get("timeline") or ""),
-        clock.parse(fields.get("updated_at")),
-        clock.parse(fields.get("deleted_at")),
-        str(fields.get("revision") or ""),
-        str(fields.get("content_hash") or ""),
-        partial,
+        slug=str(fields.get("resolved_slug") or fields["slug"]),
+        title=str(fields["title"]),
+        tags=tuple(as_list(fields.get("tags"))),
+        body=str(fields["compiled_truth"]),
+        header=header,
+        source=str(fields.get("source_id") or ""),
+        timeline=str(fields.get("timeline") or ""),
+        updated_at=clock.parse(fields.get("updated_at")),
+        deleted_at=clock.parse(fields.get("deleted_at")),
+        revision=str(fields.get("revision") or ""),
+        fingerprint=str(fields.get("content_hash") or ""),
+        partial=partial,
     )
 
 
 def page_in_file(slug: str, file: Path) -> Page:
-    """A file that cannot be understood is still somebody's, so it comes back as a page without a stamp."""
+    """Return the page in a file. One that cannot be understood is still somebody's, so it has merely no stamp."""
     try:
         text = files.read_text(file)
     except (GstackError, OSError):
@@ -58,7 +69,33 @@ def page_in_file(slug: str, file: Path) -> Page:
         fields = dict(frontmatter.load(header or "", str(file)))
     except (GstackError, yaml.YAMLError, TypeError, ValueError):
         return Page(slug, body=text, file=str(file))
-    kept = {key: value for key, value in fields.items() if key not in {*_OWN_KEYS, "title", "tags"}}
     return Page(
-        slug, str(fields.get("title", "")), tuple(as_list(fields.get("tags"))), body, kept, file=str(file)
+        slug=slug,
+        title=str(fields.get("title", "")),
+        tags=tuple(as_list(fields.get("tags"))),
+        body=body,
+        header=_without(fields, {*_GBRAINS_KEYS, "title", "tags"}),
+        file=str(file),
     )
+
+
+def hit(row: dict[str, Any]) -> Hit:
+    """Return the hit in a row of `search`. Later releases send fewer keys, so only the slug is required."""
+    score = row.get("score")
+    return Hit(
+        slug=str(row["slug"]),
+        title=str(row.get("title") or row["slug"]),
+        text=str(row.get("chunk_text") or ""),
+        score=float(score) if isinstance(score, int | float) else 0,
+        source=str(row.get("source_id") or ""),
+        by_meaning=row.get("evidence") == "high_vector_match" or isinstance(row.get("cosine"), float),
+    )
+
+
+def take(row: dict[str, Any]) -> Take:
+    """Return the take in a row of `takes_list`."""
+    return Take(row["row_num"], row["claim"], float(row["weight"]), row.get("resolved_quality") or "")
+
+
+def _without(fields: dict[str, Any], keys: set[str]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if key not in keys}

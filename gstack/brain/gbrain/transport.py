@@ -1,11 +1,12 @@
-"""What the gbrain backend needs of a route."""
+"""What the gbrain backend needs of a route to gbrain, and what the two routes share."""
 
 from pathlib import Path
 from typing import Any, Protocol
 
 from gstack.brain.errors import Garbled, Rejected
 
-HELLO = {
+# The parameters of MCP's `initialize`.
+HANDSHAKE = {
     "protocolVersion": "2025-06-18",
     "capabilities": {},
     "clientInfo": {"name": "gstack", "version": "1"},
@@ -13,26 +14,29 @@ HELLO = {
 
 
 class Transport(Protocol):
-    source: str
-    can_trust: bool  # Whether calls can be made with the rights of the local CLI
+    """A route to gbrain. Its CLI sees everything; a call over MCP sees no private page, and no takes table."""
+
+    source: str  # Empty while it is unknown
+    has_cli: bool
 
     @property
-    def resident(self) -> bool:
-        """Whether a further call costs no gbrain start. Such calls have remote rights."""
+    def uses_server(self) -> bool:
+        """Whether calls go over MCP to a running server. If not, each call costs a start of gbrain."""
 
-    def call(self, operation: str, arguments: dict[str, Any], *, trusted: bool = False) -> Any:
-        """One operation. `trusted` asks for the CLI's rights, where `can_trust`."""
+    def call(self, operation: str, arguments: dict[str, Any], *, prefer_cli: bool = False) -> Any:
+        """Run one operation, and return its value. `prefer_cli` asks for the CLI's rights, if the route has one."""
 
     def put_parameters(self) -> set[str]:
-        """What `put_page` accepts, which tells the generations apart."""
+        """Return the parameters that `put_page` accepts, which tell gbrain's releases apart."""
 
-    def check(self) -> None: ...
+    def check(self) -> None:
+        """Raise unless gbrain answers, and has the source that was named."""
 
-    def settle(self) -> None:
-        """Settles `source`. Writes nothing."""
+    def resolve_source(self) -> None:
+        """Set `source` to where writes will go, if that can be known. Writes nothing."""
 
-    def folders(self) -> list[Path]:
-        """Return where gbrain may mirror the source's pages, if we can see that and it does not guard the files."""
+    def mirror_folders(self) -> list[Path]:
+        """Return where a put may replace a page's file, if we can see that and gbrain does not guard the file."""
 
     def may_hide(self, slug: str) -> bool:
         """Return whether a private page may be at a slug that reads as missing. Writes nothing."""
@@ -41,8 +45,10 @@ class Transport(Protocol):
 
 
 def put_parameters(tools: Any) -> set[str]:
-    """From MCP's `tools/list` or from `gbrain --tools-json`."""
-    for tool in tools if isinstance(tools, list) else []:
+    """Return the parameters of `put_page` in a list of tools, from MCP's `tools/list` or `gbrain --tools-json`."""
+    if not isinstance(tools, list):
+        return set()
+    for tool in tools:
         if isinstance(tool, dict) and tool.get("name") == "put_page":
             schema = tool.get("inputSchema") or tool.get("schema") or {}
             return set(schema.get("properties") or tool.get("parameters") or ())
@@ -50,16 +56,19 @@ def put_parameters(tools: Any) -> set[str]:
 
 
 def has_revisions(route: Transport) -> bool:
-    """The newer generation: its puts are create-only, and it guards a source's files itself."""
+    """Return whether pages have revisions, as from 0.51. Then a put never replaces a page or file unseen."""
     return "expected_revision" in route.put_parameters()
 
 
-def sources(listed: Any, named: str) -> dict[str, str]:
-    """Each source's folder. A server sends writes for an unknown source to `default`, so one is refused here."""
+def source_folders(listed: Any, named_source: str) -> dict[str, str]:
+    """Return each listed source's folder, or "" for one that has none.
+
+    Raises Rejected if the named source is not listed, since a server would send its writes to `default`.
+    """
     try:
         folders = {str(source["id"]): str(source.get("local_path") or "") for source in listed["sources"]}
     except (LookupError, TypeError, AttributeError) as error:
         raise Garbled("gbrain's list of sources is malformed.") from error
-    if named and named not in folders:
-        raise Rejected(f"gbrain has no source '{named}'. It has: {', '.join(folders)}.")
+    if named_source and named_source not in folders:
+        raise Rejected(f"gbrain has no source '{named_source}'. It has: {', '.join(folders)}.")
     return folders

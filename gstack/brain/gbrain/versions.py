@@ -17,8 +17,8 @@ def displaced(route: Transport, written: Page, seen: Page | None) -> list[Page]:
 
     A version has text and frontmatter only, so the title is taken from the page that we saw.
     """
-    trusted = written.private  # MCP hides the versions of a private page
-    reply = route.call("get_versions", {"slug": written.slug}, trusted=trusted)
+    by_cli = written.private  # MCP hides the versions of a private page
+    reply = route.call("get_versions", {"slug": written.slug}, prefer_cli=by_cli)
     rows = shapes.records(reply, "page_id", "compiled_truth", "snapshot_at")
     # Each put takes a snapshot of the version that it replaces.
     seen_at = seen.updated_at if seen else 0
@@ -26,7 +26,7 @@ def displaced(route: Transport, written: Page, seen: Page | None) -> list[Page]:
     if not _unseen(rows, written, seen):
         return []
     # A credential that reads several sources gets the versions of each one's page at this slug.
-    page = route.call("get_page", {"slug": written.slug, "source_id": route.source}, trusted=trusted)
+    page = route.call("get_page", {"slug": written.slug, "source_id": route.source}, prefer_cli=by_cli)
     page_id = shapes.record(page, "id")["id"]
     return _unseen([row for row in rows if row["page_id"] == page_id], written, seen)
 
