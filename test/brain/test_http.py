@@ -7,7 +7,17 @@ from gstack.store import db
 from gstack.text import digest
 from test.fakes import server
 from test.fakes.brains import free_port, use_oauth, use_url
-from test.fakes.fixtures import NAMES, PLAN, SLUG, VERIFIED, state_of
+from test.fakes.fixtures import (
+    NAMES,
+    PLAN,
+    REJECTED,
+    SLUG,
+    THROTTLED,
+    UNAVAILABLE,
+    UNVERIFIED,
+    VERIFIED,
+    state_of,
+)
 
 
 def test_a_plain_json_reply_works_like_an_event_stream(fake, save):
@@ -20,38 +30,40 @@ def test_an_oauth_token_is_kept_between_commands_and_renewed_when_refused(fake, 
     use_oauth(home, brain.server.origin)
     assert state_of(save()) == VERIFIED
     assert gstack("get", SLUG).status == 0
-    assert (brain.server.minted, db.path().stat().st_mode & 0o777) == (1, 0o600)
+    assert brain.server.minted == 1
+    assert db.path().stat().st_mode & 0o777 == 0o600
     brain.server.tokens.clear()
-    assert (gstack("get", SLUG).status, brain.server.minted) == (0, 2)
+    assert gstack("get", SLUG).status == 0
+    assert brain.server.minted == 2
 
 
 def test_a_wrong_client_secret_and_a_spent_token_quota(fake, save, home):
     brain = fake("http")
     use_oauth(home, brain.server.origin, secret="wrong-secret-77")
     result = save()
-    assert state_of(result) == (4, "deferred", "rejected")
+    assert state_of(result) == REJECTED
     assert "wrong-secret-77" not in str(result)
     brain.fault("token", http=429, headers={"Retry-After": 882})
-    assert state_of(save()) == (4, "deferred", "throttled")
+    assert state_of(save()) == THROTTLED
 
 
 @pytest.mark.parametrize(
     ("fault", "state", "said"),
     [
-        ({"http": 401}, ("deferred", "rejected"), "HTTP 401"),
-        ({"error": "insufficient_scope"}, ("deferred", "rejected"), "scopes read and write"),
-        ({"error": "unknown_operation"}, ("deferred", "rejected"), "--surface full"),
-        ({"http": 429, "headers": {"Retry-After": 7}}, ("deferred", "throttled"), "for 7 s"),
-        ({"http": 503}, ("deferred", "unavailable"), "HTTP 503"),
-        ({"http": 502}, ("unverified", "unavailable"), "HTTP 502"),
-        ({"error": "oops", "message": f"bad {server.TOKEN}"}, ("deferred", "unavailable"), "bad [token]"),
+        ({"http": 401}, REJECTED, "HTTP 401"),
+        ({"error": "insufficient_scope"}, REJECTED, "scopes read and write"),
+        ({"error": "unknown_operation"}, REJECTED, "--surface full"),
+        ({"http": 429, "headers": {"Retry-After": 7}}, THROTTLED, "for 7 s"),
+        ({"http": 503}, UNAVAILABLE, "HTTP 503"),
+        ({"http": 502}, UNVERIFIED, "HTTP 502"),
+        ({"error": "oops", "message": f"bad {server.TOKEN}"}, UNAVAILABLE, "bad [token]"),
     ],
 )
 def test_each_refusal_has_its_own_outcome(fake, save, fault, state, said):
     brain = fake("http")
     brain.fault("put_page", **fault)
     result = save()
-    assert state_of(result) == (4, *state)
+    assert state_of(result) == state
     assert said in result["stderr"].splitlines()[-1]
     assert server.TOKEN not in str(result)
     assert len(brain.calls("put_page")) == 1
@@ -75,7 +87,8 @@ def test_a_token_follows_no_redirect(fake, save):
     elsewhere = f"http://127.0.0.1:{free_port()}/mcp"
     brain.fault("*", http=307, headers={"Location": elsewhere})
     result = save()
-    assert (state_of(result), len(brain.calls())) == ((4, "deferred", "rejected"), 1)
+    assert state_of(result) == REJECTED
+    assert len(brain.calls()) == 1
     assert "redirects" in result["stderr"]
 
 
@@ -83,7 +96,7 @@ def test_nothing_goes_over_plain_http_beyond_loopback(save, monkeypatch):
     monkeypatch.setattr("socket.getaddrinfo", lambda *_, **__: pytest.fail("a request was made"))
     use_url("http://brain.invalid/mcp", "token-1", monkeypatch)
     result = save()
-    assert state_of(result) == (4, "deferred", "rejected")
+    assert state_of(result) == REJECTED
     assert "plain HTTP" in result["stderr"]
 
 
@@ -106,7 +119,8 @@ def test_a_credential_for_another_source_writes_nowhere(fake, save, writes_to, a
     brain.set(sources={"default": None, "team": None})
     brain.server.source = writes_to
     result = save(PLAN, *NAMES, "--source", asked)
-    assert (state_of(result), brain.slugs()) == ((4, "deferred", "rejected"), [])
+    assert state_of(result) == REJECTED
+    assert brain.slugs() == []
     assert f"'{writes_to}', not '{asked}'" in result["stderr"].splitlines()[-1]
     assert save()["source"] == writes_to
 
@@ -116,7 +130,8 @@ def test_a_narrow_surface_still_spares_a_private_page(fake, save):
     brain.set(surface="starter")
     brain.put(SLUG, "---\nvisibility: private\n---\nMine.")
     result = save(PLAN, *NAMES)
-    assert (state_of(result), brain.page(SLUG)["text"]) == (VERIFIED, "Mine.")
+    assert state_of(result) == VERIFIED
+    assert brain.page(SLUG)["text"] == "Mine."
     assert result["links"]["unresolved"] == ["entities/renee-example", "entities/acme-freight"]
 
 
@@ -124,7 +139,8 @@ def test_a_page_that_was_made_private_is_not_published_again(fake, save):
     brain = fake("http")
     save()
     brain.put(SLUG, "---\nvisibility: private\n---\nNow private.")
-    assert (state_of(save()), brain.slugs()) == ((4, "deferred", "rejected"), [f"default:{SLUG}"])
+    assert state_of(save()) == REJECTED
+    assert brain.slugs() == [f"default:{SLUG}"]
 
 
 def test_takes_that_a_put_would_erase_stop_it(fake, save, tmp_path):
@@ -132,7 +148,7 @@ def test_takes_that_a_put_would_erase_stop_it(fake, save, tmp_path):
     brain.set(repo=str(tmp_path))
     save()
     brain.call("takes_add", slug=SLUG, claim="Ships", weight=0.5)
-    assert state_of(save("Second.")) == (4, "deferred", "rejected")
+    assert state_of(save("Second.")) == REJECTED
 
 
 @pytest.mark.parametrize("moved", [False, True])
@@ -227,11 +243,10 @@ def test_oauth_scopes_and_sources_on_a_real_server(real, save, gstack, home, mon
     settings = (home / ".gbrain" / "config.json").read_text()
     use_oauth(home, brain.url.removesuffix("/mcp"), client, secret)
     assert gstack("config", "endpoint-hash").out.strip() == digest(brain.url, 8)
-    assert state_of(save(PLAN, "--source", "default")) == (4, "deferred", "rejected")
+    assert state_of(save(PLAN, "--source", "default")) == REJECTED
     result = save(PLAN, *NAMES)
-    assert (state_of(result), result["source"]) == (VERIFIED, "team")
+    assert state_of(result) == VERIFIED
+    assert result["source"] == "team"
     (home / ".gbrain" / "config.json").write_text(settings)
-    assert (brain.page(SLUG, source="team")["source_id"], brain.page(SLUG, source_id="default")) == (
-        "team",
-        None,
-    )
+    assert brain.page(SLUG, source="team")["source_id"] == "team"
+    assert brain.page(SLUG, source_id="default") is None

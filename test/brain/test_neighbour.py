@@ -6,7 +6,7 @@ import pytest
 
 from gstack.brain.errors import Rejected
 from gstack.page import Page
-from test.fakes.fixtures import NAMES, PLAN, SLUG, VERIFIED, state_of
+from test.fakes.fixtures import NAMES, PLAN, REJECTED, SLUG, VERIFIED, state_of
 
 ROUTES = ["stdio", "cli", "http"]
 GENERATIONS = ["old", "middle", "new"]
@@ -51,7 +51,7 @@ def test_a_narrow_server_that_cannot_show_a_free_slug_gets_no_new_page(fake, sav
     brain = fake("http", "middle")
     brain.set(surface="starter")
     result = save()
-    assert state_of(result) == (4, "deferred", "rejected")
+    assert state_of(result) == REJECTED
     assert "--surface full" in result["stderr"]
     assert brain.calls("put_page") == []
 
@@ -113,7 +113,7 @@ def test_a_source_that_gbrain_does_not_name_is_not_assumed(fake, save):
     for operation in ("add_link", "add_timeline_entry"):
         brain.fault(operation, error="page_not_found", message="No such page.")
     result = save()
-    assert state_of(result) == (4, "deferred", "rejected")
+    assert state_of(result) == REJECTED
     assert "which source" in result["stderr"]
     assert brain.slugs() == []
 

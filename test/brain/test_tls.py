@@ -14,7 +14,7 @@ import pytest
 from test.conftest import USER_PATH
 from test.fakes import server
 from test.fakes.brains import free_port, use_url
-from test.fakes.fixtures import VERIFIED, state_of
+from test.fakes.fixtures import UNAVAILABLE, VERIFIED, state_of
 
 HOST = "brain.test"
 
@@ -132,7 +132,7 @@ def test_a_proxy_for_other_traffic_is_not_even_parsed(brain, save, monkeypatch):
 def test_a_setting_that_cannot_work_is_named(brain, save, monkeypatch, variable, value):
     monkeypatch.setenv(variable, value.format(port=free_port()))
     result = save()
-    assert state_of(result) == (4, "deferred", "unavailable")
+    assert state_of(result) == UNAVAILABLE
     assert variable in result["stderr"]
     assert "hunter2x9" not in str(result)
 

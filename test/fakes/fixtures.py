@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import uuid
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -139,8 +140,24 @@ def project(home, monkeypatch):
     return enter
 
 
+class State(NamedTuple):
+    """How a save ended. pytest names the field in which two of these differ."""
+
+    exit: int
+    status: str
+    reason: str | None
+
+
 def state_of(result):
-    return result["exit"], result["status"], result["reason"]
+    return State(result["exit"], result["status"], result["reason"])
 
 
-VERIFIED = (0, "verified", None)
+VERIFIED = State(0, "verified", None)
+HELD_AS_EDITED = State(3, "held", "edited")
+HELD_FOR_TRUST = State(3, "held", "trust")
+LOCKED = State(4, "deferred", "locked")
+REJECTED = State(4, "deferred", "rejected")
+THROTTLED = State(4, "deferred", "throttled")
+TIMED_OUT = State(4, "deferred", "timeout")
+UNAVAILABLE = State(4, "deferred", "unavailable")
+UNVERIFIED = State(4, "unverified", "unavailable")
