@@ -114,10 +114,12 @@ def test_the_stand_in_finds_the_pages_that_gbrain_finds(real, connected):
     pages = [
         Page("notes/buckets", "Buckets", body="Keep one token bucket for running jobs."),
         Page("notes/queue", "Queue", body="A token waits in the queue.", header={"aliases": ["Line Up"]}),
+        Page("notes/chinese", "Chinese", body="公共接口的限流"),
         Page("notes/login", "Login", body="Access denied errors name no token."),
     ]
     queries = ["token bucket", "token zebra", "runs", "the", '"bucket token"', '"token bucket"', "line up"]
     queries += ["bucket OR queue", "token -queue", "how do we keep the jobs", "zebra", "?!"]
+    queries += ["接口", "限流 公共", "设计限流"]
     real()
     stand_in = model.Model(model.fresh_state("old"), "default", remote=True)
     with connected() as client:

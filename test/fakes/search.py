@@ -2,6 +2,7 @@
 
 Words are stemmed and stop words dropped. A page must have every word; only if none has, any word will do, at a low
 score. `OR`, `"a phrase"` and `-word` are operators, and a query with operators is never loosened.
+In a query with Chinese, Japanese or Korean, each word must be a substring (pglite-engine/cjk-search.ts).
 """
 
 import contextlib
@@ -13,10 +14,14 @@ STOP_WORDS = {
     *("of", "on", "or", "should", "that", "the", "this", "to", "was", "we", "what", "when", "why", "with"),
 }
 LOOSE_SCORE = 0.12
+CJK = re.compile("[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
 
 
 def scores(texts, query):
     """Return the score of each text that matches, by its position."""
+    if CJK.search(query):
+        words = query.lower().split()
+        return {place: 1 for place, text in enumerate(texts) if all(word in text.lower() for word in words)}
     alternatives = [_terms(part) for part in re.split(r"(?i)\s+or\s+", query)]
     strict = [_all_of(wanted, unwanted) for wanted, unwanted in alternatives if wanted]
     if not strict:
