@@ -127,5 +127,5 @@ def test_the_stand_in_finds_the_pages_that_gbrain_finds(real, connected):
             client.put(page, None)
             stand_in.store(page.slug, page.markdown())
         for query in queries:
-            found = {hit.slug for hit in client.search(query, 10)}
+            found = {match.page.slug for match in client.search(query, 10, wanted=bool)}
             assert {row["slug"] for row in stand_in.op_search(query)} == found, query

@@ -121,17 +121,17 @@ def test_each_failed_read_has_its_kind(recording, connected, kind, said):
 def test_search_rows(recording, connected):
     recording.plant("search")
     with connected() as client:
-        (hit,) = client.search("widget", 3)
-    assert hit.slug == "plans/widget"
-    assert hit.title == "Widget plan"
-    assert hit.source == "default"
+        (match,) = client.search("widget", 3, wanted=bool)
+    assert match.page.slug == "plans/widget"
+    assert match.page.title == "Widget plan"
+    assert match.page.source == "default"
 
 
 @replays("stdio-search-empty")
 def test_prose_after_the_first_block_is_no_part_of_the_value(recording, connected):
     recording.plant()
     with connected() as client:
-        assert client.search("zzzqqq", 3) == []
+        assert client.search("zzzqqq", 3, wanted=bool) == []
 
 
 @replays_with(
@@ -226,7 +226,7 @@ def test_the_source_is_the_one_that_gbrain_names(recording, connected, on, route
     if brain.server:
         brain.server.source = "team"
     with connected() as client:
-        client.settle()
+        client.resolve_source()
         assert client.source == "default"
 
 
@@ -236,7 +236,7 @@ def test_an_oauth_client_is_told_its_source(recording, connected, home):
     brain.server.source = "team"
     use_oauth(home, brain.server.origin)
     with connected() as client:
-        client.settle()
+        client.resolve_source()
         assert client.source == "default"
 
 
@@ -246,7 +246,7 @@ def test_a_narrow_surface_names_the_source_too(recording, connected):
     brain.set(surface="starter")
     brain.server.source = "team"
     with connected() as client:
-        client.settle()
+        client.resolve_source()
         assert client.source == "default"
 
 
