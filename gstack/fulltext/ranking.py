@@ -30,9 +30,8 @@ POSTINGS = 8000  # After so many rows, the remaining terms, the most common ones
 # For a match's strength, which says how plainly a text is about a request, whatever else is in the index.
 FULL_USE = 9  # A term's saturated frequency from which it counts in full
 MENTION = 0.4  # What a term counts for if it is there at all
-ALL_WORDS = (
-    0.25  # The least strength of a text that has every word, however common. Fewer words get their share
-)
+SUBJECT = 0.4  # What a word in full use counts for even if every text has it, as a team's main subject does
+ALL_WORDS = 0.25  # The least strength of a text with every word. One with fewer gets its share
 SMALL_INDEX = 20  # Rows imagined besides the real ones, so that a few do not make every word common
 
 
@@ -114,7 +113,10 @@ class _Tally:
                 self._evidence[row] += rarity * min(0.5, use / FULL_USE)
             else:
                 self._words_found[row] += 1
-                self._evidence[row] += rarity * (MENTION + (1 - MENTION) * min(1, use / FULL_USE))
+                fullness = min(1, use / FULL_USE)
+                self._evidence[row] += max(
+                    rarity * (MENTION + (1 - MENTION) * fullness), SUBJECT * fullness**2
+                )
 
     def value(self, row: int) -> float:
         """Return a row's score. One that has more of the request beats one that repeats a part of it."""
