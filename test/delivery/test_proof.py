@@ -1,6 +1,7 @@
 """Nothing is lost, torn or doubled. Seeded and quick here; PROOF=long runs it at length, as scripts/bench does."""
 
 import contextlib
+import itertools
 import json
 import os
 import random
@@ -162,15 +163,56 @@ def test_saves_killed_at_random_moments(gstack):
     print(dict(tally))
 
 
+def save_until_statement(text, last):
+    """Save in a fork that is killed as its `last` SQL statement begins. Return whether that came to pass."""
+    if not (pid := os.fork()):
+        statements, connect = itertools.count(1), sqlite3.connect
+
+        def traced(*arguments, **keywords):
+            connection = connect(*arguments, **keywords)
+            connection.set_trace_callback(
+                lambda _: next(statements) == last and os.kill(os.getpid(), signal.SIGKILL)
+            )
+            return connection
+
+        sqlite3.connect = traced
+        with contextlib.suppress(BaseException):
+            run_gstack("save", "-", "--skill", "retro", "--feature", "a", *NAMES, stdin=text)
+        os._exit(0)
+    return os.WIFSIGNALED(os.waitpid(pid, 0)[1])
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_saves_killed_at_every_stage(gstack):
+    """A timed kill may miss the save altogether. These are shown to land before and inside its delivery."""
+    gstack("save", "-", "--skill", "retro", "--feature", "a", stdin="Version 0.")
+    stages = set()
+    for last in itertools.count(1, 1 if LONG else 5):
+        before, text = Builtin().page("retros/a")["text"], f"{PLAN}Version {last}."
+        was_killed = save_until_statement(text, last)
+        waits = bool(gstack("outbox", "list", "--json").json)
+        after = Builtin().page("retros/a")["text"]
+        assert after == before or after.startswith(text), f"torn by a kill at statement {last}"
+        assert gstack("outbox", "flush").status == 0
+        if waits or not was_killed:
+            assert Builtin().page("retros/a")["text"].startswith(text), f"lost by a kill at statement {last}"
+        if not was_killed:
+            break
+        stages.add("accepted" if waits else "not accepted")
+    assert stages == {"not accepted", "accepted"}
+    assert_sound()
+
+
 @pytest.mark.parametrize("backend", ["builtin", "http"])
 def test_sixteen_writers_at_once(gstack, fake, backend):
     brain = fake("http") if backend == "http" else Builtin()
-    for _ in range(10 if LONG else 1):
+    for turn in range(10 if LONG else 1):
         writers = []
         for number in range(16):
-            Path(f"{number}.md").write_text(f"{PLAN}\nWriter {number}.")
+            file = Path(f"../{number}.md")  # Outside the project, where two files may share a page
+            file.write_text(f"{PLAN}\nWriter {number}. Round {turn}.")
             feature = "shared" if number % 2 else f"own {number}"
-            command = ["gstack", "save", f"{number}.md", "--skill", "retro", "--feature", feature, *NAMES]
+            command = ["gstack", "save", file, "--skill", "retro", "--feature", feature, *NAMES]
             writers.append(subprocess.Popen([*command, "--json", "--timeout", "300"], stdout=subprocess.PIPE))
         assert [json.loads(writer.communicate()[0])["status"] for writer in writers] == ["verified"] * 16
     assert all(
