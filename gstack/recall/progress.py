@@ -12,7 +12,7 @@ from gstack.text import one_line
 
 _BOX = re.compile(r"^[ \t>]*(?:[-*+]|\d+[.)]|#+) +\[([ xX~/-])\](?![(\[:])", re.M)
 _FENCE_OR_COMMENT = re.compile(
-    r"^[ \t>]*(`{3,}|~{3,})[^`\n]*$.*?(?:^[ \t>]*\1[`~]*[ \t]*$|\Z)|(?<!`)<!--.*?-->", re.S | re.M
+    r"^[ \t>]*(`{3,}|~{3,})[^`\n]*$.*?(?:^[ \t>]*\1[`~]*[ \t]*$|\Z)|(?<!`)<!--(?:(?!<!--).)*?-->", re.S | re.M
 )
 _OPEN_HEADING = re.compile(r"(?:open|unresolved|outstanding)(?:points|questions|decisions)")
 _NOTHING = re.compile(
