@@ -12,6 +12,7 @@ from gstack import config, paths
 from gstack.errors import GstackError, UsageError, unknown
 
 TEMPLATE = "SKILL.md.j2"
+AUTOPLAN = "autoplan"  # The shipped skill that runs the others
 
 
 class Skill(NamedTuple):
@@ -24,9 +25,16 @@ class Skill(NamedTuple):
 
 
 def shipped() -> dict[str, Skill]:
-    """The five planning skills, by falling weight, which is their usual order of use."""
-    skills = _in_folder(paths.shipped("skills"))
-    return {skill.name: skill for skill in sorted(skills, key=lambda skill: -skill.weight)}
+    """Return every skill that comes with gstack: the reviews by falling weight, and then autoplan."""
+    skills = sorted(
+        _in_folder(paths.shipped("skills")), key=lambda skill: (skill.name == AUTOPLAN, -skill.weight)
+    )
+    return {skill.name: skill for skill in skills}
+
+
+def reviews() -> dict[str, Skill]:
+    """Return the five skills that a feature can have had or still lack. autoplan only runs them."""
+    return {name: skill for name, skill in shipped().items() if name != AUTOPLAN}
 
 
 def templates() -> dict[str, Skill]:

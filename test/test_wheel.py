@@ -26,7 +26,7 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path):
 
     assert run("-c", "from gstack import paths; print(paths.shipped('skills'))").startswith(str(tmp_path))
     run("-m", "gstack", "setup", "--host", "claude", "--brain", "builtin")
-    assert len(list(Path.home().glob(".claude/skills/*/SKILL.md"))) == 5
+    assert len(list(Path.home().glob(".claude/skills/*/SKILL.md"))) == 6
     assert list(Path.home().glob(".claude/skills/*/references/*.md"))
     run("-m", "gstack", "graph", "export", "provider")
     assert "FAIL" not in run("-m", "gstack", "eval", "--skill", "office-hours")

@@ -35,7 +35,7 @@ def summary(options: Options, *, whole_project: bool = False) -> Summary:
 
 
 def _features(workspace: Workspace) -> Features:
-    skills = list(catalog.shipped())
+    skills = list(catalog.reviews())
     names: dict[str, str] = {}
     features: Features = {}
     for entry in listing.latest_versions(workspace):

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from gstack.evals.roundtrip import Report
 
 _BRAINS = {"builtin": "the built-in brain", "gbrain": "a real gbrain on PGLite"}
-_MARKS = {True: click.style("ok", fg="green"), False: click.style("FAIL", fg="red")}
+_MARKS = {True: click.style("ok", fg="green"), False: click.style("FAIL", fg="red"), None: "-"}
 _FAILURES_NAMED = 6
 
 
@@ -42,6 +42,6 @@ def _lines(report: "Report") -> Iterator[str]:
     yield f"Brain: {_BRAINS[report.brain]}, searched by {report.search}."
     rows = [["skill", *Check]]
     for result in report.skills:
-        rows.append([result.skill, *(_MARKS[result.checks[check]] for check in Check)])
+        rows.append([result.skill, *(_MARKS[result.checks.get(check)] for check in Check)])
     yield from output.table(rows)
     yield from (result.error for result in report.skills if result.error)

@@ -234,13 +234,13 @@ def export(folder: Path, as_json: bool) -> None:
 
 
 def _rendered_planning_skills() -> dict[str, dict[str, bytes]]:
-    """Return the files of each shipped skill, rendered to work on any host and any machine."""
+    """Return the files of each of the five reviews, rendered to work on any host and any machine."""
     from gstack import catalog
     from gstack.render import hosts, templates
 
     target = templates.Target(hosts.find("generic"), blocks=True, portable=True)
     skills = {}
-    for name, skill in catalog.shipped().items():
+    for name, skill in catalog.reviews().items():
         files = templates.render_folder(skill, target)
         skills[name] = {path: file.data for path, file in files.items()}
     return skills
@@ -264,7 +264,7 @@ def facts(file: Path | None, skill: str | None, feature: str | None, as_json: bo
     from gstack import catalog
     from gstack.api.facts import plan_facts
 
-    skills = [catalog.find(skill).name] if skill else catalog.shipped()
+    skills = [catalog.find(skill).name] if skill else catalog.reviews()
     if file and not file.is_file():  # No error, since a flow asks for its Facts before the plan is written
         output.note(f"There is no file {file}, so no save counts.")
     document = {"gstack": {name: plan_facts(Path.cwd(), name, file, feature).document() for name in skills}}

@@ -2,22 +2,28 @@
 
 import datetime
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
+from gstack import catalog
 from gstack.catalog import Skill
 from gstack.errors import GstackError
 from gstack.evals import samples
-from gstack.evals.sandbox import Sandbox, last_line
+from gstack.evals.sandbox import Sandbox
 
+DECISIONS = "Recorded Decisions"
 CONTEXT = "Brain Context Load"
 SAVE = "Save Results to Brain"
 CALIBRATION = "Calibration"
 
 
-class Transcript(NamedTuple):
+@dataclass
+class Transcript:
     """What the agent was told by the commands that it ran."""
 
-    summary: str = ""  # The last line of the save
+    context: str = ""
+    check: str = ""  # About the plan as it came
+    decisions: str = "[]"  # As JSON, once the plan has said which record it replaces
+    save: str = ""
     error: str = ""  # Why it could not finish
 
 
@@ -31,27 +37,42 @@ def follow(sandbox: Sandbox, skill: Skill, skill_text: str) -> Transcript:
         "YYYY-MM-DD": str(datetime.date.today() + datetime.timedelta(days=90)),
     }
 
-    def run(heading: str) -> str:
-        return sandbox.run("sh", "-c", _filled(command_under(heading, skill_text), slots))
+    def run(heading: str, name: str, *options: str) -> str:
+        command = _filled(_command(skill_text, heading, name), slots)
+        return sandbox.run("sh", "-c", " ".join([command, *options]))
 
+    transcript = Transcript()
     try:
-        run(CONTEXT)
+        transcript.context = run(CONTEXT, "context")
         plan.parent.mkdir(parents=True, exist_ok=True)
-        plan.write_text(sample.body + "\n", "utf-8")
-        summary = last_line(run(SAVE))
-        run(CALIBRATION)
+        plan.write_text(f"{sample.body}\n", "utf-8")
+        transcript.check = run(DECISIONS, "check")
+        plan.write_text(_with_header(sample, skill_text), "utf-8")
+        transcript.save = run(SAVE, "save")
+        if skill.name in catalog.reviews():
+            transcript.decisions = run(DECISIONS, "decisions", "--json")
+            run(CALIBRATION, "bets")
     except GstackError as error:
-        return Transcript(error=str(error))
-    return Transcript(summary)
+        transcript.error = str(error)
+    return transcript
 
 
-def command_under(heading: str, skill_text: str) -> str:
-    """Return the first gstack command in a section of the skill."""
+def _command(skill_text: str, heading: str, name: str) -> str:
+    """Return the gstack command of this name, as a section of the skill gives it."""
     section = skill_text.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
-    command = re.search(r"`(gstack [^`]+)`", section)
+    command = re.search(rf"`(gstack {name}\b[^`]*)`", section)
     if not command:
-        raise GstackError(f"The rendered skill has no command under '{heading}'.")
+        raise GstackError(f"The rendered skill has no `gstack {name}` under '{heading}'.")
     return command[1]
+
+
+def _with_header(sample: samples.Sample, skill_text: str) -> str:
+    """Return the plan under the header that the skill shows, as if the user had agreed to replace the record."""
+    values = {"Feature": sample.feature, "Status": "accepted", "Replaces": sample.record_path}
+    shape = skill_text.partition("```markdown\n")[2].partition("\n## ")[0]
+    header = [f"- {key}: {values[key]}" for key in re.findall(r"(\w+): <", shape) if key in values]
+    title, _, rest = sample.body.partition("\n")
+    return "\n".join([title, "", *header, rest, ""])
 
 
 def _filled(command: str, slots: dict[str, str]) -> str:

@@ -1,11 +1,14 @@
 """What must be true once a skill has been followed."""
 
+import json
 import re
 from enum import StrEnum
 
+from gstack import catalog
 from gstack.catalog import Skill
 from gstack.evals import samples
 from gstack.evals.agent import Transcript
+from gstack.evals.sandbox import last_line
 from gstack.evals.witnesses import Witness
 from gstack.page import STUBS
 from gstack.text import slugify
@@ -16,6 +19,9 @@ _SUMMARY = re.compile(
 
 
 class Check(StrEnum):
+    CONTEXT = "context"
+    QUOTED = "quoted"
+    REPLACED = "replaced"
     TITLE = "title"
     TAGS = "tags"
     TEXT = "text"
@@ -34,7 +40,10 @@ def run(witness: Witness, skill: Skill, transcript: Transcript) -> dict[Check, b
     page = witness.page(slug)
     stub_tags = {STUBS + slugify(sample.person): "person", STUBS + slugify(sample.org): "organization"}
     weights = [round(weight, 2) for weight in witness.bet_weights(sample.claim)]
-    return {
+    passed = {
+        Check.CONTEXT: samples.EARLIER_PAGE in transcript.context,
+        Check.QUOTED: sample.record_path in transcript.check and sample.decided in transcript.check,
+        Check.REPLACED: _is_superseded(sample.record_path, transcript),
         Check.TITLE: page.title == f"{skill.title}: {sample.feature}",
         Check.TAGS: {skill.tag, slugify(sample.feature)} <= set(page.tags),
         # The order of the lines is not compared, since gbrain may move a section.
@@ -44,8 +53,16 @@ def run(witness: Witness, skill: Skill, transcript: Transcript) -> dict[Check, b
         Check.STUBS: all({"entity", tag} <= set(witness.page(stub).tags) for stub, tag in stub_tags.items()),
         Check.EDGES: _is_linked(witness, slug, list(stub_tags)),
         Check.BET: weights == [skill.weight],
-        Check.SUMMARY: bool(_SUMMARY.fullmatch(transcript.summary)),
+        Check.SUMMARY: bool(_SUMMARY.fullmatch(last_line(transcript.save))),
     }
+    if skill.name not in catalog.reviews():  # autoplan leaves these to the reviews that it runs
+        del passed[Check.REPLACED], passed[Check.BET]
+    return passed
+
+
+def _is_superseded(path: str, transcript: Transcript) -> bool:
+    statuses = {record["path"]: record["status"] for record in json.loads(transcript.decisions)}
+    return statuses.get(path) == "superseded"
 
 
 def _is_linked(witness: Witness, plan: str, stubs: list[str]) -> bool:

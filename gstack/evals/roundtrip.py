@@ -46,7 +46,7 @@ def evaluate(brain_name: str | None, skill_names: Sequence[str], progress: Calla
     """Follow and check the named skills, or all that are shipped. `progress` is told as each step begins.
 
     The first skill meets the brain closed, and the others meet it open. On gbrain that covers both the local
-    route and HTTP, and spares the seven starts of gbrain that each skill costs on the local route.
+    route and HTTP, and spares the many starts of gbrain that each skill costs on the local route.
     """
     skills = _choose(skill_names)
     with tempfile.TemporaryDirectory(prefix="gstack-eval-") as home:
@@ -71,8 +71,12 @@ def evaluate(brain_name: str | None, skill_names: Sequence[str], progress: Calla
 
 
 def prepare(sandbox: Sandbox, brain: brains.ThrowAwayBrain, skills: list[Skill]) -> None:
-    """Make the brain, and render the skills. They get their brain blocks only if gstack detects it."""
+    """Make the brain and the records, and render the skills, which get brain blocks if gstack detects it."""
     brain.create(samples.earlier_page(skills))
+    for sample in map(samples.for_skill, skills):
+        record = sandbox.project / sample.record_path
+        record.parent.mkdir(parents=True, exist_ok=True)
+        record.write_text(sample.record_text, "utf-8")
     sandbox.run("gstack", "render", "--host", "generic", "--out", str(sandbox.home / "skills"))
 
 

@@ -9,7 +9,12 @@ from gstack.graph.cases import graph_test
 from gstack.graph.source import Source
 from gstack.graph.terms import Effect, Runner
 
-_EFFECT_OF_STEP = {"context": Effect.READ, "plan": Effect.WRITE, "save": Effect.EXTERNAL}
+_EFFECT_OF_STEP = {
+    "context": Effect.READ,
+    "plan": Effect.WRITE,
+    "check": Effect.WRITE,
+    "save": Effect.EXTERNAL,
+}
 
 
 def export(folder: Path, skills: Mapping[str, Mapping[str, bytes]]) -> scaffold.Created:

@@ -51,6 +51,7 @@ class Host(NamedTuple):
     hidden_by: str = ""  # The host whose folder it reads first, with a warning for each skill that is in both
     invoke: str = "/{}"  # What the user types to start a skill
     ask_tool: str = ""  # The tool with which the agent asks the user a question
+    subagent_tool: str = ""  # The tool with which the agent starts another that has a fresh context
     substitutes: str = ""  # A pattern for the text that it replaces or runs in a skill's body
     always_blocks: bool = False  # Whether it gets the brain blocks even where no brain is found
     triggers: bool = False  # Whether it routes by that key, which the Agent Skills format forbids
@@ -78,6 +79,7 @@ _ROWS = (
         "$CLAUDE_CONFIG_DIR | ~/.claude",
         ".claude/skills",
         ask_tool="AskUserQuestion",
+        subagent_tool="Agent",
         substitutes=_ARGUMENTS + r"|(?<!\\)\$\d+|\$\{CLAUDE_\w+\}",
         hook=Hook("settings.json"),
     ),
@@ -91,6 +93,7 @@ _ROWS = (
         also_reads=("$CODEX_HOME/skills | ~/.codex/skills",),
         invoke="${}",
         ask_tool="request_user_input",
+        subagent_tool="spawn_agent",
         sandboxed=True,
         hook=Hook("hooks.json", advice="Codex runs a new hook once you have trusted it in /hooks."),
     ),
@@ -103,6 +106,7 @@ _ROWS = (
         user="$OPENCODE_CONFIG_DIR/skills | $XDG_CONFIG_HOME/opencode/skills | ~/.config/opencode/skills",
         also_reads=(CLAUDE, AGENTS, "~/.opencode/skills"),
         ask_tool="question",
+        subagent_tool="task",
         substitutes=_ARGUMENTS + r"|\$\d+",
     ),
     Host(
@@ -149,6 +153,7 @@ _ROWS = (
         "$HERMES_HOME | ~/.hermes",
         "",
         ask_tool="clarify",
+        subagent_tool="delegate_task",
         substitutes=r"\$\{HERMES_\w+\}|!`[^`\n]+`",
         always_blocks=True,
     ),
@@ -161,6 +166,7 @@ _ROWS = (
         "",
         also_reads=(AGENTS,),
         ask_tool="ask_user",
+        subagent_tool="sessions_spawn",
         substitutes=r"\{baseDir\}",
     ),
     Host(

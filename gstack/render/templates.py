@@ -79,7 +79,7 @@ def render_text(skill: Skill, target: Target) -> str:
     """Return the skill's SKILL.md."""
     source = _folder(skill) / catalog.TEMPLATE
     values = _values(skill, target)
-    for path, resolver in _resolvers().items():
+    for path, resolver in _resolvers().items():  # A resolver can use those whose names sort before its own
         values[path.name.removesuffix(".md.j2")] = _fill(resolver, path, values).strip() or _NOTHING
     text = _fill(_read_template(source), source, values)
     text = _WHERE_NOTHING.sub("", text).rstrip() + "\n"
@@ -110,11 +110,15 @@ def _values(skill: Skill, target: Target) -> dict[str, Any]:
         "program": target.program,
         "plans_dir": _plans_dir(target),
         "use": lambda name: f"`{target.host.invoke.format(target.name_of(name))}`",
+        "link": lambda name: f"[{target.name_of(name)}](../{target.name_of(name)}/{MAIN})",
     }
 
 
 def _plans_dir(target: Target) -> str:
-    """Return the folder for plans, or nothing where it would carry a path of this machine to another."""
+    """Return the user's folder for plans, or nothing where it would carry a path of this machine to another.
+
+    A repository can choose another, so the shipped skills ask gstack and keep this only as a fallback.
+    """
     folder = config.get("plans_dir")
     if target.portable and folder.startswith(("/", "~")):
         return ""

@@ -1,4 +1,5 @@
 import contextlib
+import dataclasses
 import shutil
 import socket
 import sqlite3
@@ -14,6 +15,12 @@ from gstack.evals.sandbox import Sandbox
 SKILL = catalog.shipped()["plan-eng-review"]
 SLUG = "eng-reviews/webhook-retries"
 PERSON = "entities/jurgen-beispiel"
+WRONG_ANSWERS = {
+    Check.CONTEXT: ("context", samples.EARLIER_PAGE, "notes/another"),
+    Check.QUOTED: ("check", "fixed five seconds", "while"),
+    Check.REPLACED: ("decisions", '"superseded"', '"accepted"'),
+    Check.SUMMARY: ("save", "back 1 page", "back 0 pages"),
+}
 DAMAGE = {
     Check.TITLE: f"UPDATE pages SET title = 'Webhook retries' WHERE slug = '{SLUG}'",
     Check.TAGS: f"UPDATE pages SET tags = '[]' WHERE slug = '{SLUG}'",
@@ -58,8 +65,9 @@ def test_each_check_can_fail(tmp_path):
     sandbox, transcript = followed(tmp_path, "builtin")
     witness = witnesses.BuiltinWitness(sandbox)
     assert failing(witness, transcript) == []
-    wrong_count = transcript._replace(summary=transcript.summary.replace("1 page", "0 pages"))
-    assert failing(witness, wrong_count) == [Check.SUMMARY]
+    for check, (field, old, new) in WRONG_ANSWERS.items():
+        wrong = dataclasses.replace(transcript, **{field: getattr(transcript, field).replace(old, new)})
+        assert failing(witness, wrong) == [check]
 
     store = tmp_path / ".gstack" / "store.sqlite"
     shutil.copy(store, tmp_path / "good")
@@ -68,7 +76,7 @@ def test_each_check_can_fail(tmp_path):
         with contextlib.closing(sqlite3.connect(store, isolation_level=None)) as database:
             database.execute(statement)
         assert failing(witness, transcript) == [check]
-    assert {*DAMAGE, Check.SUMMARY} == set(Check)
+    assert {*DAMAGE, *WRONG_ANSWERS} == set(Check)
 
 
 def test_a_skill_whose_command_is_wrong_fails_the_eval(gstack, monkeypatch):
@@ -77,6 +85,12 @@ def test_a_skill_whose_command_is_wrong_fails_the_eval(gstack, monkeypatch):
     assert result.status == 1
     assert "FAIL" in result.out
     assert "--human" in result.out
+
+
+def test_a_header_that_gstack_cannot_read_fails_the_eval(gstack, monkeypatch):
+    change_the_rendered_text(monkeypatch, "- Replaces:", "- Undoes:")
+    result = gstack("eval", "--skill", "plan-eng-review")
+    assert "Failed: plan-eng-review (replaced)." in result.err
 
 
 def test_a_gbrain_that_is_asked_for_and_missing_is_named(gstack):

@@ -31,13 +31,21 @@ def save(gstack, file="plan.md"):
 
 def test_the_export_is_a_valid_provider_of_five_bound_skills(gstack):
     assert gstack("graph", "export", "out").status == 0
-    skills = [part for name in catalog.shipped() for part in ("--skill", f"out/skills/{name}")]
+    skills = [part for name in catalog.reviews() for part in ("--skill", f"out/skills/{name}")]
     assert gstack("graph", "validate", "out", "--strict", *skills).status == 0
     assert len(yaml.safe_load(Path("out/provider.yaml").read_text())["graphs"]) == 5
-    for name, skill in catalog.shipped().items():
+    for name, skill in catalog.reviews().items():
         assert "## Save Results to Brain" in Path(f"out/skills/{name}/SKILL.md").read_text()
         assert snapshot(f"out/skills/{name}/references") == snapshot(skill.folder / "references")
         assert {"held", "deferred", "unverified"} <= {case.stem for case in Path("out/tests", name).iterdir()}
+
+
+def test_the_export_checks_the_draft_by_the_skills_own_section(gstack):
+    gstack("graph", "export", "out")
+    graph = yaml.safe_load(Path(f"out/graphs/{SKILL}.yaml").read_text())
+    assert [node["id"] for node in graph["nodes"][:5]] == ["context", "plan", "check", "approve", "save"]
+    assert '"Recorded Decisions"' in Path("out/resources/check.md").read_text()
+    assert "## Recorded Decisions" in Path(f"out/skills/{SKILL}/SKILL.md").read_text()
 
 
 def test_the_export_replaces_nothing(gstack):
@@ -60,7 +68,7 @@ def test_the_graphs_ask_for_the_very_facts_that_a_save_gives(gstack, status):
 
 def test_facts_need_no_store_and_make_none(gstack, home):
     facts = json.loads(gstack("graph", "facts").out)["gstack"]
-    assert list(facts) == list(catalog.shipped())
+    assert list(facts) == list(catalog.reviews())
     assert facts[SKILL] == {
         "context": {"loaded": False},
         "save": {"status": None, "reason": None, "slug": None, "entry": None},

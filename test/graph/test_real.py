@@ -139,7 +139,7 @@ def outcome(real, gstack):
     gstack("context", "rate limits", "--skill", SKILL)
 
     def evaluate(save):
-        steps = dict.fromkeys(("context", "plan", "approve"), "completed") | {"save": save}
+        steps = dict.fromkeys(("context", "plan", "check", "approve"), "completed") | {"save": save}
         outcomes = json.dumps({f"{SKILL}/{step}": recorded for step, recorded in steps.items()})
         facts = gstack("graph", "facts").out
         result = real(

@@ -248,7 +248,7 @@ def test_skills_call_a_gstack_that_runs_and_name_only_paths_that_exist(gstack, h
     installer.refresh(True)
     program = "gstack" if on_path == "ours" else str(script())
     for file in (home / ".claude/skills").glob("*/SKILL.md"):
-        assert re.findall(r"`(\S+) (?:context|save|bets add) ", file.read_text()) == [program] * 3
+        assert set(re.findall(r"`(\S+) (?:check|context|save|bets add) ", file.read_text())) == {program}
         links = re.findall(r"\]\(([^)]+)\)", file.read_text())
         assert links
         assert all((file.parent / link).is_file() for link in links)

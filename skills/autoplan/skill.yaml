@@ -1,0 +1,3 @@
+prefix: autoplans
+title: Autoplan
+tag: autoplan
