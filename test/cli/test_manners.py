@@ -73,7 +73,7 @@ def test_doctor_is_content_with_a_healthy_brain_and_writes_nothing(gstack, home)
     result = gstack("doctor")
     assert (result.status, "\x1b" in result.out, (home / ".gstack").exists()) == (0, False, False)
     subjects = [check["subject"] for check in gstack("doctor", "--json").json["checks"]]
-    assert subjects == ["Brain", "Route", "Source", "Trust", "Project", "Outbox", "Skills"]
+    assert subjects == ["Brain", "Route", "Source", "Trust", "Project", "Outbox", "Records", "Skills"]
 
 
 def test_doctor_gives_each_problem_its_command(gstack, fake, save):

@@ -1,0 +1,1 @@
+"""One token bucket for each API key."""
