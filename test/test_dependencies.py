@@ -41,6 +41,4 @@ def imported_packages():
 
 @pytest.mark.parametrize("requirement", REQUIREMENTS)
 def test_every_dependency_is_imported(requirement, imported_packages):
-    if package_name(requirement) == "httpx-sse":
-        pytest.xfail("nothing imports httpx-sse, so it should leave pyproject.toml")
     assert package_name(requirement) in imported_packages

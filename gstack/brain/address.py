@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from gstack import config
@@ -32,7 +32,7 @@ class Credentials(NamedTuple):
 
 
 class Address(NamedTuple):
-    engine: Engine | Literal["builtin"]
+    engine: Engine
     label: str  # A path or URL, without credentials
     endpoint_hash: str = OWN_ENDPOINT
     mount: str = ""

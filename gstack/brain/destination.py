@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from gstack import config
-from gstack.brain.address import Address
+from gstack.brain.address import Address, Engine
 from gstack.brain.gbrain import locate
 from gstack.brain.protocol import Brain
 from gstack.clock import Deadline
@@ -14,7 +14,7 @@ from gstack.store import db
 
 
 def builtin() -> Address:
-    return Address("builtin", str(db.path()))
+    return Address(Engine.BUILTIN, str(db.path()))
 
 
 def choose(cwd: Path) -> Address | None:
@@ -55,6 +55,6 @@ def connect(address: Address, store: db.Store, source: str, folder: Path, deadli
         from gstack.brain.builtin import Builtin
 
         return Builtin(store, source)
-    from gstack.brain.adapter import connect as gbrain
+    from gstack.brain.gbrain.backend import connect as gbrain
 
     return gbrain(address, store, source, folder, deadline)

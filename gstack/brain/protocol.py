@@ -7,15 +7,6 @@ from typing import NamedTuple, Protocol
 from gstack.page import Match, Page
 
 
-class Hit(NamedTuple):
-    slug: str
-    title: str
-    text: str  # The part of the page that matched
-    score: float
-    source: str
-    by_meaning: bool = False  # Embeddings found it, so it may share no word with the query
-
-
 class Take(NamedTuple):
     row: int
     claim: str

@@ -78,23 +78,32 @@ def test_every_accepted_plan_is_in_the_brain_or_the_outbox(fake, save, gstack, p
 
         @rule(mended=st.booleans())
         def flush(self, mended):
-            held = {e["entry"] for e in gstack("outbox", "list", "--json").json if e["status"] == "held"}
+            held = {
+                e["entry"]
+                for e in gstack("outbox", "list", "--all-projects", "--json").json
+                if e["status"] == "held"
+            }
             if mended:
                 brain.mend()
-            for result in gstack("outbox", "flush", "--json").json:
+            for result in gstack("outbox", "flush", "--all-projects", "--json").json:
                 self.confirm(result)
                 assert result["status"] == "held" or result["entry"] not in held
                 assert result["status"] in ("held", "verified") or not mended
 
         @rule()
         def approve(self):
-            for entry in [e for e in gstack("outbox", "list", "--json").json if e["status"] == "held"][:1]:
+            for entry in [
+                e for e in gstack("outbox", "list", "--all-projects", "--json").json if e["status"] == "held"
+            ][:1]:
                 self.edits.pop(entry["slug"], None)
-                self.confirm(gstack("outbox", "approve", entry["entry"], "--json").json)
+                self.confirm(gstack("outbox", "approve", entry["entry"], "--all-projects", "--json").json)
 
         @invariant()
         def nothing_is_lost(self):
-            waiting, texts = {e["entry"] for e in gstack("outbox", "list", "--json").json}, self.texts()
+            waiting, texts = (
+                {e["entry"] for e in gstack("outbox", "list", "--all-projects", "--json").json},
+                self.texts(),
+            )
             for text, entry in self.latest.values():
                 assert entry in waiting or sum(text in stored for stored in texts.values()) == 1
             assert all(edit in texts[slug] for slug, edit in self.edits.items())

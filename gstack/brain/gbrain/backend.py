@@ -1,7 +1,7 @@
 """gbrain as a `Brain`, by any route and in any release. The protocol says what each public method does."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,9 @@ from gstack.brain.gbrain import edges, shapes
 from gstack.brain.gbrain.replies import NotFound
 from gstack.brain.gbrain.transport import Transport, has_revisions
 from gstack.brain.gbrain.writing import Writer, takes_of
-from gstack.brain.protocol import Hit, Receipt, Take
+from gstack.brain.protocol import Receipt, Take
 from gstack.clock import Deadline
-from gstack.page import Page
+from gstack.page import Match, Page
 from gstack.store.db import Store
 from gstack.text import identity
 
@@ -33,7 +33,7 @@ def connect(address: Address, store: Store, source: str, folder: Path, deadline:
 
 
 class Gbrain:
-    indexed = False
+    ranks_fully = False
 
     def __init__(self, route: Transport, deadline: Deadline) -> None:
         self._route = route
@@ -51,7 +51,7 @@ class Gbrain:
     def check(self) -> None:
         self._route.check()
 
-    def settle(self) -> None:
+    def resolve_source(self) -> None:
         if not self._source_is_resolved:
             self._route.resolve_source()
             self._source_is_resolved = True
@@ -79,7 +79,7 @@ class Gbrain:
         return shapes.page(reply, partial=not by_cli and self._route.uses_server)
 
     def look(self, slug: str, seen: str = "") -> list[Page]:
-        self.settle()
+        self.resolve_source()
         page = self._read(slug, include_deleted=True)
         if page:
             slug = page.slug  # It may have been renamed
@@ -117,7 +117,7 @@ class Gbrain:
         return None
 
     def put(self, page: Page, over: Page | None) -> Receipt:
-        self.settle()
+        self.resolve_source()
         try:
             receipt = self._writer.put(page, over)
         except Conflict as conflict:
@@ -130,8 +130,9 @@ class Gbrain:
                 self._without_edges.add(page.slug)
         return receipt
 
-    def search(self, query: str, limit: int) -> list[Hit]:
-        return [shapes.hit(row) for row in self._search_rows(query, limit)]
+    def search(self, query: str, limit: int, wanted: Callable[[Page], bool]) -> list[Match]:
+        matches = map(shapes.match, self._search_rows(query, limit))
+        return [match for match in matches if wanted(match.page)]
 
     def _search_rows(self, query: str, limit: int) -> list[dict[str, Any]]:
         return shapes.records(self._route.call("search", {"query": query, "limit": limit}), "slug")

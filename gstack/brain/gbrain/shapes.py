@@ -7,9 +7,9 @@ import yaml
 
 from gstack import clock, files, frontmatter
 from gstack.brain.errors import Garbled
-from gstack.brain.protocol import Hit, Take
+from gstack.brain.protocol import Take
 from gstack.errors import GstackError
-from gstack.page import Page, as_list
+from gstack.page import Match, Page, as_list
 
 # Frontmatter that gbrain sets itself, and which is therefore nobody's edit.
 _GBRAINS_KEYS = {
@@ -79,17 +79,17 @@ def page_in_file(slug: str, file: Path) -> Page:
     )
 
 
-def hit(row: dict[str, Any]) -> Hit:
-    """Return the hit in a row of `search`. Later releases send fewer keys, so only the slug is required."""
-    score = row.get("score")
-    return Hit(
+def match(row: dict[str, Any]) -> Match:
+    """Return the match in a row of `search`. Later releases send fewer keys, so only the slug is required."""
+    part = Page(
         slug=str(row["slug"]),
         title=str(row.get("title") or row["slug"]),
-        text=str(row.get("chunk_text") or ""),
-        score=float(score) if isinstance(score, int | float) else 0,
+        body=str(row.get("chunk_text") or ""),
         source=str(row.get("source_id") or ""),
-        by_meaning=row.get("evidence") == "high_vector_match" or isinstance(row.get("cosine"), float),
     )
+    score = row.get("score")
+    by_meaning = row.get("evidence") == "high_vector_match" or isinstance(row.get("cosine"), float)
+    return Match(part, float(score) if isinstance(score, int | float) else 0, by_meaning=by_meaning)
 
 
 def take(row: dict[str, Any]) -> Take:
