@@ -33,6 +33,9 @@ def test_the_commands_of_a_page_run(page, shell_tools):
         ["bash", "-ec", "".join(blocks(page, "sh"))], capture_output=True, text=True, input=""
     )
     assert done.returncode == 0, done.stderr
+    if page.name == "start.md":  # Its samples have no date or hash, so they can be held to the letter
+        shown = "".join(blocks(page, "text")).splitlines()
+        assert [line for line in shown if line not in done.stdout.splitlines()] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
