@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from gstack import config_file, files, paths
+from gstack import config_file, files, paths, settings_copy
 from gstack.errors import GstackError, UsageError, nearest, unknown
 
 
@@ -116,9 +116,23 @@ def _general(key: str) -> str:
     return re.sub(r"(@|^user_slug_at_)[a-z0-9]+$", r"\1<hash>", key)
 
 
-def stored() -> dict[str, str]:
-    """Return every key in the file, the TypeScript gstack's too."""
+def _in_file() -> dict[str, str]:
     return {found.key: found.value for found in _assignments(tuple(_lines()))}
+
+
+def _refresh_copy(in_file: dict[str, str]) -> settings_copy.Choices:
+    return settings_copy.refresh({key: value for key, value in in_file.items() if setting_for(key)})
+
+
+def lost() -> settings_copy.Choices:
+    """Return the settings and policies that went with a removed settings folder. They are still obeyed."""
+    return _refresh_copy(_in_file())
+
+
+def stored() -> dict[str, str]:
+    """Return every key in the file, the TypeScript gstack's too, and those of ours that were lost."""
+    in_file = _in_file()
+    return _refresh_copy(in_file).settings | in_file
 
 
 def setting_for(key: str) -> Setting | None:
@@ -207,7 +221,10 @@ def is_on(key: str) -> bool:
 
 
 def put(key: str, value: str, *, admit_new_key: bool = False) -> None:
-    """Store a setting. `admit_new_key` lets through a key that a later TypeScript gstack may have."""
+    """Store a setting, and put back any that were lost.
+
+    `admit_new_key` lets through a key that a later TypeScript gstack may have.
+    """
     if not is_known(key) and key not in stored():
         could_be_theirs = re.fullmatch(r"[a-z0-9_]+(@[a-z0-9]+)?", key) and not mistyped(key)
         if not (admit_new_key and could_be_theirs):
@@ -217,7 +234,12 @@ def put(key: str, value: str, *, admit_new_key: bool = False) -> None:
     if setting := setting_for(key):  # The TypeScript gstack would take quotes for a part of its value
         value = config_file.quoted(_choice(key, value, setting))
     with files.locked(paths.make_settings(), 10):
+        missing = lost()
+        settings_copy.put_back_policies(missing.policies)
         lines = _lines()
+        for lost_key, lost_value in missing.settings.items():
+            lines = config_file.with_line(lines, f"{lost_key}: {config_file.quoted(lost_value)}", None)
         last = {found.key: found for found in _assignments(tuple(lines))}
         text = "".join(config_file.with_line(lines, f"{key}: {value}", last.get(key)))
         files.write_atomic(path(), text.encode("utf-8", "surrogateescape"), 0o600)
+        _refresh_copy(_in_file())

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from gstack import moving, paths
+from gstack import moving, paths, settings_copy
 from test.released import lay_down_v1
 from test.sandboxed import in_child, start, stop_at_change
 
@@ -236,7 +236,7 @@ def test_the_stale_copy_goes_when_it_can(old):
 def test_a_sandbox_for_the_old_place_saves_there(old, new, save, gstack):
     assert in_child(lambda: save(feature="Sandboxed")["status"], read_only=[new.parents[1]]) == "verified"
     assert gstack("get", "eng-reviews/sandboxed").status == 0
-    assert names(old) == SETTINGS
+    assert names(old) == {*SETTINGS, settings_copy.MARKER}
 
 
 def test_a_first_save_in_a_sandbox_for_the_old_place_works(home, new, save, gstack):

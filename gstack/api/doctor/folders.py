@@ -6,13 +6,15 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from gstack import catalog, config, moving, paths
+from gstack import catalog, config, moving, paths, settings_copy
 from gstack.diagnostic import Diagnostic
 from gstack.errors import GstackError
+from gstack.text import plural
 
 
 def check_settings() -> Iterator[Diagnostic]:
     """Yield each setting that cannot be understood or followed."""
+    yield from _lost_settings()
     for key in config.stored():
         if meant := config.mistyped(key):
             yield Diagnostic("Settings", False, config.mistyped_message(key, meant))
@@ -23,6 +25,21 @@ def check_settings() -> Iterator[Diagnostic]:
                 yield Diagnostic("Settings", False, str(error))
     for folder in catalog.missing_folders():
         yield Diagnostic("Settings", False, catalog.missing_message(folder), f"mkdir -p {_quoted(folder)}")
+
+
+def _lost_settings() -> Iterator[Diagnostic]:
+    """Yield what is obeyed from our copy. Policies are only counted, since they name other projects."""
+    lost = config.lost()
+    names = list(lost.settings)
+    if projects := [key for key in lost.policies if not key.startswith("_")]:
+        names.append(f"the policy of {plural(len(projects), 'project')}")
+    if names:
+        detail = (
+            f"{paths.settings()} was removed, as the TypeScript gstack's uninstaller does. "
+            f"These are still obeyed, from {settings_copy.path()}: {', '.join(names)}."
+        )
+        fix = f"gstack config set brain {config.get('brain')}    # any `config set` puts them all back"
+        yield Diagnostic("Settings", False, detail, fix)
 
 
 def check_data() -> Iterator[Diagnostic]:
