@@ -45,8 +45,9 @@ _SEPARATOR = "|".join(
         rf"(?P<assigned>{_CLOSING}(?: \([\w ,-]{{1,30}}\){_CLOSING})?(?:(?:: ?| )&?(?i:str(?:ing)?)(?= ?=))?"
         r"[ \t]{0,40}+(?:[:?]=|=>|={1,3}|:(?!:)|：|(?<=\w)>(?=[^<]{0,2000}+<[/!]))|[\"'], ?(?=[\"'])|\((?=[\"']))",
         rf"(?P<loose>{_CLOSING}(?:[ \t]{{0,40}}+(?:\||->|→|—|–|- )"
-        r"|(?: (?:for|of|on|to|in)(?: [\w@.`'-]{1,30}){1,4}?)?(?::| (?:is|was|to|be)(?: now| still| set to)?:?)(?=\s)"
-        r"|(?=[ \t])))",
+        r"|(?: (?:for|of|on|to|in)(?: [\w@.`'-]{1,30}){1,4}?)?(?::|(?: has)? (?:is|ist|es|est|was|to|be|been)"
+        r"(?: now| still| (?:set|reset|changed|rotated|updated) to)?:?)(?=\s)"
+        r"|(?=[ \t])|(?=(?:\r?\n[ \t>]{0,40}+){1,2}```)))",
     ]
 )
 # What may stand before the value: the end of emphasis, a block's indicator, line breaks, a fence, a scheme.

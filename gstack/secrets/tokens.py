@@ -200,9 +200,11 @@ def _aws_pairs(text: str) -> Iterator[Span]:
     """Yield each access key id and the secrets near it, which have no mark of their own."""
     searched_until = 0
     for key in re.finditer(r"((?:AKIA|ASIA)[A-Z0-9]{16}|(?<![a-z])a[ks]ia[a-z0-9]{16})(?![A-Za-z0-9])", text):
-        if values.is_placeholder(key[1]) or not values.is_random(key[1][4:]):
+        if values.is_placeholder(key[1]):
             continue
-        yield Span(*key.span(), "AWS access key", key[1][4:])
+        key_span = Span(*key.span(), "AWS access key", key[1][4:])
+        if values.is_random(key[1][4:]):
+            yield key_span
         start = max(searched_until, key.start() - _PAIRING_DISTANCE)
         searched_until = max(searched_until, key.end() + _PAIRING_DISTANCE)
         nearby = re.compile("[A-Za-z0-9+/]{40}").finditer(text, start, searched_until + 40)
@@ -214,4 +216,5 @@ def _aws_pairs(text: str) -> Iterator[Span]:
             start = secret.end()
             searched_until = max(searched_until, start)
             if values.is_random(secret[0]) and not re.fullmatch("[0-9a-f]+", secret[0]):
+                yield key_span  # Some real ids happen to read like words
                 yield Span(*secret.span(), "AWS secret key", secret[0])

@@ -34,6 +34,8 @@ NAMED_TOKENS = [
 PASSWORDS = [
     "DB_PASSWORD=§", "PGPASSWORD=§ psql", "DB_PASS=§", "GPG_PASSPHRASE=§", 'password: "§"', "password:\n  §",
     "**Password:** `§`", "<password>§</password>", "ENV DB_PASSWORD §", "the password is §",
+    "The root password was changed to § yesterday", "the password has been reset to §", "Das Passwort ist §",
+    "**Password**\n\n```\n§\n```", "### Admin password\n```text\n§\n```",
     "machine api.internal login deploy password §", "mysql -u root -p§ shop", "sshpass -p '§' ssh a",
     "docker login -u a -p § registry", "redis-cli -h cache -a §", "curl -s -u me:§ host",
     "postgres://app:§@db.internal/app", "redis://:§@cache:6379/0", "app:§@tcp(db:3306)/shop",

@@ -1,6 +1,8 @@
 """Every shape is held, and wholly masked, in every surrounding."""
 
 import functools
+import random
+import string
 
 import pytest
 
@@ -53,3 +55,8 @@ def test_a_value_is_masked_where_it_stands_again_without_its_name():
         if surviving_parts(value, secrets.mask(f"Type {value} there.\n\n{sample.text}\n\nThen{value}again."))
     ]
     assert leaking == []
+
+
+def test_an_aws_pair_is_held_though_its_id_reads_like_words():
+    secret = "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=40))
+    assert secrets.mask("AKIA" + f"STORMLANDERPOINT,{secret}") == "[secret],[secret]"
