@@ -19,6 +19,17 @@ ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "koi8-r"),
     *("iso8859-2", "cp866", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
+    *(
+        "koi8-u",
+        "iso8859-5",
+        "iso8859-7",
+        "iso8859-15",
+        "mac-roman",
+        "mac-cyrillic",
+        "cp437",
+        "cp850",
+        "cp852",
+    ),
 )
 ENOUGH_TO_TELL = 4  # Letters. On fewer, a Western file's accents pass for those of another code page.
 # A word's worth of UTF-8 that a code page hardly ever spells by chance: accents, punctuation, or a long run.

@@ -26,6 +26,11 @@ TEXTS = {
     "cp932": JAPANESE,
     "cp949": "주문은 하나의 데이터베이스에 저장하고 저장한 뒤에 항상 확인합니다.",
     "utf-32": WESTERN,
+    "iso8859-5": RUSSIAN,
+    "koi8-u": "Замовлення зберігаються в єдиній базі, і ми перевіряємо їх після кожного запису.",
+    "mac-roman": "Les commandes sont gardées dans une même base, et vérifiées après chaque écriture réussie.",
+    "cp850": "Wir müssen größere Änderungen für die Bestellungen prüfen, bevor wir sie übernehmen.",
+    "cp852": "Zamówienia będą przechowywane w jednej bazie, którą sprawdzimy po każdym zapisie. Właśnie tak.",
 }
 
 
