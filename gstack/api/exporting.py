@@ -9,7 +9,9 @@ from gstack.delivery import stamp
 from gstack.errors import GstackError
 from gstack.page import Page
 from gstack.store import db
+from gstack.store.entries import Entries
 from gstack.store.pages import Pages
+from gstack.workspace import stale
 from gstack.workspace.scope import is_private
 
 
@@ -26,10 +28,13 @@ class Exported(NamedTuple):
 
 
 def export(folder: Path) -> list[Exported]:
-    """Write every project's pages into a folder."""
+    """Write every project's pages into a folder, but for imports that a later save took the place of."""
     results = []
     with db.opened("read") as store:
+        entries = Entries(store)
         for page in Pages(store, "builtin").all():
+            if stale.is_outdated_import(entries, entries.get(page.stamped("entry"))):
+                continue
             file = folder / f"{page.slug}.md"
             results.append(Exported(file, page.slug, _write(page, file)))
     return results

@@ -10,6 +10,7 @@ from gstack.page import Page
 from gstack.store import wipe
 from gstack.store.entries import Entry
 from gstack.store.pages import Pages
+from gstack.workspace import stale
 from gstack.workspace.workspace import Options, Workspace, open_workspace
 
 
@@ -25,16 +26,32 @@ def forget(slug: str, options: Options, confirm: Callable[[Forgotten], None]) ->
     slug = slug.lower()
     with open_workspace("write", options) as workspace:
         entries = pages.versions_at(workspace, slug)
-        stored = _stored_pages(workspace, slug, entries)
-        if not entries and not stored:
+        if not entries and not _stored_pages(workspace, slug, entries):
             raise GstackError(
                 f"The store has no page {slug} for this project. See `gstack list`. {pages.LOOK_WIDER}"
             )
         project = entries[0].project if entries else ""
-        forgotten = Forgotten(slug, project, len(entries), _gbrain_commands(slug, entries))
+        versions = {slug: entries} | _outdated_imports(workspace, entries)
+        commands = [command for each in versions for command in _gbrain_commands(each, versions[each])]
+        forgotten = Forgotten(slug, project, sum(map(len, versions.values())), commands)
         confirm(forgotten)
-        wipe.wipe(workspace.store, slug, entries, stored)
+        for each in reversed(versions):  # The imports first, so that a kill never brings one back into sight
+            wipe.wipe(workspace.store, each, versions[each], _stored_pages(workspace, each, versions[each]))
         return forgotten
+
+
+def _outdated_imports(workspace: Workspace, entries: list[Entry]) -> dict[str, list[Entry]]:
+    """Return, by slug, the imports that these saves took the place of, which would else come back into sight."""
+    found = {}
+    owners = {name for entry in entries for name in entry.aliases}
+    for file, path in {(entry.file, entry.path) for entry in entries if entry.skill and entry.path}:
+        of_file = workspace.entries.of_file(file, path)
+        for slug in {other.slug for other in of_file if not other.skill and other.project in owners}:
+            versions = pages.versions_at(workspace, slug)
+            is_twin = bool(versions) and versions[0].path == path and versions[0].project in owners
+            if is_twin and stale.is_outdated_import(workspace.entries, versions[0]):
+                found[slug] = versions
+    return found
 
 
 def _stored_pages(workspace: Workspace, slug: str, entries: list[Entry]) -> list[tuple[str, Page]]:

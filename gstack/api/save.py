@@ -17,6 +17,8 @@ from gstack.store.entries import Entry, Flags
 from gstack.store.runs import NO_RUN, Event
 from gstack.text import one_line, plural, slugify
 from gstack.workspace import visible
+from gstack.workspace.origins import Origins
+from gstack.workspace.policy import Policy
 from gstack.workspace.workspace import Options, Workspace, open_workspace
 
 
@@ -58,7 +60,9 @@ def save(request: Request, options: Options) -> Saved | Skipped:
         with open_workspace("write", options) as workspace, Dispatcher(workspace) as dispatcher:
             address = workspace.destination
             if address is None:
-                return _skipped(workspace, skill)
+                return _skipped(workspace, skill, workspace.policy)
+            if source.file and not (allowed := Origins(workspace).policy_of(Path(source.file))).write:
+                return _skipped(workspace, skill, allowed)
             entry = _accept(
                 workspace, dispatcher, describe(workspace, address, request, skill, source), source.text
             )
@@ -79,10 +83,10 @@ def _read(given: Path | BinaryIO) -> plan.Source:
     return plan.read(given, None)
 
 
-def _skipped(workspace: Workspace, skill: Skill) -> Skipped:
+def _skipped(workspace: Workspace, skill: Skill, policy: Policy) -> Skipped:
     run = workspace.runs.current(str(workspace.project.worktree), skill.name)
     reason = Reason.POLICY if workspace.address else Reason.OFF
-    return Skipped(reason, workspace.policy.why, workspace.runs.counts(run.id if run else NO_RUN))
+    return Skipped(reason, policy.why, workspace.runs.counts(run.id if run else NO_RUN))
 
 
 def describe(

@@ -19,6 +19,7 @@ DEFAULT_PREFIX = "imported"
 class Wanted(NamedTuple):
     file: Path
     slug: str
+    has_prefix: bool = False  # Whether the user chose the slug's first folder
 
 
 class LeftOut(NamedTuple):
@@ -47,7 +48,8 @@ def gather(paths: list[Path], prefix: str | None) -> Gathered:
             if isinstance(item, LeftOut):
                 left_out.append(item)
             else:
-                found.setdefault(os.path.realpath(item), Wanted(item, _slug(above, item.relative_to(root))))
+                slug = _slug(above, item.relative_to(root))
+                found.setdefault(os.path.realpath(item), Wanted(item, slug, has_prefix=bool(prefix)))
     if not found:
         reasons = "".join(f" Left out {item.path}: {item.why}." for item in left_out[:5])
         raise UsageError(

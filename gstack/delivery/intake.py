@@ -9,14 +9,17 @@ from gstack import clock, files, plan, secrets
 from gstack.brain.address import Address
 from gstack.brain.errors import BrainError
 from gstack.delivery import draft, ownership, stamp
-from gstack.delivery.gathering import Wanted
+from gstack.delivery.gathering import DEFAULT_PREFIX, Wanted
 from gstack.errors import GstackError
 from gstack.page import STAMP, STUBS, Page
 from gstack.states import State
 from gstack.store.entries import NO_PROJECT, Entry
 from gstack.text import digest, one_line, path_text
 from gstack.workspace import privacy
+from gstack.workspace.origins import Origins
 from gstack.workspace.workspace import Workspace
+
+_OUR_FOLDERS = (STUBS, "bets/")  # No search shows a page there
 
 
 class Unchanged(NamedTuple):
@@ -39,11 +42,17 @@ class Intake:
         self._address = address
         self._project = NO_PROJECT if globally else workspace.project.name
         self._brain_answers = True
+        self._origins = Origins(workspace)
 
     def read(self, wanted: Wanted) -> Changed | Unchanged:
         """Read a file, unless the brain has it as it is. Raise if it cannot be imported."""
         if not self._workspace.deadline.left:
             raise GstackError(f"The time ran out before {wanted.file} was read.")
+        allowed = self._origins.policy_of(wanted.file)
+        if not allowed.write:
+            raise GstackError(
+                f"{wanted.file} is in a repository that may not write to a brain. {allowed.why}"
+            )
         earlier = self._last_entry_of(wanted.file)
         if earlier and privacy.by_slug(wanted.slug) and not privacy.by_slug(earlier.slug):
             raise GstackError(
@@ -117,9 +126,11 @@ class Intake:
 
     def entry_for(self, changed: Changed) -> Entry:
         """Return the entry for a file. One that was saved or imported before keeps its page."""
-        (file, slug), source, earlier = changed
+        (file, slug, has_prefix), source, earlier = changed
         exported = Page(slug, header=source.plan.header)
         is_export = exported.stamped("format") == stamp.FORMAT
+        if self._project and slug.startswith(_OUR_FOLDERS) and not has_prefix and not is_export:
+            slug = f"{DEFAULT_PREFIX}/{slug}"
         if earlier and earlier.skill and not is_export:
             entry = self._new_entry(source, earlier.wanted, earlier.title, earlier.feature)
             entry.skill = earlier.skill

@@ -63,9 +63,10 @@ class Links:
             page = self._brain.get(slug)
             if page and self._scope.may_search(page):
                 return True
-            self._outcome.notes.append(
-                f"The related page {slug} is not in this project's brain, so it is not linked."
-            )
+            why = "is not in this project's brain"
+            if page and self._scope.may_open(page):
+                why = "is private"
+            self._outcome.notes.append(f"The related page {slug} {why}, so it is not linked.")
             if page:  # An import links the missing ones again at its end, and must not link this one
                 return False
         self._outcome.unresolved.append(slug)

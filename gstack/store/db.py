@@ -100,7 +100,9 @@ def _advice(error: sqlite3.Error) -> str:
         return "Restore it from a backup, or move it aside to start afresh."
     if name.startswith("SQLITE_BUSY"):
         return "Another gstack command has it: try again."
-    return "Free some disk space, or allow writing there."
+    if name.startswith(_CANNOT_WRITE):
+        return "Free some disk space, or allow writing there."
+    return "It may be damaged: `gstack doctor` checks it."
 
 
 def _open(mode: Mode, patience: float) -> Store:

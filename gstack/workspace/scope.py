@@ -30,8 +30,9 @@ class Scope:
         return any(fnmatch.fnmatchcase(project, pattern) for pattern in self._shared)
 
     def project_of(self, page: Page) -> str:
-        """Return the project that a page belongs to. People and organizations belong to none."""
-        if page.stub or page.header.get("type") in ("person", "company"):
+        """Return the project that a page belongs to. The stub for a name belongs to none, unlike an imported note."""
+        is_entity = page.stub or page.header.get("type") in ("person", "company")
+        if is_entity and not page.stamped("entry"):
             return NO_PROJECT
         project = page.stamped("project")
         if project.startswith(LOCAL) and not page.stamped("skill"):
@@ -47,8 +48,9 @@ class Scope:
 
     def may_open(self, page: Page) -> bool:
         """Tell whether a page may be shown when it is asked for by its slug. A private one stays at home."""
-        if not page.private:
-            return self.has_project(self.project_of(page))
+        project = self.project_of(page)
+        if not page.private and not is_in_private_folder(page.slug, project):
+            return self.has_project(project)
         if self.is_own(page.stamped("project")):
             return True
         writer = self._entries.get(page.stamped("entry"))
@@ -86,3 +88,8 @@ class Scope:
 def is_private(page: Page) -> bool:
     """Tell whether a page is private by its own word or by its slug."""
     return page.private or privacy.by_slug(page.slug)
+
+
+def is_in_private_folder(slug: str, project: str) -> bool:
+    """Tell whether a slug keeps a page in its project. One of no project has no home, so it opens anywhere."""
+    return project != NO_PROJECT and privacy.by_slug(slug)

@@ -3,6 +3,7 @@
 from gstack import plan
 from gstack.store.entries import Entry
 from gstack.store.pages import Pages
+from gstack.workspace.scope import is_in_private_folder
 from gstack.workspace.workspace import Workspace
 
 
@@ -10,7 +11,7 @@ def is_visible(workspace: Workspace, entry: Entry) -> bool:
     """Tell whether an entry is in scope. A private one is seen only in the project that made it."""
     if workspace.scope.made_here(entry):
         return True
-    if not workspace.scope.has_project(entry.project):
+    if not workspace.scope.has_project(entry.project) or is_in_private_folder(entry.slug, entry.project):
         return False
     copy = Pages(workspace.store, entry.brain).get(entry.slug, entry.source)
     if copy and copy.private:

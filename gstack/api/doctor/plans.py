@@ -73,10 +73,13 @@ def _credentials(workspace: Workspace) -> Iterator[Diagnostic]:
         if not workspace.scope.may_open(page):
             elsewhere += 1
             continue
-        detail = (
-            f"{page.slug} seems to hold a credential ({found[0].kind}). "
-            "Revoke it, take it out of the plan and save the plan again, or forget the page."
-        )
+        if stale.is_outdated_import(workspace.entries, writer):
+            advice = (
+                "Revoke it, and forget this page: it is an old import of a file that you have saved since."
+            )
+        else:
+            advice = "Revoke it, take it out of the plan and save the plan again, or forget the page."
+        detail = f"{page.slug} seems to hold a credential ({found[0].kind}). {advice}"
         yield Diagnostic("Credentials", False, detail, shlex.join(["gstack", "forget", page.slug]))
     if elsewhere:
         detail = f"{plural(elsewhere, 'page')} of other projects may hold a credential."
