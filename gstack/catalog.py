@@ -17,10 +17,10 @@ AUTOPLAN = "autoplan"  # The shipped skill that runs the others
 
 class Skill(NamedTuple):
     name: str
-    prefix: str
-    title: str
-    tag: str
-    weight: float
+    prefix: str  # Of its pages' slugs
+    title: str  # What its pages' titles begin with
+    tag: str  # On its pages, and at the end of its documents' names
+    weight: float  # The chance that its bets get by default
     folder: Path | None = None  # None for a kind that `save` knows but that has no template here
 
 
@@ -38,7 +38,7 @@ def reviews() -> dict[str, Skill]:
 
 
 def templates() -> dict[str, Skill]:
-    """Every skill that can be rendered. A user's own replaces a shipped one of the same name."""
+    """Return every skill that can be rendered. A user's own replaces a shipped one of the same name."""
     if missing := missing_folders():  # To go on would take its skills for removed
         raise GstackError(missing_message(missing[0]))
     return _templates_at_hand()
@@ -65,9 +65,10 @@ def missing_message(folder: Path) -> str:
 
 
 def kinds() -> dict[str, Skill]:
-    """Everything that `--skill` accepts. A missing folder of skills does not keep the others from saving."""
+    """Return everything that `--skill` accepts. A missing folder of skills does not keep the others from saving."""
     file = paths.shipped("skills") / "kinds.yaml"
-    return {name: _skill(name, fields, file) for name, fields in _read(file).items()} | _templates_at_hand()
+    without_template = {name: _skill(name, fields, file) for name, fields in _read(file).items()}
+    return without_template | _templates_at_hand()
 
 
 def find(name: str) -> Skill:
@@ -81,8 +82,13 @@ def find(name: str) -> Skill:
 
 
 def _in_folder(parent: Path) -> list[Skill]:
-    files = [template.with_name("skill.yaml") for template in sorted(parent.glob(f"*/{TEMPLATE}"))]
-    return [_skill(f.parent.name, _read(f) if f.exists() else {}, f)._replace(folder=f.parent) for f in files]
+    """Return the skills whose templates lie in the folders of `parent`."""
+    skills = []
+    for template in sorted(parent.glob(f"*/{TEMPLATE}")):
+        file = template.with_name("skill.yaml")
+        fields = _read(file) if file.exists() else {}
+        skills.append(_skill(template.parent.name, fields, file)._replace(folder=template.parent))
+    return skills
 
 
 def _read(file: Path) -> dict[str, Any]:
@@ -96,6 +102,7 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def _skill(name: str, fields: dict[str, Any], file: Path) -> Skill:
+    """Return the skill that these fields of `file` describe, with defaults for those left out."""
     values = {"prefix": name, "title": name.replace("-", " ").title(), "tag": name, "weight": "0.5"}
     for key, value in fields.items():
         if key not in values:
