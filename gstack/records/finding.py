@@ -123,7 +123,7 @@ def _is_numbered_folder(folder: str, place: _Place, paths: list[str]) -> bool:
         return False
     stems = [names.stem(path) for path in paths]
     numbered_files = [name for name in stems if names.is_numbered(name) and name != names.stem(folder)]
-    return any(name in names.INDEXES for name in stems) and not numbered_files
+    return any(name in names.LEADS for name in stems) and not numbered_files
 
 
 def _folder_record(tree: Tree, folder: str, place: _Place, paths: list[str]) -> Candidate | None:
@@ -133,9 +133,7 @@ def _folder_record(tree: Tree, folder: str, place: _Place, paths: list[str]) -> 
     if name.strip("_.") == "template" and place.format is not formats.OPENSPEC_SPEC:
         return None
     by_name = {path.removeprefix(folder).lower(): path for path in paths}
-    leads = place.format.leads or [
-        index + suffix for index in names.INDEXES for suffix in names.TEXT_SUFFIXES
-    ]
+    leads = place.format.leads or [lead + suffix for lead in names.LEADS for suffix in names.TEXT_SUFFIXES]
     lead = next((by_name[lead] for lead in leads if lead in by_name), None)
     if lead is None:
         return None
@@ -153,13 +151,16 @@ def _folder_record(tree: Tree, folder: str, place: _Place, paths: list[str]) -> 
 
 
 def _single_files(tree: Tree, paths: list[str], place: _Place) -> Iterator[Candidate]:
+    series = names.in_series([names.stem(path) for path in paths])
     for path in paths:
         name = names.stem(path)
         folder = path[: path.rfind("/") + 1]
         row = place.format
         if row.proof is Proof.STATUS and re.match(r"(?:[a-z]+[-_])?adr[-_ ]?\d", name):
             row = formats.ADR
-        elif row is formats.NUMBERED and not names.is_numbered(name) and not name.startswith("adr-"):
+        elif row is formats.NUMBERED and not (
+            name in series or names.is_numbered(name) or name.startswith("adr-")
+        ):
             continue
         if names.is_template(name) and row is not formats.PLAN:  # A plan may be for an `email-template`
             continue

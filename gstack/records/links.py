@@ -17,14 +17,17 @@ MAX_PARAGRAPH = 5000  # Characters that are searched
 
 _VERBS = {
     Relation.REPLACED_BY: (
-        r"(?:super[sc]ee?ded|replaced|obsoleted|deprecated|overridden|reversed|reverted|revoked|withdrawn"
+        r"(?:super[sc]{1,2}ee?ded|replaced|obsoleted|deprecated|overridden|reversed|reverted|revoked|withdrawn"
         r"|overruled|overturned|invalidated|succeeded|subsumed|supplanted|displaced|repealed|undone|made redundant"
         rf"|retired|made obsolete|rejected)(?: {PARTLY})?(?: (?:on|in) [\d-]+)?\s(?:by|with|in favou?r of)"
-        r"|super[sc]ee?ded"
+        r"|super[sc]{1,2}ee?d(?:ed)?"
     ),
     Relation.AMENDED_BY: r"(?:amended|refined|updated|extended|modified|clarified|revised|narrowed) by",
-    Relation.REPLACES: r"super[sc]ee?des|replaces|obsoletes|deprecates|overrides|reverses|reverts|revokes"
-    r"|overrules|overturns|invalidates|supplants|repeals|(?<=we )supersede",
+    Relation.REPLACES: (
+        r"super[sc]{1,2}ee?d(?:es|s|e|ing)|replaces|obsoletes|deprecates|overrides|reverses|reverts|revokes"
+        r"|overrules|overturns|invalidates|supplants|repeals|retires|cancels"
+        r"|replacing|(?:a |the )?replacement (?:for|of)"
+    ),
     Relation.AMENDS: r"amends|refines|modifies|clarifies|revises|updates",
 }
 _KEYS = {
@@ -38,18 +41,31 @@ _IN_PART = {Relation.REPLACES: Relation.AMENDS, Relation.REPLACED_BY: Relation.A
 _ANY_VERB = "|".join(f"(?P<{relation.name}>{verbs})" for relation, verbs in _VERBS.items())
 _VERB = re.compile(rf"(?<![a-z])(?:{_ANY_VERB})(?![a-z])", re.I)
 _QUICK_TEST = re.compile(
-    r"super[sc]e|repla|obsol|deprec|over[rt]|rever[st]|revo|amend|refine|d by|favou?r|ifies|updates"
+    r"super[sc]|retires|cancels|repla|obsol|deprec|over[rt]|rever[st]|revo|amend|refine|d by|favou?r|ifies|updates"
     r"|invalidat|supplant|repeal"
 )
 _PIECE = r"(?:sections?|clauses?|parts?|portions?|aspects?|points?|paragraphs?|items?)\b"
 _ONLY_A_PART = re.compile(
-    rf"['’]s\b|[ (*,]*(?:{PARTLY}|§|{_PIECE}|only\b|for the\b|on th\w+ point|with respect|regarding)", re.I
+    rf"['’]s\b|[ (*,]*(?:{PARTLY}|§|{_PIECE}|only\b|for the\b|on th\w+ point|with respect|regarding"
+    r"|where(?:ver)?\b|for [^.\n]{1,40} only\b)",
+    re.I,
 )
+_A_PART_OF = re.compile(rf"[^.\[\n]{{0,40}}\b{_PIECE} of\b", re.I)  # Supersedes "the retry section of" ADR 4
+# "ADR 4 is superseded by this decision", and "This makes ADR 4 obsolete".
+_PASSIVE = re.compile(
+    rf"\s(?:is|are|has been) (?:(?:{ADVERB}|therefore|hereby) )?(?:super[sc]eded|replaced)"
+    rf" by this(?: {NOUN}\b| one\b|\.)",
+    re.I,
+)
+_MAKES_OBSOLETE = re.compile(rf"\bThis(?i: {NOUN})? (?:makes|renders) (.{{1,300}}?) obsolete\b")
 _NO_SUBJECT = re.compile(
-    rf"(?:[\W\d_]|(?:note|update|status|accepted|approved|and|but|{PARTLY}|{ADVERB})\b)*+", re.I
+    r"(?:[\W\d_]|(?:note|update|status|was|originally|accepted|approved|implemented|deprecated|withdrawn|obsolete"
+    rf"|retired|and|but|{PARTLY}|{ADVERB})\b)*+",
+    re.I,
 )
 _ITSELF = re.compile(
-    rf"\bthis(?P<noun> {NOUN})?(?: \w+s and)? (?:{IS} )?(?:(?:{ADVERB}|{PARTLY}|therefore|hereby) )*+$", re.I
+    rf"\bthis(?P<noun> {NOUN})?(?: \w+s and)? (?:{IS} |will )?(?:(?:{ADVERB}|{PARTLY}|therefore|hereby) )*+$",
+    re.I,
 )
 _CONDITION = re.compile(r"\b(?:if|whether|when|once|unless|until|should|of|in)\s*$", re.I)
 _UNFILLED = re.compile(
@@ -163,13 +179,31 @@ def _in_sentences(text: str, line: int, defined: Definitions, where: _Where) -> 
         if not _is_about_itself(before, verb[0], relation, where):
             continue
         after = text[verb.end() : verb.end() + 1000]
+        part = _A_PART_OF.match(after) if relation is Relation.REPLACES else None
+        if part:
+            after = after[part.end() :]
         found, rest = targets.at_start(after, defined, bare_numbers=where is _Where.STATUS)
+        if not found and where is _Where.STATUS and relation is Relation.REPLACES:
+            found = targets.title_at_start(after)
         around = f"{before[-30:]}{verb[0]}{after[:12]}"
-        if re.search(PARTLY, around, re.I) or _ONLY_A_PART.match(rest):
+        if part or re.search(PARTLY, around, re.I) or _ONLY_A_PART.match(rest):
             relation = _IN_PART.get(relation, relation)
         verb_line = line + text.count("\n", 0, verb.start()) if line else 0
         for target in found:
             yield Reference(relation, target.text, verb_line, target.label)
+    for target in _ended_as_subject(text, defined):
+        yield Reference(Relation.REPLACES, target.text, line, target.label)
+
+
+def _ended_as_subject(text: str, defined: Definitions) -> Iterator[targets.Target]:
+    """Return the records that are named before the words which end them. Nothing else may be named there."""
+    subjects = [match[1] for match in _MAKES_OBSOLETE.finditer(text)]
+    for match in _PASSIVE.finditer(text):
+        subjects.append(re.split(r"(?<!\d)[.!?]\s|\n\n", text[: match.start()])[-1])
+    for subject in subjects:
+        found, rest = targets.at_start(subject, defined, bare_numbers=False)
+        if not re.search(r"\w", rest):
+            yield from found
 
 
 def _last_sentence(text: str) -> str:
@@ -180,8 +214,12 @@ def _last_sentence(text: str) -> str:
 
 def _is_about_itself(before: str, verb: str, relation: Relation, where: _Where) -> bool:
     """Return whether the words before a verb make the record its subject, and state a fact."""
-    if verb.lower() == "supersede":
-        return before.lower().strip() == "we"
+    opening = before.lower().strip()
+    if verb.lower().startswith("super") and relation is Relation.REPLACES:
+        if opening in ("we", "it"):
+            return True
+        if verb.endswith("ing") and re.fullmatch(rf"(?:we will|this {NOUN})\b.*,", opening):
+            return True
     if subject := _ITSELF.search(before):
         if _CONDITION.search(before[: subject.start()]):
             return False

@@ -1,10 +1,13 @@
 """What the name of a file or folder says: its number, its date, or that it is no record."""
 
 import re
+from collections import defaultdict
 from typing import NamedTuple
 
 TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".rst")
 INDEXES = ("readme", "index", "_index")
+LEADS = (*INDEXES, "proposal", "adr", "decision", "rfc")  # Files that speak for a numbered folder
+LEAST_SERIES = 3  # Files
 
 NEVER_WALKED = frozenset({".git", ".hg", ".svn", ".venv", "venv", ".tox", ".cache", "node_modules"})
 # Folders whose files are someone else's, or only look like records.
@@ -26,6 +29,7 @@ _TEMPLATE_WORDS = re.compile(
     r"templates?|tmpl|skeleton|boilerplate|example|sample|blank|m?adrs?|decisions?|records?|architectur(?:e|al)"
     r"|rfc|[a-z]{1,2}[ei]p|plan|design|doc|spec|proposal|short|long|bare|minimal|full|new|\d+|n+|x+|y+|mm|dd"
 )
+_STEPS = re.compile(r"v|step|part|phase|stage|day|week|sprint|task|story|epic|issue|bug|chapter|lesson|lab")
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])(?!\d)")
 _NUMBER = re.compile(r"((?:[a-z]+[-_ .]){0,3}?[a-z]*?)[-_ .]?(\d{1,6})(?:$|[-_ ]|\.(?!\d))")
 
@@ -65,7 +69,7 @@ def number_in(name: str) -> Number | None:
     if (
         prefix
         and len(match[2]) < 3
-        and not re.fullmatch(r"(?:\w+[-_])?(?:adr|rfc|rfd|dr|\w{1,2}[ei]p)", prefix)
+        and not re.fullmatch(r"(?:\w+[-_])?(?:adr|rfc|rfd|dr|(?!step)\w{1,2}[ei]p)", prefix)
     ):
         return None  # `upgrade-to-python-3` has no number
     return Number(prefix, int(match[2]))
@@ -75,6 +79,19 @@ def is_numbered(path: str) -> bool:
     """Return whether a file or folder is named by a number or a date."""
     name = stem(path)
     return bool(_DATE.search(name) or number_in(name))
+
+
+def in_series(stems: list[str]) -> set[str]:
+    """Return the stems that count up behind the same letters, as `ape1`, `ape2` and `ape3` do.
+
+    One such name alone, such as `http2`, has no number.
+    """
+    series: dict[str, set[str]] = defaultdict(set)
+    for name in stems:
+        match = re.match(r"([a-z]{1,8})[-_]?\d{1,2}(?:$|[-_ ])", name)
+        if match and not _STEPS.fullmatch(match[1]):
+            series[match[1]].add(name)
+    return {name for members in series.values() if len(members) >= LEAST_SERIES for name in members}
 
 
 def is_foreign(folder: str) -> bool:

@@ -67,6 +67,8 @@ class _Splitter:
             self._box_end = max(self._box_end, end)
         if match[1] == "superseded":  # The banner of Python's PEPs
             self._lines[start] = f"   Superseded by {match[2]}"
+        elif match[1] == "deprecated":
+            self._lines[start] = "   Deprecated."
         else:
             self._lines[start] = f"   {match[2]}"
         return [], start

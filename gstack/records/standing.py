@@ -30,6 +30,8 @@ def of(
 ) -> Status:
     """Return the record's own status. An ending counts wherever it shows, since the old word is often left."""
     said = stated(header)
+    if said is Status.UNKNOWN and re.match(r"\W*archived\b", fields.value(header, "status"), re.I):
+        said = _of_archived(candidate)
     if said is Status.UNKNOWN and (verdict := fields.value(header, "verdict")):
         said = statuses.of_verdict(verdict)
     signs = [said, in_title, *_in_banners(blocks), *_in_other_fields(header), _by_place(candidate)]
@@ -80,14 +82,21 @@ def _in_other_fields(header: list[Field]) -> list[Status]:
     return [status for status in map(statuses.of_word, words) if status.dead]
 
 
+def _of_archived(candidate: Candidate) -> Status:
+    return Status.RETIRED if candidate.format.archive_is_dead else Status.ACCEPTED
+
+
 def _by_place(candidate: Candidate) -> Status:
     if candidate.format.status_by_place:
         return Status.UNKNOWN
     if suffix := re.search(r"(?<=[-_.])super[sc]eded$|(?<=\.)(?:deprecated|rejected)$", candidate.name):
         return statuses.of_word(suffix[0])
     folder = names.stem(re.sub(r"(?<=/)[\d-]+/$", "", candidate.folder)).lstrip("_.")  # Past `2024/`
+    folder = re.sub(
+        r"[-_](?:adrs?|decisions|rfcs|proposals)$|^(?:adrs?|decisions|rfcs|proposals)[-_]", "", folder
+    )
     if folder in _ARCHIVES:
-        return Status.RETIRED if candidate.format.archive_is_dead else Status.ACCEPTED
+        return _of_archived(candidate)
     word = folder.removesuffix("s")
     if word in _KINDS_OF_FOLDER:
         return Status.UNKNOWN

@@ -7,7 +7,7 @@ from gstack.records.record import Status
 
 _WORDS = {
     Status.SUPERSEDED: (
-        r"super[sc]ee?ded|replaced|overridden|overruled|overturned"
+        r"super[sc]{1,2}ee?d(?:ed)?|replaced|overridden|overruled|overturned"
         r"|(?:obsoleted|invalidated|succeeded|subsumed|supplanted|displaced|made (?:obsolete|redundant)) by"
         r"|remplac[ée]+|reemplazad[oa]|substitu[ií]d[oa]|ersetzt|abgelöst"
     ),
@@ -15,11 +15,13 @@ _WORDS = {
         r"deprecated|depreciated|reverted|reversed|withdrawn|obsoleted?|retired|abandoned|cancell?ed|revoked"
         r"|rescinded|retracted|discontinued|dropped|removed|outdated|out of date|stale|expired|defunct|dead"
         r"|sunset(?:ted)?|decommissioned|rolled back|invalid(?:ated)?|void|undone|repealed|historic(?:al)?"
+        r"|inactive|shelved|terminated|aborted|annulled|irrelevant|end of life"
+        r"|not (?:valid|applicable|relevant|used|in use) any ?(?:more|longer)"
         r"|no longer (?:valid|appl\w+|relevant|in \w+|used|active|current|followed|needed|accurate|holds|stands)"
         r"|obsol[èe]te|obsolet[oa]|veraltet|廃止|已废弃"
     ),
     Status.REJECTED: (
-        r"rejected|declined|denied|refused|discarded|not (?:accepted|approved|adopted|pursued|planned)"
+        r"reject(?:ed)?|declined|denied|refused|discarded|not (?:accepted|approved|adopted|pursued|planned)"
         r"|won['’]?t ?(?:do|fix|implement)"
         r"|rejet[ée]+|rechazad[oa]|rejeitad[oa]|abgelehnt|却下|已拒绝"
     ),
@@ -27,13 +29,14 @@ _WORDS = {
         r"proposed|proposal|proposing|draft(?:ed|ing)?|pending|(?:in |under |ready for |needs )?review(?:ing)?"
         r"|provisional|deferred|postponed|on hold|(?:in |under |pre)?discussion|ideation|idea|rfc|open|wip"
         r"|(?:in|under) consideration|work in progress|submitted|awaiting|last call|planned|planning|stagnant"
-        r"|not (?:started|implemented|decided)|not yet \w+|undecided"
+        r"|not (?:started|implemented|decided)|not yet \w+|undecided|to be decided|discussing|under evaluation"
         r"|propos[ée]+|propuest[oa]|propost[oa]|vorgeschlagen|entwurf|提案中?"
     ),
     Status.ACCEPTED: (
-        r"accepted|approved|final(?:i[sz]ed)?|implementable|implemented|implementing|completed?|landed|shipped"
+        r"accept(?:ed)?|approved?|final(?:i[sz]ed)?|implementable|implemented|implementing|completed?|landed|shipped"
         r"|active|adopted|agreed|decided|done|ratified|merged|released|promoted|committed|living|amended"
-        r"|stable|recommended|in (?:effect|force|use)"
+        r"|stable|recommended|in (?:effect|force|use)|confirmed|signed off|enacted|endorsed"
+        r"|(?:conditionally|provisionally|tentatively) (?:accepted|approved)"
         r"|accept[ée]+|aceptad[oa]|aceit[oa]|akzeptiert|angenommen|принято?|承認済?み?|採用|已接受"
     ),
 }
@@ -42,8 +45,8 @@ _ANY = "|".join(f"(?P<{status.name}>{words})" for status, words in _WORDS.items(
 _RANK = (Status.SUPERSEDED, Status.RETIRED, Status.REJECTED, Status.ACCEPTED, Status.PROPOSED)
 
 NOUN = (
-    r"(?:architectur(?:e|al) )?(?:adr|decision(?: record)?|record|document|doc|rfc|rfd|[a-z]{1,2}[ei]p|proposal|plan"
-    r"|design(?: doc(?:ument)?)?|spec(?:ification)?|page|enhancement)"
+    r"(?:architectur(?:e|al) )?(?:[a-z]{0,2}dr|ape|decision(?: record)?|record|document|doc|rfc|rfd"
+    r"|[a-z]{1,2}[ei]p|proposal|plan|design(?: doc(?:ument)?)?|spec(?:ification)?|page|enhancement)"
 )
 THIS = rf"(?:this(?: {NOUN})?|decision|the (?:decision|adr|proposal)(?: (?:in|of|from) this {NOUN})?|it)"
 IS = r"(?:is|was|has been|has since been|has now been|is now|has become)"

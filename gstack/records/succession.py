@@ -57,11 +57,13 @@ class Resolver:
                 return owner
 
         parts = target.split("/")
-        if len(parts) > 1 and names.stem(target) in (*names.INDEXES, "proposal", "spec", "requirements"):
+        if len(parts) > 1 and names.stem(target) in (*names.LEADS, "spec", "requirements"):
             parts.pop()
         name = re.sub(r"\.html?$", "", names.stem(parts[-1]))
         is_path = len(parts) > 1 or target.lower().endswith(names.TEXT_SUFFIXES)
         label = reference.label
+        if reference.relation is Relation.REPLACED_BY and label == reference.target:
+            label = ""  # It only repeats the address, so it is no second witness to the number
         # A link to a file that was renamed may be followed by its number. A path that was mistyped in a
         # field may not, and nor may an address, since other repositories use the same numbers.
         needs_words = bool(_words(name)) and is_path and ("://" in target or not label)

@@ -15,7 +15,7 @@ _TARGET = re.compile(
     | :(?P<role>\w+): `(?P<named>[^`]+)`
     | \[\[ (?P<wiki>[^\[\]|]++) [^\[\]]* \]\]
     | \[(?P<label>[^\[\]]+)\] (?:\[(?P<definition>[^\[\]]*)\])?
-    | `(?P<quoted>[^`]+)`_*
+    | `{{1,2}}(?P<quoted>[^`]+)`{{1,2}}_*
     | <?(?P<bare>
           https?://[^\s<>]*[^\s<>.,;)]
         | [\w./~-]{{1,300}} \.(?:md|rst|markdown|mdx)\b
@@ -26,10 +26,13 @@ _TARGET = re.compile(
     re.X,
 )
 _NUMBER = re.compile(r"\d{1,5}(?![\w/-])(?! (?i:jan|feb|ma[ry]|apr|ju|aug|sep|oct|nov|dec))")
+_WHEN = r"(?:on |as of )?(?:\d{4}-\d\d-\d\d|(?:\d\d?(?:st|nd|rd|th)? )?[a-z]{3,9} (?:\d\d?,? )?\d{4})\)?,? by"
 # Words that may stand between a verb and its target.
 _FILLER = re.compile(
-    r"(?:[\s*_,&(\"“–—-]|:(?!\w+:`)|(?:and|the|our|both|by|see|in|of|from|previous|earlier|original|older|old|newer|new"
-    rf"|made|recorded|those|that|described|{PARTLY}"
+    r"(?:[\s*_,&(\"“–—>→-]|:(?!\w+:`)|(?:and (?:replaces|extends|updates)|and|the|our|both|by|see|in|of"
+    r"|from|previous|earlier|original|older|old|newer|new"
+    rf"|made|recorded|those|that|described|{PARTLY}|{_WHEN}"
+    r"|one|prior|existing|approach|taken|outlined|documented|decision to(?: [\w-]+){1,6}? (?:in|from)"
     r"|(?:decision|adr|rfc|record|proposal|plan|design|document)(?:s|(?![-_ ]?#?\d)))\b)*+",
     re.I,
 )
@@ -79,6 +82,12 @@ def at_start(text: str, defined: Definitions, bare_numbers: bool) -> tuple[list[
             break
         text = rest[match.end() :]
     return found, text
+
+
+def title_at_start(text: str) -> list[Target]:
+    """Return the rest of a line as a record's title, as in `Supersedes "Use cron"`."""
+    title = markup.plain(text.partition("\n")[0]).strip(" .:\"'“”")
+    return [Target(title[:200])] if " " in title else []
 
 
 def _is_code(match: re.Match[str]) -> bool:

@@ -250,3 +250,16 @@ def test_a_shallow_clone_invents_no_date(repo, home, at):
     assert clone.records()[QUEUE].date == ""
     clone.git("fetch", "-q", "--unshallow")
     assert clone.records()[QUEUE].date == "2021-05-06"
+
+
+def test_files_that_count_up_behind_the_same_letters_are_a_log(repo):
+    paths = [repo.write(f"APE{number}.rst", "Title\n-----\n\nstatus: Accepted\n") for number in (1, 2, 10)]
+    for name in ("http2", "step1", "step2", "step3"):
+        repo.write(f"{name}.md", "# Notes\n\nStatus: Done\n")
+    assert set(repo.records()) == set(paths)
+
+
+def test_a_numbered_folder_may_be_led_by_its_proposal(repo):
+    lead = repo.write("slep006/proposal.rst", "Routing\n=======\n\n:Status: Accepted\n")
+    part = repo.write("slep006/other.rst", "Other ways\n==========\n")
+    assert repo.records()[lead].files == (lead, part)

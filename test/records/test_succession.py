@@ -141,3 +141,116 @@ def test_a_text_from_elsewhere_is_resolved_and_ends_nothing(repo):
     assert amends.line == 4
     assert not amends.resolved
     assert plan.affects == ("jobs/**",)
+
+
+LINK = "[ADR 1](0001-use-cron.md)"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        f"Accepted, superseding {LINK}",
+        f"Accepted, replacing {LINK}",
+        f"Accepted\n\nSuperscedes -> {LINK}",
+        f"Accepted\n\nSupersedes and replaces {LINK}",
+        f"Accepted\n\nReplacement for {LINK}",
+        f"Accepted\n\nRetires {LINK}",
+        'Accepted\n\nSupersedes "Use cron"',
+    ],
+)
+def test_a_status_may_word_the_replacement_freely(repo, words):
+    repo.adr(OLD, title="Use cron")
+    repo.adr(NEW, words)
+    assert repo.records()[OLD].superseded_by == (NEW,)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        f"We will use a queue, superseding {LINK}.",
+        f"This ADR will supersede {LINK}.",
+        f"It supersedes {LINK}.",
+        f"This record supersedes the approach described in {LINK}.",
+        f"This decision supersedes the decision to use cron in {LINK}.",
+        f"Cron is late. {LINK} is superseded by this decision.",
+        f"This makes {LINK} obsolete.",
+    ],
+)
+def test_a_sentence_may_word_the_replacement_freely(repo, sentence):
+    repo.adr(OLD, title="Use cron")
+    repo.adr(NEW, body=sentence)
+    assert repo.records()[OLD].superseded_by == (NEW,)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        f"If {LINK} is superseded by this decision, tell the team.",
+        f"The schedule in {LINK} is replaced by this one.",
+        f"This makes one table of {LINK} obsolete.",
+        f"We thought about replacing {LINK}.",
+        f"This ADR will not supersede {LINK}.",
+    ],
+)
+def test_a_sentence_that_only_resembles_a_replacement_ends_nothing(repo, sentence):
+    repo.adr(OLD, title="Use cron")
+    repo.adr(NEW, body=sentence)
+    assert repo.records()[OLD].status == "accepted"
+
+
+@pytest.mark.parametrize(
+    "words", [f"the retry section of {LINK}", f"{LINK} for batch jobs only", f"{LINK} where they conflict"]
+)
+def test_a_replacement_with_a_limit_is_an_amendment(repo, words):
+    repo.adr(OLD, title="Use cron")
+    repo.adr(NEW, f"Accepted\n\nSupersedes {words}")
+    old = repo.records()[OLD]
+    assert old.status == "accepted"
+    assert old.amended_by == (NEW,)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Superseded: 2019-12-19 by ADR-2",
+        "Superseded on 3 May 2020 by ADR-2",
+        "Withdrawn (superseded by ADR-2)",
+        "Was accepted, now supersceded by ADR-2",
+        "Superseded by ``0002-use-a-queue.md``",
+    ],
+)
+def test_the_successor_is_found_past_a_date_or_another_status(repo, words):
+    repo.adr(OLD, words, title="Use cron")
+    repo.adr(NEW)
+    assert repo.records()[OLD].superseded_by == (NEW,)
+
+
+def test_a_stale_link_does_not_lead_to_whatever_now_has_its_number(repo):
+    repo.adr(OLD, "Superseded by [0002-many-sites.md](0002-many-sites.md)", title="Use cron")
+    repo.adr(NEW)
+    old = repo.records()[OLD]
+    assert old.status == "superseded"
+    assert old.superseded_by == ()
+
+
+@pytest.mark.parametrize("words", ["Archived", "Inactive", "Shelved", "Not relevant anymore"])
+def test_further_words_retire_a_decision(repo, words):
+    repo.adr(OLD, words)
+    assert repo.records()[OLD].status == "retired"
+
+
+def test_an_archived_plan_was_carried_out(repo):
+    path = repo.adr("docs/plans/queue.md", "Archived")
+    assert repo.records()[path].status == "accepted"
+
+
+def test_a_folder_may_name_both_the_status_and_the_kind(repo):
+    path = repo.adr("docs/rejected-adrs/0001-use-cron.md", "Proposed")
+    assert repo.records()[path].status == "rejected"
+
+
+def test_the_deprecated_directive_is_a_banner(repo):
+    path = repo.write(
+        "adr/0001-cron.rst", "Cron\n====\n\n.. deprecated:: 2.0\n\nStatus\n------\n\nAccepted\n"
+    )
+    assert repo.records()[path].status == "retired"
