@@ -105,6 +105,7 @@ def _label(workspace: Workspace, result: Result) -> Label:
         source=short(page.source, 40),
         path=short(result.path, 400),
         standing=result.standing,
+        superseded_by=tuple(short(path, 400) for path in result.superseded_by),
         absence=result.absence,
     )
     if record is None:
@@ -112,7 +113,6 @@ def _label(workspace: Workspace, result: Result) -> Label:
     return label._replace(
         is_record=True,
         date=record.date,
-        superseded_by=tuple(short(path, 400) for path in record.superseded_by),
         amended_by=tuple(short(path, 400) for path in record.amended_by),
     )
 
@@ -136,14 +136,15 @@ def _describe(workspace: Workspace, found: Found) -> Load:
         _excerpt(workspace, found, result)._replace(moved_on=_moved_on(workspace, result))
         for result in found.results[:PAGES]
     ]
-    own_files = (from_records.result_for(workspace, record) for record in found.feature_files)
+    own_files = [from_records.result_for(workspace, record) for record in found.feature_files]
+    listed = from_records.with_successors(workspace, [result for result in own_files if result])
     today = clock.day(time.time())
     due = [bet for bet in Bets(workspace.store).of_projects(workspace.project.aliases) if bet.is_due(today)]
     notes = _unsearched(workspace, found)
     if len(due) > BETS:
         notes.append(f"{len(due)} bets are due: `gstack bets list` has them all.")
     return _load(workspace, found, pages, *notes)._replace(
-        feature_files=[_label(workspace, result) for result in own_files if result],
+        feature_files=[_label(workspace, result) for result in listed],
         more=[_label(workspace, result) for result in found.results[PAGES:]],
         bets=[DueBet(bet.id, bet.due, short(bet.claim, 200)) for bet in due[:BETS]],
     )

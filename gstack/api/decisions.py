@@ -10,7 +10,7 @@ from gstack.workspace.workspace import Options, open_workspace
 class Decisions(NamedTuple):
     records: list[Record]
     total: int  # Whatever their status
-    unreadable: int
+    unreadable: int  # Files
     limits_hit: list[str]
 
 
@@ -20,9 +20,8 @@ def decisions(options: Options, statuses: Collection[Status] = ()) -> Decisions:
         library = workspace.library
         everything = library.all()
         chosen = [record for record in everything if not statuses or record.status in statuses]
-        return Decisions(
-            _successors_first(chosen), len(everything), len(library.unreadable), library.limits_hit
-        )
+        unreadable = {problem.path for problem in library.unreadable}
+        return Decisions(_successors_first(chosen), len(everything), len(unreadable), library.limits_hit)
 
 
 def _successors_first(records: list[Record]) -> list[Record]:

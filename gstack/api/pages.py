@@ -3,6 +3,7 @@
 import os
 import posixpath
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from gstack import plan, secrets
@@ -11,8 +12,9 @@ from gstack.brain.errors import BrainError
 from gstack.delivery import draft, ownership
 from gstack.errors import GstackError, nearest
 from gstack.page import Page
-from gstack.printable import printable
-from gstack.recall.standing import status_of_page
+from gstack.printable import printable, short
+from gstack.recall import from_records
+from gstack.recall.standing import Result
 from gstack.records.record import Status
 from gstack.states import Reason
 from gstack.store.entries import Entry
@@ -36,6 +38,8 @@ class Opened(NamedTuple):
     standing: Status | None = None
     superseded_by: tuple[str, ...] = ()
     is_file: bool = False  # Whether the text is the file's, and not the brain's
+    amended_by: tuple[str, ...] = ()
+    absence: str = ""  # Why the page's file does not vouch for it, if it does not
 
 
 class Version(NamedTuple):
@@ -52,6 +56,7 @@ def get(name: str, options: Options) -> Opened:
         path = _record_file(workspace, name)
         if path:
             return _opened_record(workspace, path, path)
+        _refuse_unreadable(workspace, name)
         slug = name.lower()
         try:
             page, brain = _find_page(workspace, slug)
@@ -64,11 +69,26 @@ def get(name: str, options: Options) -> Opened:
         return _opened_page(workspace, page, brain)
 
 
+def _paths_meant(workspace: Workspace, name: str) -> list[str]:
+    """Return a name as a path from here, as it stands, and with the `~` that a shell will have expanded."""
+    from_here = workspace.project.path_of(os.path.normpath(workspace.cwd.resolve() / name))
+    paths = [from_here, name]
+    if Path(name).is_relative_to(Path.home()):
+        paths.append(f"~/{Path(name).relative_to(Path.home())}")
+    return [path for path in paths if path]
+
+
+def _refuse_unreadable(workspace: Workspace, name: str) -> None:
+    meant = _paths_meant(workspace, name)
+    for path, cause in workspace.library.unreadable:
+        if path in meant:
+            raise GstackError(short(cause if path in cause else f"{path}: {cause}", 600))
+
+
 def _record_file(workspace: Workspace, name: str) -> str:
     """Return the path from the root of the record's file or folder that a name means, here or from the root."""
     library = workspace.library
-    from_here = workspace.project.path_of(os.path.normpath(workspace.cwd.resolve() / name))
-    for path in filter(None, (from_here, name)):
+    for path in _paths_meant(workspace, name):
         if library.owner_of(path):
             return path
         for record in library.all():
@@ -85,24 +105,44 @@ def _opened_record(workspace: Workspace, slug: str, path: str) -> Opened:
     if path == record.path:
         texts += [f"=== {part} ===\n{workspace.library.text_of(part)}" for part in record.files[1:]]
     page = Page(slug, printable(record.title), body=printable("\n".join(texts)))
-    return Opened(page, None, None, path, record.status, record.superseded_by, is_file=True)
+    return Opened(
+        page,
+        None,
+        None,
+        path,
+        record.status,
+        record.superseded_by,
+        is_file=True,
+        amended_by=record.amended_by,
+    )
 
 
 def _opened_page(workspace: Workspace, page: Page, brain: str) -> Opened:
     writer = workspace.entries.get(page.stamped("entry"))
     path = files_of_pages.path_of(workspace, page)
     record = workspace.library.owner_of(path) if path else None
-    if record and files_of_pages.holds_another_plan(workspace, page, path):
-        record = None
+    result = Result(page, record)
+    if path and files_of_pages.holds_another_plan(workspace, page, path):
+        result = Result(page, absence=from_records.HOLDS_ANOTHER_PLAN)
+    elif path and record is None:
+        result = from_records.without_record(workspace, page, path)
+    record = result.record
     if record and (writer is None or workspace.entries.text(writer) != workspace.library.text_of(path)):
         return _opened_record(workspace, page.slug, path)
     page = workspace.scope.without_foreign_traces(page, workspace.copies)
     if writer is None or Reason.SECRET not in writer.approved:
         page = _masked(page)
     neighbours = _neighbours(workspace, page.slug) if brain == "builtin" else None
-    if record:
-        return Opened(page, brain, neighbours, path, record.status, record.superseded_by)
-    return Opened(page, brain, neighbours, path, status_of_page(page))
+    return Opened(
+        page,
+        brain,
+        neighbours,
+        path,
+        result.standing,
+        result.superseded_by,
+        amended_by=record.amended_by if record else (),
+        absence=result.absence,
+    )
 
 
 def _find_page(workspace: Workspace, slug: str) -> tuple[Page, str]:

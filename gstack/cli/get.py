@@ -52,6 +52,10 @@ def _print_page(opened: "Opened", as_json: bool) -> None:
         "standing": opened.standing,
         "superseded_by": opened.superseded_by,
     }
+    if opened.amended_by:
+        document["amended_by"] = opened.amended_by
+    if opened.absence:
+        document["note"] = f"Its file {opened.absence}."
     if opened.neighbours:
         document |= opened.neighbours._asdict()
     dead = short(standing.obituary(opened.standing, opened.superseded_by), 1000)
@@ -64,6 +68,11 @@ def _print_page(opened: "Opened", as_json: bool) -> None:
     else:
         lines.append(page.markdown().removesuffix("\n"))
     output.emit(as_json, document, lines, verbatim=True)
+    # On stderr, so that a page which stands is printed as plain Markdown.
+    if opened.amended_by and not as_json:
+        output.note(f"It is amended by {short(' and '.join(opened.amended_by), 1000)}.")
+    if opened.absence and not as_json:
+        output.note(f"Its file {short(opened.path, 400)} {opened.absence}.")
 
 
 def _print_history(versions: list["Version"], as_json: bool) -> None:

@@ -21,9 +21,14 @@ def fit(load: Load, budget: int, *, as_json: bool) -> Load:
             printed = layout.text(load)
         return BYTES_PER_TOKEN * budget - len(f"{printed}\n".encode())
 
+    found = _count(load)
     while room_left(load) < _room_owed(load, budget) and (smaller := _without_least(load)):
-        load = smaller
+        load = smaller if _count(smaller) else smaller._replace(left_out=found)
     return _filled(load, room_left)
+
+
+def _count(load: Load) -> int:
+    return len(load.pages) + len(load.more) + len(load.feature_files)
 
 
 def _room_owed(load: Load, budget: int) -> float:

@@ -10,7 +10,7 @@ from gstack.fulltext import feedback, ranking
 from gstack.page import STAMP, Match, Page
 from gstack.recall.request import Request
 from gstack.recall.standing import Result
-from gstack.records.record import Record
+from gstack.records.record import Record, Status
 from gstack.text import identity, slugify
 from gstack.workspace import files_of_pages
 from gstack.workspace.workspace import Workspace
@@ -75,25 +75,44 @@ def result_of_page(workspace: Workspace, page: Page) -> Result | None:
         return Result(page, path=path, absence=HOLDS_ANOTHER_PLAN)
     if record := workspace.library.owner_of(path):
         return result_for(workspace, record, page.slug if path == record.path else "")
-    # The path may come from a stamp that somebody else wrote.
-    root = workspace.project.worktree
-    file = root / path
-    if not file.is_file() or not file.resolve().is_relative_to(root):
-        return Result(page, path=path, absence=NOT_IN_CHECKOUT)
-    with file.open("rb") as stream:
+    result = without_record(workspace, page, path)
+    if result.absence:
+        return result
+    with (workspace.project.worktree / path).open("rb") as stream:
         opening = stream.read(files.MAX_BYTES).decode(errors="replace")
-    return None if wishes.wishes_privacy(opening) else Result(page, path=path)
+    return None if wishes.wishes_privacy(opening) else result
+
+
+def without_record(workspace: Workspace, page: Page, path: str) -> Result:
+    """Return a page whose file is no record here. Moving or deleting a dead record does not revive its page."""
+    root = workspace.project.worktree
+    file = root / path  # The path may come from a stamp that somebody else wrote
+    is_here = file.is_file() and file.resolve().is_relative_to(root)
+    result = Result(page, path=path, absence="" if is_here else NOT_IN_CHECKOUT)
+
+    library = workspace.library
+    moved = None if is_here else library.resolve(path, path)
+    if moved and moved.status.dead and identity(moved.title) in identity(page.title):
+        return result._replace(ending=moved.status, replaced_by=moved.superseded_by)
+    if successors := library.replacing(path, page.title):
+        return result._replace(ending=Status.SUPERSEDED, replaced_by=successors)
+    return result
 
 
 def files_of_feature(workspace: Workspace, feature: str) -> list[Record]:
     """Return the records of one feature: our plans for it, and another tool's folder that bears its name."""
     if not feature:
         return []
+    saved = files_of_pages.saved_as(workspace, feature)
     return [
         record
         for record in workspace.library.all()
         if record.in_tree
-        and (identity(record.feature) == identity(feature) or _is_folder_for(record, feature))
+        and (
+            identity(record.feature) == identity(feature)
+            or record.path in saved
+            or _is_folder_for(record, feature)
+        )
     ]
 
 
@@ -108,14 +127,18 @@ def with_successors(workspace: Workspace, results: list[Result]) -> list[Result]
     ordered: list[Result] = []
     placed: set[str] = set()
     for result in results:
-        if result.record is None:
-            ordered.append(result)
-            continue
-        for record in _latest_first(workspace, result.record):
+        if result.record:
+            line = _latest_first(workspace, result.record)
+        else:
+            successors = filter(None, map(workspace.library.get, result.replaced_by))
+            line = [record for successor in successors for record in _latest_first(workspace, successor)]
+        for record in line:
             if record.path not in placed:
                 placed.add(record.path)
                 if successor := found.get(record.path) or result_for(workspace, record):
                     ordered.append(successor)
+        if result.record is None:
+            ordered.append(result)
     return ordered
 
 

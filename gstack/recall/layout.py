@@ -71,6 +71,7 @@ class Load(NamedTuple):
     bets: Sequence[DueBet] = ()
     feature_files: Sequence[Label] = ()
     has_records: bool = False  # Whether the repository has any, be they found or not
+    left_out: int = 0  # Records and pages that were found, if the budget has room for none of them
 
 
 def document(load: Load) -> dict[str, Any]:
@@ -78,6 +79,7 @@ def document(load: Load) -> dict[str, Any]:
     optional = {
         "reason": load.reason,
         "notes": load.notes,
+        "left_out": load.left_out,
         "bets_due": [bet._asdict() for bet in load.bets],
         "notice": NOTICE if load.pages or load.more or load.feature_files else "",
         "feature_files": [_title_document(label) for label in load.feature_files],
@@ -121,10 +123,11 @@ def _page_document(page: Excerpt) -> dict[str, Any]:
 
 def text(load: Load, name: str = "Context") -> str:
     """Return the text form, under a headline that starts with `name`."""
-    stored = [line for page in load.pages for line in _page_lines(load, page)]
-    if load.feature_files:
-        stored.append("\nThis feature's files in the checkout:")
+    stored = []
+    if load.feature_files:  # First, since one of them may have replaced a record below
+        stored.append("\nThis feature's files in the checkout, and any that replaced them:")
         stored += [_title_line(label) for label in load.feature_files]
+    stored += [line for page in load.pages for line in _page_lines(load, page)]
     if load.more:
         stored.append("\nMore, by `gstack get SLUG`:")
         stored += [_title_line(label) for label in load.more]
@@ -150,6 +153,8 @@ def quoted(text: str) -> list[str]:
 
 def _headline(load: Load, name: str) -> str:
     found = _what_was_found(load)
+    if load.left_out and not load.status.answered:
+        found = "no room for what was found"
     if load.status is BrainState.EMPTY:
         outcome = "nothing found"
     elif load.status is BrainState.OK:
@@ -186,6 +191,7 @@ def _page_lines(load: Load, page: Excerpt) -> list[str]:
         facts.append(f"source {label.source}")
     if not page.whole:
         facts.append("in part")
+    facts += _amendments(label)
     return [f"\n{label.heading}", f"({', '.join(facts)}) {page.moved_on}".rstrip(), *quoted(page.text)]
 
 
@@ -194,8 +200,6 @@ def _file_facts(label: Label) -> list[str]:
     facts = []
     if label.is_record:
         facts.append("status unknown" if label.standing is Status.UNKNOWN else str(label.standing))
-    if label.amended_by:
-        facts.append(f"amended by {' and '.join(label.amended_by)}")
     if label.absence:
         facts.append(f"its file {label.path} {label.absence}")
     elif label.is_record and label.path != label.slug:
@@ -203,6 +207,11 @@ def _file_facts(label: Label) -> list[str]:
     return facts
 
 
+def _amendments(label: Label) -> list[str]:
+    """Return what amends a record. It goes last, or the record's own path and date would seem to be part of it."""
+    return [f"amended by {' and '.join(label.amended_by)}"] if label.amended_by else []
+
+
 def _title_line(label: Label) -> str:
-    facts = _file_facts(label) if label.this_project else [label.origin]
+    facts = _file_facts(label) + _amendments(label) if label.this_project else [label.origin]
     return f"- {label.heading} ({', '.join(facts)})" if facts else f"- {label.heading}"

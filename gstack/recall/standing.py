@@ -23,11 +23,20 @@ class Result(NamedTuple):
     record: Record | None = None
     path: str = ""  # The file that it came from
     absence: str = ""  # Why that file does not vouch for the page, if it does not
+    # For a page whose file is no record here: how the records say that it ended, and which of them replaced it.
+    ending: Status | None = None
+    replaced_by: tuple[str, ...] = ()
+
+    @property
+    def superseded_by(self) -> tuple[str, ...]:
+        return self.record.superseded_by if self.record else self.replaced_by
 
     @property
     def standing(self) -> Status | None:
-        """The record's status. A page can say only that it is itself dead."""
-        return self.record.status if self.record else status_of_page(self.page)
+        """The record's status. A page has one only if it is dead, by its own word or by a record's."""
+        if self.record:
+            return self.record.status
+        return self.ending or status_of_page(self.page)
 
 
 def status_of_page(page: Page) -> Status | None:

@@ -154,6 +154,26 @@ class Library:
         """Return the record that a path, link, name or number such as `ADR-12` means in the file `source`."""
         return self.get(self._resolver.resolve(Reference(Relation.REPLACES, target, 0), source))
 
+    def replacing(self, path: str, title: str) -> tuple[str, ...]:
+        """Return the records that say they replace a file which is no record here, such as a deleted one."""
+        dangling = [
+            (record, reference)
+            for record in self._records.values()
+            for reference in record.references
+            if reference.relation is Relation.REPLACES and not reference.resolved
+        ]
+        if not dangling:
+            return ()
+        folder = f"{posixpath.dirname(path)}/"
+        gone = (Candidate((path,), formats.ADR, names.stem(path), folder), Facts(title))
+        resolver = Resolver([gone])
+        own_statuses = {candidate.path: facts.status for candidate, facts in self._index.members}
+        succession = Succession()
+        for record, reference in dangling:
+            other = resolver.resolve(reference, record.path)
+            succession.add(record.path, own_statuses[record.path], reference.relation, other)
+        return tuple(sorted(succession.successors[path]))
+
     @functools.cached_property
     def _resolver(self) -> Resolver:
         return Resolver(self._index.members)

@@ -28,6 +28,13 @@ def last_entry(workspace: Workspace, path: str) -> Entry | None:
     return None
 
 
+def saved_as(workspace: Workspace, feature: str) -> set[str]:
+    """Return the paths of this project's files that a skill last saved under a feature's name."""
+    saves = workspace.entries.of_projects(workspace.project.aliases)
+    last = {entry.path: entry.feature for entry in saves if entry.path and entry.skill}
+    return {path for path, name in last.items() if identity(name) == identity(feature)}
+
+
 def holds_another_plan(workspace: Workspace, page: Page, path: str) -> bool:
     """Tell whether a page's file has since been used again, and saved as another feature."""
     last = last_entry(workspace, path)

@@ -219,3 +219,90 @@ def test_the_repositorys_plans_dir_beats_the_users(gstack):
     config.put("plans_dir", "mine")
     write(".gstack.yaml", "plans_dir: design/plans\n")
     assert gstack("config", "get", "plans_dir").out == "design/plans\n"
+
+
+@pytest.fixture
+def imported(gstack):
+    gstack("import", OLD)
+    return "imported/0001-keep-sessions-in-redis"
+
+
+def test_deleting_a_superseded_record_does_not_revive_its_page(imported, found, gstack):
+    reverse()
+    Path(OLD).unlink()
+    successor, page = found("sessions redis")
+    assert successor["path"] == NEW
+    assert page["standing"] == "superseded"
+    assert page["superseded_by"] == [NEW]
+    assert gstack("get", imported).out.startswith(f"[SUPERSEDED by {NEW}]")
+
+
+def test_a_proposal_does_not_end_the_page_of_a_deleted_record(imported, found):
+    write(NEW, adr("2. Signed cookies", f"Proposed\n\nSupersedes [1]({Path(OLD).name})", "No server state."))
+    Path(OLD).unlink()
+    assert {page["path"]: page["standing"] for page in found("sessions redis")}[OLD] is None
+
+
+def test_the_page_of_a_record_that_was_moved_and_ended_is_dead_too(imported, found):
+    Path(OLD).unlink()
+    write(
+        f"docs/adr/old/{Path(OLD).name}", adr("1. Keep sessions in Redis", "Deprecated", "Sessions in Redis.")
+    )
+    assert [page["standing"] for page in found("sessions redis")] == ["retired", "retired"]
+
+
+def test_get_says_that_a_pages_file_is_gone(imported, gstack):
+    Path(OLD).unlink()
+    assert f"Its file {OLD} is not in this checkout." in gstack("get", imported).err
+    assert gstack("get", imported, "--json").json["note"] == "Its file is not in this checkout."
+
+
+def test_what_amends_a_record_is_named_last_and_by_get(imported, gstack):
+    write(PLAN, f"# Quotas\n\nVerdict: ready\nAmends: {OLD}\n")
+    assert f"(accepted, {OLD}, 2025-03-04, amended by {PLAN})" in gstack("context", "sessions").out
+    assert f"amended by {PLAN}" in gstack("get", OLD).err
+    assert gstack("get", OLD, "--json").json["amended_by"] == [PLAN]
+
+
+def test_get_says_why_a_record_cannot_be_read(gstack):
+    write(NEW, "word " * 300_000)
+    assert "over the limit" in gstack("get", NEW).err
+
+
+def test_get_takes_a_path_whose_tilde_the_shell_expanded(gstack, home):
+    design = home / ".gstack/projects/acme-shop/me-main-design-20260102-101010.md"
+    write(design, "# Design: Gift cards\n\nStatus: APPROVED\n")
+    assert gstack("get", str(design), "--json").json["standing"] == "accepted"
+
+
+def test_a_file_belongs_to_the_feature_that_it_was_saved_as(save_plan, gstack):
+    save_plan("# Counting\n\nCount quotas in Redis sessions.")
+    loaded = gstack("context", "redis sessions", "--feature", "Quotas", "--json").json
+    assert [file["path"] for file in loaded["feature_files"]] == [PLAN]
+    assert [page["path"] for page in loaded["pages"]] == [OLD]
+
+
+def test_a_features_file_is_printed_ahead_of_the_record_that_it_replaced(gstack):
+    write(PLAN, f"# Eng Review: Quotas\n\nFeature: Quotas\nVerdict: ready\nReplaces: {OLD}\n")
+    printed = gstack("context", "redis sessions", "--feature", "Quotas").out
+    assert printed.index(f"- {PLAN}") < printed.index("[SUPERSEDED")
+
+
+def test_a_features_dead_file_comes_after_its_successor(gstack):
+    write(PLAN, "# Eng Review: Quotas\n\nFeature: Quotas\nVerdict: ready\n")
+    write(NEW, adr("2. No limits", f"Accepted\n\nSupersedes {PLAN}", "Nothing is counted."))
+    loaded = gstack("context", "quotas", "--feature", "Quotas", "--json").json
+    assert [file["path"] for file in loaded["feature_files"]] == [NEW, PLAN]
+
+
+@pytest.mark.parametrize("budget", ["30", "50"])
+def test_a_budget_with_no_room_does_not_read_as_nothing_found(gstack, budget):
+    assert gstack("context", "redis sessions", "--budget", budget, "--json").json["left_out"] == 1
+    config.put("brain", "off")
+    assert "nothing found" not in gstack("context", "redis sessions", "--budget", budget).out
+
+
+def test_faults_in_the_settings_file_count_as_one_file_and_get_their_own_remedy(gstack):
+    write(".gstack.yaml", "brain: gbrain\nurl: nowhere\n")
+    assert "1 file could not be read" in gstack("decisions").err
+    assert "list it under records_exclude" not in gstack("doctor").out

@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator
 
+from gstack import repository_settings
 from gstack.diagnostic import Diagnostic
 from gstack.printable import short
 from gstack.records.record import Record
@@ -18,9 +19,10 @@ def check(workspace: Workspace) -> Iterator[Diagnostic]:
     yield _found(library.all())
     for path, cause in library.unreadable:
         detail = cause if path in cause else f"{path}: {cause}"
-        yield Diagnostic(
-            "Records", False, short(detail, 600), "Mend it, or list it under records_exclude in .gstack.yaml"
-        )
+        remedy = "Mend it, or list it under records_exclude in .gstack.yaml"
+        if path == repository_settings.FILE:
+            remedy = f"Correct {path}, or take that key out of it"
+        yield Diagnostic("Records", False, short(detail, 600), remedy)
     for limit in library.limits_hit:
         yield Diagnostic(
             "Records", False, limit, "List what is not needed under records_exclude in .gstack.yaml"
