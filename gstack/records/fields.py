@@ -1,5 +1,6 @@
 """A record's header fields, however they are laid out: YAML, `Key: value` lines, tables or sections."""
 
+import functools
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -46,6 +47,7 @@ class Field(NamedTuple):
     line: int
 
 
+@functools.lru_cache(1024)  # Each heading is asked about many times, and records share most of theirs
 def key_of(name: str) -> str:
     return re.sub(r"[\W\d_]", "", markup.plain(name[:200]).lower())
 

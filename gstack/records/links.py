@@ -215,6 +215,8 @@ def _last_sentence(text: str) -> str:
 def _is_about_itself(before: str, verb: str, relation: Relation, where: _Where) -> bool:
     """Return whether the words before a verb make the record its subject, and state a fact."""
     opening = before.lower().strip()
+    if verb.lower().endswith("ede") and re.search(rf"\w this(?: {NOUN})?$", opening):
+        return False  # A wish: "some would rather this supersede"
     if verb.lower().startswith("super") and relation is Relation.REPLACES:
         if opening in ("we", "it"):
             return True

@@ -190,6 +190,8 @@ def test_a_sentence_may_word_the_replacement_freely(repo, sentence):
         f"This makes one table of {LINK} obsolete.",
         f"We thought about replacing {LINK}.",
         f"This ADR will not supersede {LINK}.",
+        f"If the team would rather this supersede {LINK}, that is one field.",
+        f"Some would rather this ADR supersede {LINK}.",
     ],
 )
 def test_a_sentence_that_only_resembles_a_replacement_ends_nothing(repo, sentence):
