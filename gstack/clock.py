@@ -9,6 +9,8 @@ WIND_DOWN = 0.4  # Kept back for starting up, ending children and recording the 
 
 
 class Deadline:
+    """The moment by which a command's work must be done."""
+
     def __init__(self, seconds: float) -> None:
         self._end = time.monotonic() + seconds - min(WIND_DOWN, seconds / 4)
 
@@ -18,7 +20,7 @@ class Deadline:
 
     @contextlib.contextmanager
     def within(self, seconds: float) -> Iterator[None]:
-        """Brings the deadline forward for work that must leave time for more."""
+        """Bring the deadline forward for work that must leave time for more."""
         end = self._end
         self._end = min(end, time.monotonic() + seconds)
         try:
@@ -32,12 +34,12 @@ def iso(moment: float) -> str:
 
 
 def day(moment: float) -> str:
-    """The date where the user is."""
+    """Return the date where the user is."""
     return time.strftime("%Y-%m-%d", time.localtime(moment))
 
 
 def parse(text: object) -> float:
-    """An ISO timestamp, or 0 for anything else."""
+    """Return the moment that an ISO timestamp names, or 0 for anything else."""
     try:
         return datetime.fromisoformat(str(text)).timestamp()
     except ValueError:

@@ -12,13 +12,14 @@ class UsageError(GstackError):
 
 
 def nearest(name: str, known: Iterable[str], cutoff: float) -> str | None:
+    """Return the known name that is most like this one, if it is at least `cutoff` alike."""
     import difflib
 
     return next(iter(difflib.get_close_matches(name, list(known), n=1, cutoff=cutoff)), None)
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:
-    """The error for a mistyped name, which suggests the nearest known one."""
+    """Return the error for a mistyped name, which suggests the nearest known one."""
     names = sorted(known)
     close = nearest(name.lower(), names, 0.5)
     hint = f"Did you mean '{close}'?" if close else f"Choose from: {', '.join(names)}."

@@ -51,7 +51,7 @@ class Page:
         return [self.title, *as_list(self.header.get("aliases"))]
 
     def stamped(self, key: str) -> str:
-        """A value of gstack's stamp, such as `project`, `feature`, `skill`, `saved_at` or `commit`."""
+        """Return a value of gstack's stamp, such as `project`, `feature`, `skill`, `saved_at` or `commit`."""
         stamp = self.header.get(STAMP)
         return str(stamp.get(key, "")) if isinstance(stamp, dict) else ""
 
@@ -60,9 +60,13 @@ class Page:
 
 
 def as_list(value: Any) -> list[str]:
-    """Tags or aliases, which people write as a list or as `a, b`."""
-    items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
-    return [str(item).strip() for item in items if isinstance(item, str | int | float) and str(item).strip()]
+    """Return tags or aliases, which people write as a list or as `a, b`."""
+    if isinstance(value, str):
+        value = value.split(",")
+    if not isinstance(value, list):
+        return []
+    texts = [str(item).strip() for item in value if isinstance(item, str | int | float)]
+    return [text for text in texts if text]
 
 
 class Match(NamedTuple):

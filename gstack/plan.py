@@ -1,6 +1,7 @@
 """A plan's file: its text, its own frontmatter, and the name of its feature."""
 
 import functools
+import itertools
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
@@ -57,7 +58,10 @@ class Source(NamedTuple):
 
 
 def read(stream: BinaryIO, path: Path | None, *, bare: bool = False) -> Source:
-    """`bare` admits a file that has a title in its frontmatter and no text, as a person's page may."""
+    """Read a plan, and refuse one that is empty or too large.
+
+    `bare` admits a file that has a title in its frontmatter and no text, as a person's page may.
+    """
     name = str(path or "Standard input")
     data = files.read_bytes(stream, name)
     text = files.decode(data, name)
@@ -100,17 +104,18 @@ def _parser() -> "MarkdownIt":
 
 
 def first_heading(body: str) -> str:
-    # A title comes early, and parsing is slow: so only as far as the first lines that may be a heading.
+    """Return the text of the first heading, without its markup.
+
+    Parsing is slow and a title comes early. So the text is parsed up to the first line that looks like a heading,
+    and only if that is none, as in a code block, up to the last such line of the opening.
+    """
     ends = [match.end() for match in re.finditer(r"(?m)^ {0,3}(#{1,6}[ \t].*|=+|-+)[ \t]*$", body[:20_000])]
-    inline = None
     for end in dict.fromkeys([*ends[:1], *ends[-1:]]):
-        tokens = _parser().parse(body[:end])
-        if inline := next(
-            (tokens[i + 1] for i, token in enumerate(tokens) if token.type == "heading_open"), None
-        ):
-            break
-    parts = inline.children or [] if inline else []
-    return one_line("".join(" " if part.type == "softbreak" else part.content for part in parts))[:MAX_NAME]
+        for opening, heading in itertools.pairwise(_parser().parse(body[:end])):
+            if opening.type == "heading_open":
+                parts = [" " if part.type == "softbreak" else part.content for part in heading.children or []]
+                return one_line("".join(parts))[:MAX_NAME]
+    return ""
 
 
 def says_something(name: str, kind_title: str = "") -> bool:
@@ -125,7 +130,10 @@ def says_something(name: str, kind_title: str = "") -> bool:
 
 
 def feature_of(source: Source, kind_title: str) -> str:
-    """A name as empty as "Plan" would make unrelated plans replace each other."""
+    """Return the first of a plan's heading, title and file name that says something.
+
+    A name as empty as "Plan" would make unrelated plans replace each other.
+    """
     for name in (first_heading(source.plan.body), source.plan.title, Path(source.file).stem):
         if says_something(name, kind_title):
             return re.sub(rf"(?i)^{re.escape(kind_title)}\s*[:—–-]\s*", "", name)

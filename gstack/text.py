@@ -13,18 +13,19 @@ def digest(text: str | bytes, length: int = 16) -> str:
 
 
 def fold(text: str) -> str:
-    """Lower case without accents, as gbrain folds them. Other scripts' marks stay."""
+    """Return the text in lower case without accents, as gbrain folds them. Other scripts' marks stay."""
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
     return unicodedata.normalize("NFC", bare).lower()
 
 
 def _words(text: str, categories: str) -> list[str]:
+    """Return the runs of characters of these Unicode categories. `C#` and `C++` are spelled out, to stay apart."""
     spelled = re.sub(r"(?<=\w)#(?!\w)", " sharp ", re.sub(r"(?<=\w)\+\+", " plus plus ", text))
     return "".join(c if unicodedata.category(c)[0] in categories else " " for c in spelled).split()
 
 
 def slugify(name: str) -> str:
-    """Letters and digits of any script, joined by hyphens. A name with none, or too many, gets a hash."""
+    """Return a name's letters and digits of any script, joined by hyphens. With none, or too many, add a hash."""
     slug = "-".join(_words(re.sub("[\ufe00-\ufe0f]", "", fold(name)), "LMN"))
     if slug and len(slug.encode()) <= MAX_SLUG_BYTES:
         return slug
@@ -33,18 +34,22 @@ def slugify(name: str) -> str:
 
 
 def identity(name: str) -> str:
-    """Equal for spellings of one name that differ in case or punctuation, but not in accents or symbols."""
+    """Return what is equal for spellings of a name that differ in case or punctuation, and not in accents."""
     return " ".join(_words(unicodedata.normalize("NFKC", name).lower(), "LMNS")) or name.strip()
 
 
 def one_line(text: str) -> str:
+    """Return the text with single spaces in place of line breaks and control characters."""
     return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text).split())
 
 
 def path_text(path: Path) -> str:
-    """As it is, but for bytes that are not UTF-8, which SQLite and JSON cannot take."""
+    """Return a path as text, less any bytes that are not UTF-8, which SQLite and JSON cannot take."""
     return str(path).encode(errors="replace").decode()
 
 
 def plural(count: int, noun: str, nouns: str = "") -> str:
-    return f"{count} {noun if count == 1 else nouns or noun + 's'}"
+    """Return a count with its noun. `nouns` is the plural, where an added s does not make it."""
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count} {nouns or noun + 's'}"

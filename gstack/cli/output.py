@@ -17,12 +17,13 @@ _document_owed = False
 
 
 def reset(*, as_json: bool) -> None:
+    """Begin a command. With --json it owes one document, even if it fails."""
     global _document_owed
     _document_owed = as_json
 
 
 def emit(as_json: bool, document: Any, lines: str | Iterable[str], *, verbatim: bool = False) -> None:
-    """Prints a command's result, in the form that was asked for.
+    """Print a command's result, in the form that was asked for.
 
     Stored text must not steer a terminal, so control codes go, unless `verbatim` text is piped elsewhere.
     """
@@ -43,7 +44,7 @@ def note(message: str) -> None:
 
 
 def fail(message: str, status: int) -> int:
-    """Ends a failure with one line. With --json there is still one document."""
+    """End a failure with one line, and return its exit status. With --json there is still one document."""
     from gstack import secrets
 
     line = secrets.mask(_CONTROLS.sub("", re.sub(r"\s*\n\s*", " ", message)))  # It may quote what was typed
@@ -54,23 +55,24 @@ def fail(message: str, status: int) -> int:
 
 
 def table(rows: Iterable[Sequence[str]]) -> list[str]:
-    """Aligned columns; nothing is cut."""
+    """Return the rows as lines with aligned columns. Nothing is cut."""
     cells = list(rows)
     widths = [max(len(click.unstyle(cell)) for cell in column) for column in zip(*cells, strict=True)]
-    return [
-        "  ".join(
+    lines = []
+    for row in cells:
+        padded = [
             cell + " " * (width - len(click.unstyle(cell))) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in cells
-    ]
+        ]
+        lines.append("  ".join(padded).rstrip())
+    return lines
 
 
 def with_progress(work: Iterable[T], length: int, label: str) -> list[T]:
-    """Runs the work, with a bar only on a terminal."""
+    """Run the work, with a bar only on a terminal."""
     with click.progressbar(work, length, label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         return list(bar)
 
 
 def interactive() -> bool:
-    """Whether somebody is there to answer a question."""
+    """Tell whether somebody is there to answer a question."""
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()

@@ -26,6 +26,7 @@ def _store_without_credentials(entries: Entries, entry: Entry) -> None:
     with entries.store.transaction():
         if Reason.SECRET not in entry.approved:
             entry.flags = Flags(*(tuple(map(secrets.mask, values)) for values in entry.flags))
+            entry.file, entry.path = secrets.mask(entry.file), secrets.mask(entry.path)
             entries.set_text(entry, secrets.mask(entries.text(entry)))
         entries.update(entry)
 

@@ -3,6 +3,7 @@
 A place is a list of alternatives separated by `|`: the first whose variables are all set counts.
 """
 
+import contextlib
 import os
 from pathlib import Path
 from string import Template
@@ -220,8 +221,11 @@ def expand(place: str) -> Path:
 def real_path(path: Path) -> Path:
     """Return the absolute path, with `~` and links resolved."""
     try:
-        return path.expanduser().resolve()
-    except RuntimeError as error:
+        expanded = path.expanduser()
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+            return expanded.resolve(strict=True)  # From Python 3.13, only this notices a loop of links
+        return expanded.resolve()
+    except (RuntimeError, OSError) as error:
         raise GstackError(f"Cannot follow the path {path} ({str(error).rstrip('.')}). Mend it.") from error
 
 

@@ -107,3 +107,10 @@ def test_every_held_entry_is_approved_at_once(save, gstack):
     assert [each["status"] for each in gstack("outbox", "approve", "--all", "--json").json] == [
         "verified"
     ] * 2
+
+
+def test_a_credential_in_a_files_name_does_not_outlast_its_entry(gstack):
+    Path(f"{TOKEN}.md").write_text(PLAN)
+    held = gstack("save", f"{TOKEN}.md", "--skill", "retro", "--json").json
+    gstack("outbox", "drop", held["entry"])
+    assert TOKEN.encode() not in db.path().read_bytes()
