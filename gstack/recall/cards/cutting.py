@@ -20,6 +20,7 @@ LONGEST_ADR = 120  # Sentences. A longer one is cut by section, like a design
 
 _TASK = re.compile(r"\[[ xX~-]\]")
 _FIELD = re.compile(r"[*_]{0,2}[^\W\d][\w -]{0,24}[*_]{0,2}:|\||:[\w -]+:")
+_FILLER = re.compile(r"(?i)\W*(?:note\b|[a-z]+\W*(?<!:)$)")  # A remark, or a lone word
 _DECIDES = re.compile(
     r"(?i)\b(?:we(?:'ll| will| shall| are going to| are using| (?:have |'ve )?(?:decided|chosen?|agreed|selected))"
     r"|we've (?:decided|chosen)|(?:was|been|is) (?:chosen|decided|selected|agreed)|decision (?:is|was|has been)"
@@ -193,7 +194,7 @@ def _opening(found: list[Sentence]) -> int:
             if explicit and (explicit[0] == places[0] or not _is_statement(found[places[0]].text)):
                 return explicit[0]
         if places:
-            return places[0]
+            return next((place for place in places[:4] if not _FILLER.match(found[place].text)), places[0])
     return 0
 
 

@@ -9,15 +9,16 @@ from gstack.recall.cards.roles import LABELS, Role
 
 GAP = "[…]"
 SIZE = 300  # Characters, unless another size is asked for
+DECIDED = 0.2  # What a line gains for being part of the decision itself
 NEAREST = 3  # Lines
 LEEWAY = 0.3  # Of the size, by which the nearest line may exceed it
 SAID = 0.5  # What a word still counts for once it has been quoted
-NEAR = 0.45  # The weight of shared words from which a line is worth quoting
+NEAR = 0.35  # The weight of shared words from which a line is worth quoting
 
 FORBIDS = 1.4  # For a line that rules something out
 RULES_OUT = re.compile(r"(?i)\b(?:not|no|never|only|without|instead|rather than|regardless)\b")
 
-_WORTH = {Role.DECISION: 1.0, Role.SUMMARY: 0.9, Role.BODY: 0.9, Role.OPTION: 0.7, Role.EXCLUDED: 0.8}
+_WORTH = {Role.DECISION: 1.0, Role.SUMMARY: 0.9, Role.BODY: 0.9, Role.OPTION: 0.9, Role.EXCLUDED: 0.8}
 _WORTH |= {Role.REASON: 0.6, Role.REMOVED: 0.6}
 
 
@@ -77,7 +78,10 @@ def _nearest(card: Card, wanted: Mapping[str, float]) -> Iterator[int]:
 
     def nearness(place: int) -> float:
         weight = sum(wanted[stem] * (SAID if stem in said else 1) for stem in shared[place])
-        return weight * _worth(card.sentences[place]) if weight else 0
+        sentence = card.sentences[place]
+        if sentence.role is Role.DECISION and weight:
+            weight += DECIDED
+        return weight * _worth(sentence) if weight else 0
 
     for _ in range(min(NEAREST, len(shared))):
         best = max(shared, key=nearness)
@@ -109,7 +113,7 @@ def _joined(card: Card, chosen: dict[int, str]) -> str:
             pieces.append(f"({LABELS[role].rstrip(':')})")
         elif (
             goes_on
-            and pieces[-1][-1] not in ".:;,!?。|"
+            and not pieces[-1].rstrip("*_").endswith(tuple(".:;,!?。|"))
             and card.sentences[place].line > card.sentences[last].line
         ):
             pieces[-1] += ";"  # Items of a list

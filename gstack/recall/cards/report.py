@@ -10,9 +10,11 @@ from gstack.recall.problems import Problem
 from gstack.records.record import Record
 
 BRIEF = 150  # Characters of a quotation that has to make room for others
-WHOLE_SHARE = 0.5  # Of the budget, for the best decisions, which are quoted at full length
-NAMES_SHARE = 0.12  # For records that are only named
-PROBLEMS_SHARE = 0.5
+FOR_BRIEF = 4000  # Bytes that go to brief quotations first. What is left of the budget is shared out:
+WHOLE_SHARE = 0.75  # For the best decisions, which are quoted at full length
+NAMES_SHARE = 0.18  # For records that are only named
+
+PROBLEMS_SHARE = 0.5  # Of the whole budget
 
 
 class Entry(NamedTuple):
@@ -52,7 +54,7 @@ def fit(found: Report, decisions: Sequence[Decision], budget: int, render: Calla
         return quoting_these(whole)
 
     start = size(base)
-    room = limit - start
+    room = max(0, limit - start - FOR_BRIEF)
     count = _most(len(whole), lambda count: size(quoting_these(whole[:count])) <= start + WHOLE_SHARE * room)
     entries = whole[:count] + [Entry(each, each.quote(BRIEF)) for each in decisions[count:]]
     if size(quoting_these(entries)) > limit:

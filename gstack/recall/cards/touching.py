@@ -10,11 +10,13 @@ from gstack.recall.cards.decision import Decision
 from gstack.records.library import Library
 from gstack.records.record import Record
 
-PLAIN = 0.45  # The strength from which a match is seldom chance
+PLAIN = 0.5  # The strength from which a match is seldom chance
+STRONG = 0.45  # From which it counts as one whole piece of evidence that the plan is about this repository
 FAIR = 0.3  # From which it is worth a look by itself
 FAINT = 0.12  # Below which it is never shown
 FEW = 3  # Fair matches that are shown where none is plain
-FOLLOWERS = 8  # Weaker matches that are shown for each plain one after the first
+CHANCE = 2  # The evidence that an unrelated plan may gather
+FOLLOWERS = 12  # Weaker matches that are shown for each further piece
 COPY = 0.75  # The share of sentences in common from which a file is taken for the plan itself
 
 
@@ -97,8 +99,11 @@ def _worth_showing(ranked: list[Decision]) -> list[Decision]:
     A plan that plainly touches several decisions is about this repository, so its weaker matches are worth a
     look: it may break a decision in other words. Where none is plain, the weak ones are chance.
     """
-    evidence = sum(min(1, (each.strength - FAIR) / (PLAIN - FAIR)) for each in ranked if each.strength > FAIR)
-    followers = int(FOLLOWERS * max(0, evidence - 1))
+    by_line: dict[int, list[float]] = defaultdict(list)
+    for each in ranked:
+        by_line[each.plan_line].append(min(1, max(0, (each.strength - FAIR) / (STRONG - FAIR))))
+    evidence = sum(sum(sorted(own)[-2:]) for own in by_line.values())  # A word that recurs proves little
+    followers = int(FOLLOWERS * max(0, evidence - CHANCE))
     fair = set([each for each in ranked if each.strength >= FAIR][:FEW])
     weaker = set([each for each in ranked if each.strength >= FAINT and each not in fair][:followers])
     return [each for each in ranked if each in fair or each in weaker or each.strength >= PLAIN]
