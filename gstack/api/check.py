@@ -46,7 +46,7 @@ def check_plan(
         )
         if touched.unread_from:
             notes.append(
-                f"The plan is too long to check whole: check it again from line {touched.unread_from}."
+                f"The plan was read only as far as line {touched.unread_from}. Check the rest by itself."
             )
         if touched.copies:
             notes.append(f"Left out: {plural(len(touched.copies), 'copy', 'copies')} of the plan itself.")

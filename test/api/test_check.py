@@ -172,6 +172,15 @@ def test_an_alternative_follows_the_decision_and_is_labelled(check):
     )
 
 
+def test_sections_of_one_file_are_printed_under_one_path(gstack):
+    sections = "### Baskets\n\nA basket has one owner.\n\n### Coupons\n\nA coupon is spent once.\n"
+    write("docs/plans/checkout.md", f"# Checkout\n\n## Decisions\n\n{sections}")
+    out = gstack("check", "-", stdin="A basket gets two owners.\n\nCoupons are spent twice.").out
+    assert out.count("docs/plans/checkout.md") == 1
+    assert "| Baskets: A basket has one owner." in out
+    assert "| Coupons: A coupon is spent once." in out
+
+
 def test_a_removed_requirement_is_labelled(check):
     change = "openspec/changes/archive/2025-01-02-drop-fax"
     write(f"{change}/proposal.md", "## Why\n\nNobody uses it.\n")
@@ -252,8 +261,9 @@ def test_bad_input_names_its_cause(gstack, arguments, stdin, status, cause):
     assert cause in result.json["error"]
 
 
-def test_a_plan_too_long_to_check_whole_says_where_it_stopped(check):
-    assert "from line 1201" in check("Fill the basket.\n\n" * 700)["notes"][0]
+@pytest.mark.parametrize("line", ["Fill the basket.", "# Fill the basket"])
+def test_a_plan_too_long_to_check_whole_says_where_it_stopped(check, line):
+    assert "as far as line 1201" in check(f"{line}\n\n" * 700)["notes"][0]
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ LONGEST_ADR = 120  # Sentences. A longer one is cut by section, like a design
 
 _TASK = re.compile(r"\[[ xX~-]\]")
 _FIELD = re.compile(r"[*_]{0,2}[^\W\d][\w -]{0,24}[*_]{0,2}:|\||:[\w -]+:")
-_FILLER = re.compile(r"(?i)\W*(?:note\b|[a-z]+\W*(?<!:)$)")  # A remark, or a lone word
+_FILLER = re.compile(r"(?i)\W*(?:note\b|[a-z]+[^\w:]*$)")  # A remark, or a lone word
 _DECIDES = re.compile(
     r"(?i)\b(?:we(?:'ll| will| shall| are going to| are using| (?:have |'ve )?(?:decided|chosen?|agreed|selected))"
     r"|we've (?:decided|chosen)|(?:was|been|is) (?:chosen|decided|selected|agreed)|decision (?:is|was|has been)"

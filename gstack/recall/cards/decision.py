@@ -21,8 +21,9 @@ class Decision:
     strength: float = (
         0  # How plainly that sentence touches it, from 0 to 1, on one scale for all repositories
     )
-    shared: frozenset[str] = frozenset()  # The stems that the two have in common
+    shared: Mapping[str, float] = field(default_factory=dict)  # The stems that both have, with what each gave
     wanted: Mapping[str, float] = field(default_factory=dict)  # Stems whose lines are worth quoting
+    overtaken: bool = False  # Whether a later record speaks to the same point
     because: str = ""  # Why it is shown, if not for its words
 
     def quote(self, size: int = quoting.SIZE) -> Quote:

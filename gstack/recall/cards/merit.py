@@ -91,7 +91,7 @@ def _touched(candidate: Decision, hits: list[_Hit], scorer: Scorer) -> Decision:
         candidate,
         plan_line=best.query.line,
         strength=best.match.score / (best.match.score + HALF),
-        shared=frozenset(best.match.shared),
+        shared=best.match.shared,
         wanted=wanted,
     )
 

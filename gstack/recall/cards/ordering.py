@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from gstack.recall.cards import decision, stems
+from gstack.recall.cards import decision
 from gstack.recall.cards.decision import Decision
 from gstack.records.library import Library
 from gstack.records.record import Record, Status
 
 MAX_DECISIONS = 300  # More than any budget has room for
-SAME_POINT = 0.75  # The share of the earlier record's strength that a later one needs, to be put ahead of it
+COMMON = 0.6  # The share of an earlier record's match that a later one must have words for
+SAME_POINT = 0.7  # The share of the earlier record's strength that a later one needs, to be put ahead of it
 
 
 def without_repeats(ranked: list[Decision]) -> list[Decision]:
@@ -33,18 +34,18 @@ def _currency(record: Record) -> tuple[bool, bool, str]:
     return record.status.stands, is_living, record.date
 
 
-def later_first(ranked: list[Decision]) -> list[Decision]:
+def later_first(shown: list[Decision], ranked: list[Decision]) -> list[Decision]:
     """Put a later record ahead of an earlier one where both answer the same sentence with the same words.
 
-    Teams often reverse a decision without linking the two records.
+    Teams often reverse a decision without linking the two records. So the later one is taken from all that
+    are `ranked`, even if it would not be `shown` by itself.
     """
+    later = {each: [other for other in ranked if _overtakes(other, each)] for each in shown}
     ordered: dict[Decision, None] = {}
-    for place, each in enumerate(ranked):
+    for each in shown:
         if each not in ordered:
-            later = [other for other in ranked[place + 1 :] if _overtakes(other, each)][:2]
-            ordered |= dict.fromkeys(sorted(later, key=lambda other: _currency(other.record), reverse=True))
-            ordered[each] = None
-    return list(ordered)
+            ordered |= dict.fromkeys([*later[each][:1], each])
+    return [replace(each, overtaken=True) if later.get(each) else each for each in ordered]
 
 
 def _overtakes(later: Decision, earlier: Decision) -> bool:
@@ -54,8 +55,8 @@ def _overtakes(later: Decision, earlier: Decision) -> bool:
         return False
     if earlier.record.status is Status.PROPOSED and later.record.date <= earlier.record.date:
         return False
-    in_common = sum(map(stems.weight, later.shared & earlier.shared))
-    is_same_point = in_common >= max(1, 0.6 * sum(map(stems.weight, earlier.shared)))
+    in_common = sum(gain for stem, gain in earlier.shared.items() if stem in later.shared)
+    is_same_point = in_common > COMMON * sum(earlier.shared.values())
     return is_same_point and _currency(later.record) > _currency(earlier.record)
 
 

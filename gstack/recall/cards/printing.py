@@ -1,6 +1,7 @@
 """A check's report as text, as JSON or as Markdown."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from gstack import markdown_text
@@ -20,14 +21,29 @@ CAUTION = "A decision in other words may be missed"
 def as_text(report: Report) -> str:
     """Return the report for an agent or a terminal, with all that comes from records inside the frame."""
     stored = [_problem(problem) for problem in report.problems]
-    for entry in report.entries:
-        record = entry.decision.record
-        headline = f"[{_standing(record)}] {_place(entry)} {_title_unless_in_path(record)}"
-        stored += [f"\n{headline.rstrip()}", *quoted(_words(entry))]
+    for first, *others in _by_file(report.entries):
+        record = first.decision.record
+        headline = f"[{_standing(record)}] {_place(first)} {_title_unless_in_path(record)}"
+        stored += [f"\n{headline.rstrip()}", *quoted(_words(first))]
+        for entry in others:
+            stored += [f"and line {entry.quote.line} ({_cause(entry)})", *quoted(_words(entry))]
     if report.named:
         stored.append("\nMore:" if report.changes else "\nMore, by `gstack check PLAN --in PATH`:")
         stored += [f"- [{_status(record)}] {_path(record.path)}" for record in report.named]
     return "\n".join([f"Check: {_summary(report)}", *report.notes, *framed(stored)])
+
+
+def _by_file(entries: Sequence[Entry]) -> list[list[Entry]]:
+    """Gather each file's entries under its first, to spare their paths. None passes a record that came later."""
+    groups: list[list[Entry]] = []
+    for entry in entries:
+        within_reach = groups[-1:] if entry.decision.overtaken else groups
+        group = next((group for group in within_reach if group[0].quote.path == entry.quote.path), None)
+        if group:
+            group.append(entry)
+        else:
+            groups.append([entry])
+    return groups
 
 
 def as_markdown(report: Report) -> str:
@@ -74,7 +90,6 @@ def as_json(report: Report) -> str:
 def _fields(entry: Entry) -> dict[str, Any]:
     decision, record = entry.decision, entry.decision.record
     optional = {
-        "record": _path(record.path) if record.path != decision.file else "",
         "date": record.date,
         "superseded_by": [_path(path) for path in record.superseded_by],
         "amended_by": [_path(path) for path in record.amended_by],
@@ -152,9 +167,13 @@ def _path(path: str) -> str:
 
 def _place(entry: Entry) -> str:
     """Return where the words stand, and why they are shown."""
+    return f"{_path(entry.quote.path)}:{entry.quote.line} ({_cause(entry)})"
+
+
+def _cause(entry: Entry) -> str:
     decision = entry.decision
     causes = [f"plan line {decision.plan_line}" if decision.plan_line else "", short(decision.because, 300)]
-    return f"{_path(entry.quote.path)}:{entry.quote.line} ({', '.join(filter(None, causes))})"
+    return ", ".join(filter(None, causes))
 
 
 def _words(entry: Entry) -> str:

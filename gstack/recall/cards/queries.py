@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from gstack.recall.cards import roles, sentences, stems
@@ -16,7 +17,7 @@ PART_WEIGHT = 0.4  # Of `global` in `getGlobalConfig`
 NEARBY_WEIGHT = 0.35  # Of the words of the heading and of the neighbouring sentences
 
 _HEADER_FIELD = re.compile(
-    r"(?im)^\W*(?:status|date|verdict|authors?|commit|replaces|amends|affects)[*_]*:.*"
+    r"(?im)^[*_ -]{0,6}(?:status|date|verdict|authors?|commit|replaces|amends|affects)[*_]*:.*"
 )
 
 
@@ -35,21 +36,23 @@ class Queries(NamedTuple):
 
 def of_text(text: str, path: str = "") -> Queries:
     """Return the queries of a plan or a short request. `path` only tells its syntax."""
-    found: list[Query] = []
-    for section in outline.sections(text[:MAX_TEXT], path):
-        role = roles.of_heading(section.heading)
-        subject = section.heading if role in (None, Role.DECISION) else ""
+    found = list(itertools.islice(_all(text[:MAX_TEXT], path), MAX_QUERIES + 1))
+    if len(found) > MAX_QUERIES:
+        return Queries(found[:MAX_QUERIES], found[MAX_QUERIES].line)
+    if len(text) > MAX_TEXT:
+        return Queries(found, text.count("\n", 0, MAX_TEXT) + 1)
+    return Queries(found)
+
+
+def _all(text: str, path: str) -> Iterator[Query]:
+    for section in outline.sections(text, path):
+        subject = section.heading if roles.of_heading(section.heading) in (None, Role.DECISION) else ""
         if subject and (section.level == 1 or len(stems.words_of(subject)) > 2 or not section.blocks):
-            found += _of_paragraph([(section.line, subject)], "")
+            yield from _of_paragraph([(section.line, subject)], "")
         for block in section.blocks:
             if block.kind is not Kind.FRONTMATTER:
-                prose = block._replace(text=_HEADER_FIELD.sub("", block.text))
-                found += _of_paragraph(
-                    list(itertools.islice(sentences.of_block(prose), MAX_QUERIES + 1)), subject
-                )
-            if len(found) > MAX_QUERIES:
-                return Queries(found[:MAX_QUERIES], found[MAX_QUERIES].line)
-    return Queries(found, text.count("\n", 0, MAX_TEXT) + 1 if len(text) > MAX_TEXT else 0)
+                prose = sentences.of_block(block._replace(text=_HEADER_FIELD.sub("", block.text)))
+                yield from _of_paragraph(list(itertools.islice(prose, 2 * MAX_QUERIES)), subject)
 
 
 def _of_paragraph(paragraph: list[tuple[int, str]], heading: str) -> list[Query]:

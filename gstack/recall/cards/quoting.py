@@ -45,7 +45,7 @@ def quote(card: Card, wanted: Mapping[str, float], size: int = SIZE) -> Words:
 
     following = _following(card)
     if following and statement.text.endswith(":"):
-        add(following[0], leeway=size // 3)
+        add(following[0], leeway=len(statement.text))  # The statement only leads in to it
     for count, place in enumerate(_nearest(card, wanted)):
         add(place, leeway=0 if count else int(size * LEEWAY))
     for place in following:

@@ -22,11 +22,12 @@ STATEMENT = 2.5
 USES = {Role.DECISION: 1.0, Role.SUMMARY: 0.8, Role.BODY: 0.8, Role.OPTION: 0.7, Role.CODE: 0.3}
 OTHER_USES = 0.5
 SATURATION = 1.5  # The uses at which a word has half of its weight
-USUAL_LENGTH = 120  # Stems. In a longer card, a use counts for less
+USUAL_LENGTH = 120  # Stems. In a longer card a use counts for less, and in a shorter ADR for more
 TOGETHER = 0.25  # For words that one sentence of the card has
 PAIR = 0.4  # For words that stand next to each other in both
 IMAGINED_CARDS = 20  # Among very few cards, every word would look common
-ABOUT = 0.5  # For words that make up the card's subject
+ABOUT = 0.5  # For words that make up a card's subject
+ABOUT_ADR = 0.9  # Or an ADR's title
 USUAL_QUERY = 10  # Stems. A longer sentence shares more words by chance
 KEPT = 12  # Cards for each sentence
 
@@ -44,7 +45,7 @@ class Scorer:
         self._wanted = {stem for query in queries for stem in (*query.own, *query.nearby)}
         self._presence: dict[str, dict[int, float]] = defaultdict(dict)
         self._lines: list[list[tuple[str, set[str]]]] = []
-        self._subjects: list[list[str]] = []
+        self._subjects: list[tuple[list[str], float]] = []
         titles = list(dict.fromkeys(title for _, title in cards))
         title_stems = dict(zip(titles, stems.of_texts(titles), strict=True))
         for card, title in cards:
@@ -57,9 +58,11 @@ class Scorer:
 
     def _add(self, card: Card, title: str) -> None:
         texts = [(title, TITLE if card.heading else SUBJECT), (card.heading_stems, SUBJECT)]
-        self._subjects.append(list(dict.fromkeys((card.heading_stems if card.heading else title).split())))
+        is_adr = not card.heading and card.sentences[card.opening].role is Role.DECISION
+        subject = card.heading_stems if card.heading else title
+        self._subjects.append((list(dict.fromkeys(subject.split())), ABOUT_ADR if is_adr else ABOUT))
         length = sum(sentence.stems.count(" ") + 1 for sentence in card.sentences)
-        dilution = max(1, length / USUAL_LENGTH) ** 0.6
+        dilution = max(0.4 if is_adr else 1, length / USUAL_LENGTH) ** 0.6
         for place, sentence in enumerate(card.sentences):
             if place == card.opening and not sentence.role.is_aside:
                 texts.append((sentence.stems, STATEMENT))
@@ -97,18 +100,18 @@ class Scorer:
             has = {stem: self._presence[stem].get(card, 0) for stem in own}
             shared = {stem: own[stem] * presence for stem, presence in has.items() if presence}
             if sum(map(stems.weight, shared)) > stems.EVERYDAY_WEIGHT:  # One everyday word is no match
-                score = scores[card] + self._closeness(card, query, own) + ABOUT * self._aboutness(card, own)
+                score = scores[card] + self._closeness(card, query, own) + self._aboutness(card, own)
                 found.append(Match(card, scale * score, shared))
         return sorted(found, key=lambda match: -match.score)[:KEPT]
 
     def _aboutness(self, card: int, weights: dict[str, float]) -> float:
         """Return the weight of the words that name the card's subject, by the share of the subject that they make."""
-        subject = self._subjects[card]
+        subject, worth = self._subjects[card]
         named = [stem for stem in weights if stem in subject]
         if not named:
             return 0
         share = sum(map(stems.weight, named)) / sum(map(stems.weight, subject))
-        return max(weights[stem] for stem in named) * math.sqrt(share)
+        return worth * max(weights[stem] for stem in named) * math.sqrt(share)
 
     def _closeness(self, card: int, query: Query, weights: dict[str, float]) -> float:
         """Return the most that one line of a card gains by having several of the words, or two side by side."""

@@ -59,7 +59,7 @@ def touched_by(
 
     ranked = ordering.without_repeats(merit.ranked(candidates, asked, picked=bool(picked)))
     shown = ranked if picked else _worth_showing(ranked)
-    decisions = ordering.with_successors(library, ordering.later_first(shown), usable)
+    decisions = ordering.with_successors(library, ordering.later_first(shown, ranked), usable)
     faint = {each.record.path for each in ranked} - {each.record.path for each in decisions}
     searched = sum(record.path in usable for record in records)
     return Touched(decisions, searched, len(faint), copies, unread_from)
