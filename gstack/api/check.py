@@ -10,6 +10,7 @@ from gstack.errors import GstackError, UsageError
 from gstack.printable import short
 from gstack.recall import governing, published
 from gstack.recall.cards import decision, from_pages, report, touching
+from gstack.recall.cards.decision import PageText
 from gstack.recall.cards.report import Report
 from gstack.recall.checkout import Checkout
 from gstack.recall.problems import find_problems
@@ -36,11 +37,12 @@ def check_plan(
     """
     text, file = _read(given)
     with open_workspace("try", options) as workspace:
+        # The brain comes first, so that a first reading of the records does not use up its time.
+        pages, notes = ([], []) if within or tracked_only else _pages(workspace, text, file)
         library = workspace.library
         path = workspace.project.path_of(file)
         visible = _tracked(library) if tracked_only else library.all()
         picked = list(dict.fromkeys(each for name in within for each in _records_at(workspace, name)))
-        pages, notes = ([], []) if picked or tracked_only else _pages(workspace, text, file)
         touched = touching.touched_by(
             library, text, path=path or _from_home(file), visible=visible, picked=picked, pages=pages
         )
@@ -52,7 +54,7 @@ def check_plan(
             notes.append(f"Left out: {plural(len(touched.copies), 'copy', 'copies')} of the plan itself.")
         found = Report(
             searched=touched.searched,
-            pages=sum(page.path not in touched.copies for page, _ in pages),
+            pages=sum(page.record.path not in touched.copies for page in pages),
             problems=find_problems(library, text, path, tracked_only=tracked_only),
             notes=[short(note, 300) for note in [*notes, *_gaps(library)]],
             faint=touched.faint,
@@ -119,7 +121,7 @@ def _records_at(workspace: Workspace, name: str) -> list[Record]:
     raise UsageError(f"--in {short(name, 300)}: no record is there. `gstack decisions` lists their paths.")
 
 
-def _pages(workspace: Workspace, text: str, file: str) -> tuple[list[tuple[Record, str]], list[str]]:
+def _pages(workspace: Workspace, text: str, file: str) -> tuple[list[PageText], list[str]]:
     """Return the brain's pages and notes. Whatever is wrong with the brain, the records are still checked."""
     try:
         return from_pages.for_plan(workspace, text, file)

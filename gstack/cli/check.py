@@ -40,7 +40,7 @@ from gstack.errors import UsageError
 )
 @options.all_projects
 @options.source
-@options.time_limit(default=5.0, help="How long the brain is waited for. Default: 5.")
+@options.time_limit(default=3.0, help="How long the brain is waited for. Default: 3.")
 @options.as_json
 def command(
     target: str | None,

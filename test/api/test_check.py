@@ -110,6 +110,10 @@ def test_a_sentence_taken_from_a_record_does_not_make_that_a_copy(check):
     assert "docs/adr/0002-invoices.md" in shown(check("An issued invoice is never edited."))
 
 
+def test_a_decision_turned_round_is_no_copy(check):
+    assert SESSIONS in shown(check("Sessions do not live in Redis for a day."))
+
+
 @pytest.mark.parametrize("file", [PLAN, "notes/baskets.md", "../baskets.md"])
 def test_the_plans_saved_page_is_not_quoted_even_after_a_rewrite(gstack, file):
     write(file, TEXT)
@@ -141,6 +145,23 @@ def test_another_projects_page_joins_in_only_when_asked(check, page, project):
     project("bank")
     assert shown(check("Gift cards expire after a year.")) == []
     assert shown(check("Gift cards expire after a year.", "--all-projects")) == [page["slug"]]
+
+
+def test_a_page_whose_file_has_gone_comes_last_and_says_so(gstack, check):
+    write(PLAN, "# Redis sessions\n\n## Decision\n\nSessions leave Redis.\n")
+    gstack("save", PLAN, "--skill", "plan-eng-review", "--feature", "Redis sessions")
+    Path(PLAN).unlink()
+    first, last = check("Our sessions leave Redis in May.")["decisions"]
+    assert first["path"] == SESSIONS
+    assert last["because"] == f"its file {PLAN} is not in this checkout"
+
+
+def test_a_gbrains_page_joins_in(gstack, check, fake):
+    fake("stdio", "new")
+    text = "# Gift cards\n\n## Decision\n\nGift cards never expire.\n"
+    gstack("save", "-", "--skill", "plan-ceo-review", "--feature", "Gift cards", stdin=text)
+    (decision,) = check("Gift cards expire after a year.", "--timeout", 60)["decisions"]
+    assert decision["text"] == "Gift cards never expire."
 
 
 def test_no_brain_is_needed(check):
@@ -196,6 +217,13 @@ def test_a_dead_record_comes_after_its_successor_and_says_so_first(gstack):
         ("accepted", COOKIES),
         (f"SUPERSEDED by {COOKIES}", SESSIONS),
     ]
+
+
+def test_of_a_line_of_successors_the_one_that_stands_is_shown(check):
+    supersede()
+    last = "docs/adr/0010-tickets.md"
+    write(last, adr("10. Tickets", f"Accepted\n\nSupersedes [9]({Path(COOKIES).name})", "Use Kerberos."))
+    assert shown(check("Sessions stay in Redis.")) == [last, SESSIONS]
 
 
 def test_a_later_record_on_the_same_point_comes_first(check):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from gstack.recall.cards import quoting
 from gstack.recall.cards.cutting import Card
@@ -24,11 +25,21 @@ class Decision:
     shared: Mapping[str, float] = field(default_factory=dict)  # The stems that both have, with what each gave
     wanted: Mapping[str, float] = field(default_factory=dict)  # Stems whose lines are worth quoting
     overtaken: bool = False  # Whether a later record speaks to the same point
-    because: str = ""  # Why it is shown, if not for its words
+    is_absent: bool = False  # Whether it is a page whose file is not in this checkout
+    because: str = ""  # Why it is shown, if not for its words, or where a page is from
 
     def quote(self, size: int = quoting.SIZE) -> Quote:
         """Return its statement and the lines nearest to the plan's, in about `size` characters."""
         return Quote(self.file, *quoting.quote(self.card, self.wanted, size))
+
+
+class PageText(NamedTuple):
+    """A page of the brain, to be ranked with the records."""
+
+    record: Record  # Its slug, title, date and status
+    text: str
+    origin: str = ""  # What a reader should know of where it is from
+    is_absent: bool = False
 
 
 def of_record(library: Library, record: Record, because: str) -> Decision:

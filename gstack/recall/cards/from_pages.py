@@ -6,8 +6,9 @@ from gstack import clock, secrets
 from gstack.page import Page
 from gstack.recall import finding, from_records
 from gstack.recall.cards import queries, stems
-from gstack.recall.cards.decision import PAGE
+from gstack.recall.cards.decision import PAGE, PageText
 from gstack.recall.order import written_at
+from gstack.recall.standing import Result
 from gstack.records.record import Record, Status
 from gstack.workspace import files_of_pages
 from gstack.workspace.workspace import Workspace
@@ -17,8 +18,8 @@ NEEDED = 3  # Of a slow brain
 KEYWORDS = 30
 
 
-def for_plan(workspace: Workspace, text: str, file: str) -> tuple[list[tuple[Record, str]], list[str]]:
-    """Return the pages in scope that may bear on a plan, each as a record and its text, and notes on any trouble.
+def for_plan(workspace: Workspace, text: str, file: str) -> tuple[list[PageText], list[str]]:
+    """Return the pages in scope that may bear on a plan, and notes on any trouble.
 
     A page of a record's file is left to the record, and the page of the plan's own `file` is left out.
     """
@@ -30,19 +31,29 @@ def for_plan(workspace: Workspace, text: str, file: str) -> tuple[list[tuple[Rec
     for page in found.pages:
         result = from_records.result_of_page(workspace, page)
         if result and result.record is None and not _is_of_file(workspace, page, file):
-            moment = written_at(page)
-            record = Record(
-                path=page.slug,
-                title=page.title or page.slug,
-                date=clock.day(moment) if moment > 0 else "",
-                status=result.standing or Status.UNKNOWN,
-                format=PAGE,
-                in_tree=False,
-            )
-            pages.append((record, page.text[: queries.MAX_TEXT]))
+            pages.append(_page_text(workspace, result))
     if found.error is None:
         return pages, []
     return pages, [f"The brain's pages were not all searched. {found.error}"]
+
+
+def _page_text(workspace: Workspace, result: Result) -> PageText:
+    page, moment = result.page, written_at(result.page)
+    record = Record(
+        path=page.slug,
+        title=page.title or page.slug,
+        date=clock.day(moment) if moment > 0 else "",
+        status=result.standing or Status.UNKNOWN,
+        format=PAGE,
+        in_tree=False,
+    )
+    project = workspace.scope.project_of(page)
+    origin = ""
+    if result.absence:
+        origin = f"its file {result.path} {result.absence}"
+    elif project and not workspace.scope.is_own(project):
+        origin = f"another project: {project}"
+    return PageText(record, page.text[: queries.MAX_TEXT], origin, bool(result.absence))
 
 
 def _keywords(text: str) -> str:

@@ -1,6 +1,6 @@
 """Putting decisions in an order that does not mislead: what holds now comes before what it followed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from gstack.recall.cards import decision
@@ -8,7 +8,7 @@ from gstack.recall.cards.decision import Decision
 from gstack.records.library import Library
 from gstack.records.record import Record, Status
 
-MAX_DECISIONS = 300  # More than any budget has room for
+MAX_DECISIONS = 300  # Comparing each with each has to stay quick
 COMMON = 0.6  # The share of an earlier record's match that a later one must have words for
 SAME_POINT = 0.7  # The share of the earlier record's strength that a later one needs, to be put ahead of it
 
@@ -51,7 +51,7 @@ def later_first(shown: list[Decision], ranked: list[Decision]) -> list[Decision]
 def _overtakes(later: Decision, earlier: Decision) -> bool:
     if later.plan_line != earlier.plan_line or later.strength < SAME_POINT * earlier.strength:
         return False
-    if not later.record.status.stands or later.record.path == earlier.record.path:
+    if later.is_absent or not later.record.status.stands or later.record.path == earlier.record.path:
         return False
     if earlier.record.status is Status.PROPOSED and later.record.date <= earlier.record.date:
         return False
@@ -63,21 +63,29 @@ def _overtakes(later: Decision, earlier: Decision) -> bool:
 def with_successors(library: Library, ranked: list[Decision], usable: Mapping[str, Record]) -> list[Decision]:
     """Put ahead of each record those that supersede or amend it, whether or not they match by themselves."""
     best = {each.record.path: each for each in reversed(ranked)}
-    seen: set[str] = set()
+    ordered: dict[Decision, None] = {}
+    for each in ranked:
+        for record, because in _followers(each.record, usable):
+            if record.path not in best:
+                whole = decision.of_record(library, record, because)
+                best[record.path] = replace(whole, plan_line=each.plan_line, wanted=each.wanted)
+            ordered[best[record.path]] = None
+        ordered[each] = None
+    return list(ordered)
 
-    def led_by_successors(each: Decision) -> Iterator[Decision]:
-        record = each.record
-        if record.path not in seen:
-            seen.add(record.path)
-            for path in (*record.superseded_by, *record.amended_by):
-                if path in usable and path not in seen:
-                    verb = "successor" if path in record.superseded_by else "amendment"
-                    successor = best.get(path) or replace(
-                        decision.of_record(library, usable[path], verb),
-                        plan_line=each.plan_line,
-                        wanted=each.wanted,
-                    )
-                    yield from led_by_successors(successor)
-        yield each
 
-    return list(dict.fromkeys(led for each in ranked for led in led_by_successors(each)))
+def _followers(record: Record, usable: Mapping[str, Record]) -> list[tuple[Record, str]]:
+    """Return what now stands in a record's place or amends it, the latest first, each with which it is.
+
+    Of a long line of successors only the last is given, so that the record which matched stays near the top.
+    """
+    found = dict.fromkeys(record.superseded_by, "successor") | dict.fromkeys(record.amended_by, "amendment")
+    waiting = list(found)
+    for path in waiting:  # It grows as successors are found
+        for later in usable[path].superseded_by if path in usable else ():
+            if later not in found:
+                found[later] = found[path]
+                waiting.append(later)
+    line = [usable[path] for path in reversed(found) if path in usable and path != record.path]
+    last = [each for each in line if not any(path in usable for path in each.superseded_by)]
+    return [(each, found[each.path]) for each in last or line]

@@ -18,6 +18,7 @@ NEAR = 0.35  # The weight of shared words from which a line is worth quoting
 FORBIDS = 1.4  # For a line that rules something out
 RULES_OUT = re.compile(r"(?i)\b(?:not|no|never|only|without|instead|rather than|regardless)\b")
 
+_MARKS = tuple(".:;,!?。|…")
 _WORTH = {Role.DECISION: 1.0, Role.SUMMARY: 0.9, Role.BODY: 0.9, Role.OPTION: 0.9, Role.EXCLUDED: 0.8}
 _WORTH |= {Role.REASON: 0.6, Role.REMOVED: 0.6}
 
@@ -77,11 +78,13 @@ def _nearest(card: Card, wanted: Mapping[str, float]) -> Iterator[int]:
     }
 
     def nearness(place: int) -> float:
+        if not shared[place]:
+            return 0
         weight = sum(wanted[stem] * (SAID if stem in said else 1) for stem in shared[place])
         sentence = card.sentences[place]
-        if sentence.role is Role.DECISION and weight:
+        if sentence.role is Role.DECISION:
             weight += DECIDED
-        return weight * _worth(sentence) if weight else 0
+        return weight * _worth(sentence)
 
     for _ in range(min(NEAREST, len(shared))):
         best = max(shared, key=nearness)
@@ -110,12 +113,8 @@ def _joined(card: Card, chosen: dict[int, str]) -> str:
         if pieces and not goes_on:
             pieces.append(GAP)
         if role.is_aside and not (goes_on and card.sentences[last].role is role):
-            pieces.append(f"({LABELS[role].rstrip(':')})")
-        elif (
-            goes_on
-            and not pieces[-1].rstrip("*_").endswith(tuple(".:;,!?。|"))
-            and card.sentences[place].line > card.sentences[last].line
-        ):
+            pieces.append(LABELS[role])
+        elif goes_on and not pieces[-1].rstrip("*_").endswith(_MARKS):
             pieces[-1] += ";"  # Items of a list
         pieces.append(chosen[place])
         last = place

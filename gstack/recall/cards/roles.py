@@ -28,11 +28,11 @@ class Role(StrEnum):
 
 # What is printed before a quoted line that is not the decision.
 LABELS = {
-    Role.BACKGROUND: "Background:",
-    Role.OPTION: "Considered as an alternative:",
-    Role.EXCLUDED: "Out of scope:",
-    Role.REMOVED: "Removed:",
-    Role.OPEN: "Left open:",
+    Role.BACKGROUND: "(Background)",
+    Role.OPTION: "(Considered as an alternative)",
+    Role.EXCLUDED: "(Out of scope)",
+    Role.REMOVED: "(Removed)",
+    Role.OPEN: "(Left open)",
 }
 
 # The first pattern that matches the start of a name gives its role.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gstack.recall.cards import cache, cutting, merit, ordering, queries, shortlist
 from gstack.recall.cards.cutting import Card
-from gstack.recall.cards.decision import Decision
+from gstack.recall.cards.decision import Decision, PageText
 from gstack.records.library import Library
 from gstack.records.record import Record
 
@@ -35,13 +35,13 @@ def touched_by(
     path: str = "",
     visible: Sequence[Record] | None = None,
     picked: Sequence[Record] = (),
-    pages: Sequence[tuple[Record, str]] = (),
+    pages: Sequence[PageText] = (),
 ) -> Touched:
     """Return the decisions that a plan or a short request touches, each with a strength from 0 to 1.
 
     `path` is the text's own file, from the root if it lies there. That record is left out, and so is a copy.
     `visible` are the records that may be shown, by default all. `picked` confines the search to some of them,
-    and then faint matches are shown too. `pages` are further texts, each with a record that describes it.
+    and then faint matches are shown too. `pages` are ranked with the records.
     """
     usable = {record.path: record for record in (library.all() if visible is None else visible)}
     own = library.owner_of(path)
@@ -51,7 +51,11 @@ def touched_by(
     asked, unread_from = queries.of_text(text, path)
 
     candidates = _candidates(library, shortlist.of(library, records, asked))
-    candidates += [Decision(page, page.path, card) for page, body in pages for card in cutting.cut(body)]
+    candidates += [
+        Decision(page.record, page.record.path, card, because=page.origin, is_absent=page.is_absent)
+        for page in pages
+        for card in cutting.cut(page.text)
+    ]
     copies = _copies(candidates, cutting.cut(text[: queries.MAX_TEXT], path), is_record=own is not None)
     candidates = [each for each in candidates if each.record.path not in copies]
     for copy in copies:
@@ -59,6 +63,7 @@ def touched_by(
 
     ranked = ordering.without_repeats(merit.ranked(candidates, asked, picked=bool(picked)))
     shown = ranked if picked else _worth_showing(ranked)
+    shown = sorted(shown, key=lambda each: each.is_absent)
     decisions = ordering.with_successors(library, ordering.later_first(shown, ranked), usable)
     faint = {each.record.path for each in ranked} - {each.record.path for each in decisions}
     searched = sum(record.path in usable for record in records)
@@ -81,10 +86,10 @@ def _copies(candidates: list[Decision], plan: list[Card], *, is_record: bool) ->
 
     Where the plan is itself a record, one that is merely like it may be what it overturns, and is kept.
     """
-    said = {sentence.stems for card in plan for sentence in card.sentences}
+    said = {sentence.text for card in plan for sentence in card.sentences}
     by_file: dict[tuple[Record, str], set[str]] = defaultdict(set)
     for each in candidates:
-        by_file[each.record, each.file].update(sentence.stems for sentence in each.card.sentences)
+        by_file[each.record, each.file].update(sentence.text for sentence in each.card.sentences)
     found = []
     for (record, _), has in by_file.items():
         share = 1 if is_record and record.in_tree else COPY
