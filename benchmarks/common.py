@@ -57,6 +57,12 @@ class Home:
             raise SystemExit(f"{command} failed: {output}")
         return Cost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output)
 
+    def commit(self) -> None:
+        """Commit all that is in the folder."""
+        author = ("-c", "user.name=Bench", "-c", "user.email=bench@example.com")
+        self.run("git", "add", "-A")
+        self.run("git", *author, "commit", "-qm", "All", "--allow-empty")
+
     def context_and_save(self, number: int, words: str = "rate limits for API requests") -> tuple[Cost, Cost]:
         """Time one run: 3 pages read, and a new plan with 2 new stubs saved and read back."""
         context = self.run(GSTACK, "context", words, "--skill", "plan-eng-review")

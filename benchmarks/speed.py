@@ -11,6 +11,11 @@ from benchmarks import common
 from benchmarks.common import EXAMPLES, GSTACK, Home
 
 ROUNDS = 5
+# For a log of decisions that has no word of the request, so that it is searched and the same 3 pages are read.
+SUBJECTS = """
+    logging backups fonts icons linting packaging translations timezones migrations dashboards
+    onboarding licences thumbnails spelling calendars maps exports avatars themes changelogs
+"""
 
 
 def by_hand(home: Home, number: int) -> float:
@@ -29,8 +34,27 @@ def ours(home: Home, number: int) -> float:
     return sum(cost.seconds for cost in home.context_and_save(number))
 
 
+def add_records(home: Home) -> None:
+    """Commit a folder of accepted decisions, and make sure that gstack takes them for records."""
+    folder = home.folder / "docs/adr"
+    folder.mkdir(parents=True)
+    subjects = SUBJECTS.split()
+    for number, subject in enumerate(subjects, 1):
+        (folder / f"{number:04}-{subject}.md").write_text(
+            f"# {number}. One tool handles {subject}\n\nDate: 2024-03-{number:02}\n\n## Status\n\nAccepted\n\n"
+            f"## Context\n\nEach team had its own way with {subject}, and nobody could help another.\n\n"
+            f"## Decision\n\nWe use one tool to handle {subject}, and the platform team looks after it.\n",
+            "utf-8",
+        )
+    home.commit()
+    listed = home.run(GSTACK, "decisions").output
+    if not listed.startswith(f"{len(subjects)} records"):
+        raise SystemExit(f"The records are not on: {listed}")
+
+
 def builtin() -> None:
     with common.home() as home:
+        add_records(home)
         home.run(GSTACK, "config", "set", "brain", "builtin")
         home.run(GSTACK, "import", EXAMPLES / "earlier", "--prefix", "decisions")
         bare, runs = [], []
@@ -40,8 +64,9 @@ def builtin() -> None:
     context, save = (common.median(list(costs)) for costs in zip(*runs, strict=True))
     floor = 2 * common.median(bare).seconds
     print(
-        f"built-in: context {context.seconds:.3f} s ({context.megabytes:.0f} MB) + save {save.seconds:.3f} s "
-        f"({save.megabytes:.0f} MB), {(context.seconds + save.seconds) / floor:.2f} times two bare starts"
+        f"built-in, with records: context {context.seconds:.3f} s ({context.megabytes:.0f} MB) "
+        f"+ save {save.seconds:.3f} s ({save.megabytes:.0f} MB), "
+        f"{(context.seconds + save.seconds) / floor:.2f} times two bare starts"
     )
 
 

@@ -19,21 +19,6 @@ SIZES = (500, 5_000)
 OTHER_FILES_PER_RECORD = 20
 
 
-def commit(home: Home) -> None:
-    home.run("git", "add", "-A")
-    home.run(
-        "git",
-        "-c",
-        "user.name=Bench",
-        "-c",
-        "user.email=bench@example.com",
-        "commit",
-        "-qm",
-        "All",
-        "--allow-empty",
-    )
-
-
 def load(home: Home) -> Cost:
     return home.run(GSTACK, "context", REQUEST)
 
@@ -48,7 +33,7 @@ def real(folder: Path) -> None:
     with common.home() as empty, common.home() as full:
         shutil.copytree(folder, full.folder, ignore=shutil.ignore_patterns(".git"), dirs_exist_ok=True)
         for home in (empty, full):
-            commit(home)
+            home.commit()
             load(home)
         rounds = [(load(empty), first_load(full), load(full)) for _ in range(ROUNDS)]
         count = full.run(GSTACK, "decisions").output.partition(".")[0]
@@ -82,7 +67,7 @@ def made_up(folder: Path) -> None:
     for size in SIZES:
         with common.home() as home:
             fill(home.folder, size, vocabulary)
-            commit(home)
+            home.commit()
             first = first_load(home)
             warm = common.median([load(home) for _ in range(ROUNDS)])
         print(
