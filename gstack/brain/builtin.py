@@ -40,6 +40,9 @@ class Builtin:
     def get(self, slug: str, source: str = "") -> Page | None:
         return self._pages.get(slug)
 
+    def expect_reads(self, pages: Sequence[Page]) -> None:
+        """Reads cost too little to be grouped."""
+
     def get_whole(self, slug: str) -> Page | None:
         return self.get(slug)
 

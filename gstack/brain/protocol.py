@@ -37,6 +37,9 @@ class Brain(Protocol):
     def get(self, slug: str, source: str = "") -> Page | None:
         """Return a live page by the quickest way, which may miss a private one. `source` is that of a match."""
 
+    def expect_reads(self, pages: Sequence[Page]) -> None:
+        """Say that `get` is about to be called for each of these slugs and sources, which may then go as one."""
+
     def get_whole(self, slug: str) -> Page | None:
         """Return a live page, with all that the user's own rights can see."""
 
@@ -47,7 +50,10 @@ class Brain(Protocol):
         """
 
     def put(self, page: Page, over: Page | None) -> Receipt:
-        """Write over the page that `look` gave, or create one. Tags that `over` has and `page` lacks go."""
+        """Write over the page that `look` gave, or create one. Tags that `over` has and `page` lacks go.
+
+        A `get` of the page is expected next, and may be sent as soon as the write is done.
+        """
 
     def search(self, query: str, limit: int, wanted: Callable[[Page], bool]) -> list[Match]:
         """Return the matches that are wanted, best first. Each has only a part of its page; `get` has the rest."""

@@ -98,6 +98,16 @@ def test_a_missing_page_is_none(recording, connected):
         assert client.get("plans/nope") is None
 
 
+@replays("http-batch")
+def test_each_read_in_a_batch_gets_its_own_reply(recording, connected):
+    brain = recording.plant("get_page")
+    with connected() as client:
+        client.expect_reads([Page("plans/widget"), Page("plans/nope")])
+        assert client.get("plans/nope") is None
+        assert client.get("plans/widget").text == "Ship the widget."
+    assert brain.server.requests == 1
+
+
 @replays_with(
     ["kind", "said"],
     [

@@ -45,22 +45,36 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(401, {"error": "invalid_token"})
         if "text/event-stream" not in self.headers["Accept"]:
             return self.reply(406, {"jsonrpc": "2.0", "error": {"code": -32000}, "id": None})
-        request = json.loads(body)
+        sent = json.loads(body)
+        self.server.requests += 1
+        is_batch = isinstance(sent, list)
+        if is_batch and self.server.refusal_of_batches:
+            return self.refuse(self.server.refusal_of_batches)
+        messages = []
+        for request in sent if is_batch else [sent]:
+            result, fault = self.run(request)
+            if result is None:
+                return self.refuse(fault)
+            if fault.get("hang_up") or self.server.stopping.wait(fault.get("sleep", 0)):
+                self.close_connection = True
+                return None
+            messages.insert(
+                0, {"result": result, "jsonrpc": "2.0", "id": request["id"]}
+            )  # Any order may come
+        if self.server.plain_json:
+            return self.reply(200, json.dumps(messages if is_batch else messages[0], ensure_ascii=False))
+        events = [f"event: message\ndata: {json.dumps(each, ensure_ascii=False)}\n\n" for each in messages]
+        return self.reply(200, "".join(events), "text/event-stream")
+
+    def run(self, request):
+        """Return a request's result, or None if a status is planted for it, and the fault that it met."""
         operation = request["params"].get("name", request["method"])
         arguments = request["params"].get("arguments", {})
         with state_in(self.server.file) as state:
             state["calls"].append({"op": operation, "arguments": arguments, "route": "http"})
             fault = take_fault(state, operation, arguments)
             result = None if "http" in fault else self.result(state, operation, arguments, fault)
-        if result is None:
-            return self.refuse(fault)
-        if fault.get("hang_up") or self.server.stopping.wait(fault.get("sleep", 0)):
-            self.close_connection = True
-            return None
-        message = json.dumps({"result": result, "jsonrpc": "2.0", "id": request["id"]}, ensure_ascii=False)
-        if self.server.plain_json:
-            return self.reply(200, message)
-        return self.reply(200, f"event: message\ndata: {message}\n\n", "text/event-stream")
+        return result, fault
 
     def result(self, state, operation, arguments, fault):
         if operation == "initialize":
@@ -85,6 +99,8 @@ class Server(ThreadingHTTPServer):
     def __init__(self, file):
         super().__init__(("127.0.0.1", 0), Handler)
         self.file, self.source, self.tokens, self.minted, self.plain_json = file, "default", {TOKEN}, 0, False
+        self.requests = 0  # A batch of calls counts as one
+        self.refusal_of_batches = None  # A fault, such as {"http": 400}
         self.tls = None  # An SSL context, to speak https
         self.origin = f"http://127.0.0.1:{self.server_port}"
         self.url = f"{self.origin}/mcp"

@@ -8,9 +8,9 @@ from typing import Any
 
 from gstack.brain.address import Address, Engine
 from gstack.brain.errors import Conflict, FileChanged, Locked, Unsupported
-from gstack.brain.gbrain import edges, shapes
+from gstack.brain.gbrain import edges, refusals, shapes
 from gstack.brain.gbrain.replies import NotFound
-from gstack.brain.gbrain.transport import Transport, has_revisions
+from gstack.brain.gbrain.transport import Transport, has_revisions, page_read
 from gstack.brain.gbrain.writing import Writer, takes_of
 from gstack.brain.protocol import Receipt, Take
 from gstack.clock import Deadline
@@ -59,6 +59,9 @@ class Gbrain:
     def get(self, slug: str, source: str = "") -> Page | None:
         return self._read(slug, source)
 
+    def expect_reads(self, pages: Sequence[Page]) -> None:
+        self._route.expect([page_read(page.slug, page.source or self.source) for page in pages])
+
     def get_whole(self, slug: str) -> Page | None:
         return self._read(slug, prefer_cli=True)
 
@@ -66,20 +69,21 @@ class Gbrain:
         self, slug: str, source: str = "", *, prefer_cli: bool = False, include_deleted: bool = False
     ) -> Page | None:
         """Return the page, or None. A renamed page comes back under its new slug, where gbrain follows renames."""
-        arguments: dict[str, Any] = {"slug": slug}
-        if include_deleted:
-            arguments["include_deleted"] = True
-        if source or self.source:  # Without one, a read may return another source's page
-            arguments["source_id"] = source or self.source
+        read = page_read(slug, source or self.source, include_deleted=include_deleted)
         by_cli = prefer_cli and self._route.has_cli
         try:
-            reply = self._route.call("get_page", arguments, prefer_cli=by_cli)
+            reply = self._route.call(*read, prefer_cli=by_cli)
         except NotFound:
             return None
         return shapes.page(reply, partial=not by_cli and self._route.uses_server)
 
     def look(self, slug: str, seen: str = "") -> list[Page]:
         self.resolve_source()
+        if not seen and self._route.uses_server and not has_revisions(self._route):
+            # The slug is most likely free, which takes a second question to be sure of.
+            self._route.expect(
+                [page_read(slug, self.source, include_deleted=True), refusals.page_probe(slug)]
+            )
         page = self._read(slug, include_deleted=True)
         if page:
             slug = page.slug  # It may have been renamed

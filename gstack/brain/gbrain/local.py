@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -73,6 +74,9 @@ class Local:
             self._stop_server(at_once=True)
             raise
         return replies.of_tool(result, arguments)
+
+    def expect(self, calls: Sequence[transport.Call]) -> None:
+        """A pipe has no cost for each request that sending them together would spare."""
 
     def _call_by_cli(self, operation: str, arguments: dict[str, Any]) -> str:
         if operation != "put_page":

@@ -10,7 +10,7 @@ from typing import Any
 from gstack.brain.errors import Rejected, Unavailable, Unsupported
 from gstack.brain.gbrain import locate
 from gstack.brain.gbrain.replies import NotFound
-from gstack.brain.gbrain.transport import Transport
+from gstack.brain.gbrain.transport import Call, Transport
 
 # The database admits only lower-case words and hyphens as a link's provenance.
 _INVALID_PROVENANCE = "NOT A LINK"
@@ -18,13 +18,18 @@ _INVALID_PROVENANCE = "NOT A LINK"
 _SOURCE_IN_REFUSAL = re.compile(rf'(?:\(source=|writable source ")({locate.ID})[)"]')
 
 
-def has_page(route: Transport, slug: str) -> bool | None:
-    """Return whether the source has a page at this slug, even a private one, or None if gbrain will not say.
+def page_probe(slug: str) -> Call:
+    """Return the call that `has_page` makes.
 
     `add_link` looks for its two pages before the database rejects the link, so the error tells which step failed.
     """
+    return Call("add_link", {"from": slug, "to": slug, "link_source": _INVALID_PROVENANCE})
+
+
+def has_page(route: Transport, slug: str) -> bool | None:
+    """Return whether the source has a page at this slug, even a private one, or None if gbrain will not say."""
     try:
-        route.call("add_link", {"from": slug, "to": slug, "link_source": _INVALID_PROVENANCE})
+        route.call(*page_probe(slug))
     except NotFound:
         return False
     except Rejected:

@@ -1,5 +1,6 @@
 """The route to a gbrain behind a URL."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,9 @@ class Remote:
         if operation == "put_page":
             self._remember_folder(arguments["slug"], shapes.record(value))
         return value
+
+    def expect(self, calls: Sequence[transport.Call]) -> None:
+        self._client.ask_ahead(calls)
 
     def _call_if_allowed(self, operation: str, arguments: dict[str, Any]) -> Any:
         """Return the operation's value, or None if gbrain refuses it, as where the surface lacks the tool."""

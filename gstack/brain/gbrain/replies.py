@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from gstack.brain import errors
@@ -93,13 +94,17 @@ def of_rpc(message: Any) -> dict[str, Any]:
     raise errors.Garbled("gbrain's reply is not JSON-RPC.")
 
 
-def of_event_stream(stream: bytes, request_id: int) -> dict[str, Any]:
-    """Return the result of the request among a stream of server-sent events, which may hold notifications too."""
+def events(stream: bytes) -> Iterator[Any]:
+    """Yield the messages in a stream of server-sent events."""
     for event in stream.replace(b"\r\n", b"\n").split(b"\n\n"):
         data = b"\n".join(re.findall(rb"(?m)^data:(.*)", event))
-        if not data.strip():
-            continue
-        message = parse(data)
+        if data.strip():
+            yield parse(data)
+
+
+def of_event_stream(stream: bytes, request_id: int) -> dict[str, Any]:
+    """Return the result of the request among a stream of server-sent events, which may hold notifications too."""
+    for message in events(stream):
         if answers(message, request_id):
             return of_rpc(message)
     raise errors.Garbled("gbrain's event stream ended without a reply.")

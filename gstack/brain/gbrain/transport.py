@@ -1,7 +1,8 @@
 """What the gbrain backend needs of a route to gbrain, and what the two routes share."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from gstack.brain.errors import Garbled, Rejected
 
@@ -11,6 +12,11 @@ HANDSHAKE = {
     "capabilities": {},
     "clientInfo": {"name": "gstack", "version": "1"},
 }
+
+
+class Call(NamedTuple):
+    operation: str
+    arguments: dict[str, Any]
 
 
 class Transport(Protocol):
@@ -25,6 +31,9 @@ class Transport(Protocol):
 
     def call(self, operation: str, arguments: dict[str, Any], *, prefer_cli: bool = False) -> Any:
         """Run one operation, and return its value. `prefer_cli` asks for the CLI's rights, if the route has one."""
+
+    def expect(self, calls: Sequence[Call]) -> None:
+        """Say which calls come next, so that they may be sent together. None of them may change the brain."""
 
     def put_parameters(self) -> set[str]:
         """Return the parameters that `put_page` accepts, which tell gbrain's releases apart."""
@@ -42,6 +51,16 @@ class Transport(Protocol):
         """Return whether a private page may be at a slug that reads as missing. Writes nothing."""
 
     def close(self) -> None: ...
+
+
+def page_read(slug: str, source: str, *, include_deleted: bool = False) -> Call:
+    """Return the call that reads a page."""
+    arguments: dict[str, Any] = {"slug": slug}
+    if include_deleted:
+        arguments["include_deleted"] = True
+    if source:  # Without one, a read may return another source's page
+        arguments["source_id"] = source
+    return Call("get_page", arguments)
 
 
 def put_parameters(tools: Any) -> set[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from gstack import clock
 from gstack.brain.gbrain import shapes
-from gstack.brain.gbrain.transport import Transport
+from gstack.brain.gbrain.transport import Call, Transport, page_read
 from gstack.page import Page
 
 _TABLE = re.compile(r"<!--- gbrain:(\w+):begin -->.*?<!--- gbrain:\1:end -->", re.S)
@@ -18,7 +18,9 @@ def displaced(route: Transport, written: Page, seen: Page | None) -> list[Page]:
     A version has text and frontmatter only, so the title is taken from the page that we saw.
     """
     by_cli = written.private  # MCP hides the versions of a private page
-    reply = route.call("get_versions", {"slug": written.slug}, prefer_cli=by_cli)
+    history = Call("get_versions", {"slug": written.slug})
+    route.expect([history, page_read(written.slug, route.source)])  # The readback comes next
+    reply = route.call(*history, prefer_cli=by_cli)
     rows = shapes.records(reply, "page_id", "compiled_truth", "snapshot_at")
     # Each put takes a snapshot of the version that it replaces.
     seen_at = seen.updated_at if seen else 0
@@ -26,7 +28,7 @@ def displaced(route: Transport, written: Page, seen: Page | None) -> list[Page]:
     if not _unseen(rows, written, seen):
         return []
     # A credential that reads several sources gets the versions of each one's page at this slug.
-    page = route.call("get_page", {"slug": written.slug, "source_id": route.source}, prefer_cli=by_cli)
+    page = route.call(*page_read(written.slug, route.source), prefer_cli=by_cli)
     page_id = shapes.record(page, "id")["id"]
     return _unseen([row for row in rows if row["page_id"] == page_id], written, seen)
 
