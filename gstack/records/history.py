@@ -1,6 +1,7 @@
 """The day on which git first saw a file, for records that give no date of their own."""
 
-from pathlib import Path
+import re
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from gstack import git
@@ -31,18 +32,29 @@ def of(root: Path) -> History | None:
         return None
 
 
+def _pathspecs(paths: list[str]) -> list[str]:
+    """Return patterns for the files of these kinds in these top folders, so that git does not list all the code."""
+    patterns = set()
+    for path in paths:
+        top, slash, _ = path.partition("/")
+        escaped = re.sub(r"[*?\[\\]", r"\\\g<0>", top)
+        patterns.add(f"./{escaped}/*{PurePosixPath(path).suffix}" if slash else f"./{escaped}")
+    if len(patterns) > MAX_PATHSPECS:
+        patterns = {f"*{PurePosixPath(path).suffix}" for path in paths}
+    return sorted(patterns)
+
+
 def first_days(root: Path, history: History, paths: list[str]) -> dict[str, str]:
     """Return the day on which each file was added, under this name or one that it was moved from unchanged.
 
     The oldest commit of a shallow clone seems to add every file, so it dates none.
     """
-    folders = sorted({path.partition("/")[0] for path in paths})
     try:
         log = git.run(
             root,
-            *("--literal-pathspecs", "log", "-z", "--format=%x01%H %as", "--name-status", "--diff-filter=AR"),
+            *("log", "-z", "--format=%x01%H %as", "--name-status", "--diff-filter=AR"),
             *("-M100%", "--root", "--relative", "--no-follow", "--no-show-signature", history.head, "--"),
-            *(folders if len(folders) <= MAX_PATHSPECS else []),
+            *_pathspecs(paths),
             timeout=TIMEOUT,
         )
     except git.GitError:

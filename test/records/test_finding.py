@@ -263,3 +263,10 @@ def test_a_numbered_folder_may_be_led_by_its_proposal(repo):
     lead = repo.write("slep006/proposal.rst", "Routing\n=======\n\n:Status: Accepted\n")
     part = repo.write("slep006/other.rst", "Other ways\n==========\n")
     assert repo.records()[lead].files == (lead, part)
+
+
+@pytest.mark.parametrize("top", ["app[1]", ":app", "a*"])
+def test_git_dates_a_record_whatever_its_folder_is_called(repo, top):
+    path = repo.adr(f"{top}/adr/0001-use-cron.md")
+    repo.commit("2024-03-09")
+    assert repo.records()[path].date == "2024-03-09"
