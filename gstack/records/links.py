@@ -179,14 +179,15 @@ def _in_sentences(text: str, line: int, defined: Definitions, where: _Where) -> 
         if not _is_about_itself(before, verb[0], relation, where):
             continue
         after = text[verb.end() : verb.end() + 1000]
-        part = _A_PART_OF.match(after) if relation is Relation.REPLACES else None
-        if part:
-            after = after[part.end() :]
         found, rest = targets.at_start(after, defined, bare_numbers=where is _Where.STATUS)
-        if not found and where is _Where.STATUS and relation is Relation.REPLACES:
-            found = targets.title_at_start(after)
+        if not found and relation is Relation.REPLACES:
+            if part := _A_PART_OF.match(after):
+                relation = Relation.AMENDS
+                found, _ = targets.at_start(after[part.end() :], defined, bare_numbers=where is _Where.STATUS)
+            elif where is _Where.STATUS:
+                found = targets.title_at_start(after)
         around = f"{before[-30:]}{verb[0]}{after[:12]}"
-        if part or re.search(PARTLY, around, re.I) or _ONLY_A_PART.match(rest):
+        if re.search(PARTLY, around, re.I) or _ONLY_A_PART.match(rest):
             relation = _IN_PART.get(relation, relation)
         verb_line = line + text.count("\n", 0, verb.start()) if line else 0
         for target in found:

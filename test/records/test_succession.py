@@ -155,6 +155,7 @@ LINK = "[ADR 1](0001-use-cron.md)"
         f"Accepted\n\nSupersedes and replaces {LINK}",
         f"Accepted\n\nReplacement for {LINK}",
         f"Accepted\n\nRetires {LINK}",
+        "Accepted (supersedes 0001 and parts of 0007)",
         'Accepted\n\nSupersedes "Use cron"',
     ],
 )
