@@ -81,9 +81,14 @@ class Tree:
 
     def _is_plain_folder(self, folder: str) -> bool:
         if folder not in self._plain_folders:
-            location = self._location(folder)
-            self._plain_folders[folder] = is_outside(folder) or os.path.realpath(location) == location
+            self._plain_folders[folder] = is_outside(folder) or self._has_no_link(folder)
         return self._plain_folders[folder]
+
+    def _has_no_link(self, folder: str) -> bool:
+        parent, _, name = folder.rpartition("/")
+        if name in ("", ".", "..") or not self._is_plain_folder(parent):
+            return False
+        return not os.path.islink(self._location(folder))  # noqa: PTH114  It never raises
 
     def _add(self, path: str, tracked: bool) -> None:
         if not path.lower().endswith(_WANTED) or is_outside(path):  # A folder named `~` is not the home
