@@ -118,20 +118,34 @@ class History:
     @cached_property
     def _tagged(self) -> list[Release]:
         """The releases by tags. Each lasts until the next release of either kind."""
-        listing = self.repository.run(
-            "for-each-ref", "--format=%(refname:strip=2) %(objectname) %(*objectname)", "refs/tags"
-        )
-        tags = []
-        for line in listing.splitlines():
-            name, *_, commit = line.split()  # An annotated tag has its own object before the commit
-            if commit in self.moments and (version := versions.parse(name)):
-                tags.append((self.moments[commit], version))
+        tags = self._version_tags()
         starts = [start for start, _ in tags] + [release.span.start for release in self._numbered]
         releases = []
         for start, version in sorted(tags):
             stop = min((later for later in starts if later > start), default=len(self.commits))
             releases.append(Release(version, range(start, stop)))
         return releases
+
+    def _version_tags(self) -> list[tuple[int, Version]]:
+        """Return the moment and the version of each tag that numbers upstream itself.
+
+        A repository of several packages puts a package's name in each tag, and each has its own numbers.
+        """
+        listing = self.repository.run(
+            "for-each-ref", "--format=%(refname:strip=2) %(objectname) %(*objectname)", "refs/tags"
+        )
+        by_package: dict[str, list[tuple[int, Version]]] = {}
+        for line in listing.splitlines():
+            name, *_, commit = line.split()  # An annotated tag has its own object before the commit
+            if commit in self.moments and (parsed := versions.parse_tag(name)):
+                package, version = parsed
+                by_package.setdefault(package, []).append((self.moments[commit], version))
+        is_only_numbering = len(by_package) == 1 and not self._numbered
+        tags = []
+        for package, its_tags in by_package.items():
+            if is_only_numbering or not package or _last_word(package).lower() == self.name.lower():
+                tags += its_tags
+        return tags
 
     @property
     def releases(self) -> list[Release]:

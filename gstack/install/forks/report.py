@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gstack.errors import GstackError
+from gstack.install.forks import versions
 from gstack.install.forks.base import Base, FoundBy
 from gstack.install.forks.carry import Carried
 from gstack.install.forks.history import History
@@ -104,13 +105,14 @@ def _describe(plan: Plan, fork: Outcome, written: bool) -> ForkReport:
     if written and status == Status.BEHIND:
         status = Status.UPGRADED
     can_finish = any(path.exists() for path in fork.waiting)
+    start = _moment_to_show(history, fork)
     return ForkReport(
         name=name_of(fork.file, plan.folder),
         path=str(fork.file),
         upstream_path=fork.upstream,
         status=status,
-        from_=_version(history, base.moment) if base else None,
-        from_commit=history.commits[base.moment] if base else None,
+        from_=None if start is None else _version(history, start),
+        from_commit=None if start is None else history.commits[start],
         found_by=base.found_by if base else None,
         diff="".join(_diff(carried, plan.folder) for carried in fork.carried),
         merges=[str(path) for path in fork.waiting],
@@ -184,6 +186,15 @@ def _notes_on_other_bases(plan: Plan, fork: Outcome, written: bool) -> list[str]
             f"If it is, {advice}: {_upgrade_from(plan, fork, moment)}"
         )
     return notes
+
+
+def _moment_to_show(history: History, fork: Outcome) -> int | None:
+    """Return the moment of a fork's base, or the first release with its text if only a commit names it."""
+    if fork.base is None:
+        return None
+    if versions.parse(history.label(fork.base.moment)):
+        return fork.base.moment
+    return _moment_to_name(history, fork)
 
 
 def _moment_to_name(history: History, outcome: Outcome) -> int:

@@ -26,3 +26,16 @@ def parse(text: str) -> Version | None:
     bare = text.lstrip("vV")
     digits = re.sub(r"(?:\.0+)*(?:[-+].*)?$", "", bare, count=1)
     return Version(tuple(map(int, digits.split("."))), bare)
+
+
+def parse_tag(tag: str) -> tuple[str, Version] | None:
+    """Return the package and the version in a tag such as `pack-v1.2` or `@team/pack@1.2`.
+
+    The package is "" for a tag that is only a version.
+    """
+    if version := parse(tag):
+        return "", version
+    found = re.fullmatch(rf"(?P<package>.+?)[-_/@](?P<version>{PATTERN})", tag)
+    if found and (version := parse(found["version"])):
+        return found["package"], version
+    return None

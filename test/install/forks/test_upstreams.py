@@ -58,6 +58,48 @@ def test_a_merged_branch_counts_and_an_unmerged_one_can_be_the_target(forks, ups
     assert forks.text() == bannered(BREW_3, "v0.13.0")
 
 
+@pytest.mark.parametrize("prefix", ["gbrain-v", "gbrain@", "@team/gbrain@", "gbrain/v", "GBrain_"])
+def test_tags_that_carry_upstreams_name_are_its_versions(home, prefix):
+    upstream = Upstream(home / "gbrain")
+    upstream.commit({"brew/SKILL.md": BREW}, tag="v1.0.0")
+    upstream.commit({"brew/SKILL.md": BREW_2}, tag=f"{prefix}2.0.0")
+    upstream.commit({"brew/SKILL.md": BREW_3}, tag=f"{prefix}3.0.0")
+    forks = Forks(upstream)
+    forks.put(bannered(mine(BREW_2), "v2.0.0"))
+    forks.run("--write")
+    assert forks.text() == bannered(mine(BREW_3), "v3.0.0")
+
+
+def test_the_tags_of_another_package_are_not_upstreams_versions(forks, upstream):
+    upstream.commit({"skills/brew/SKILL.md": BREW_2}, "0.12.0", tag="cli-v7.0.0")
+    forks.put(BREW)
+    assert "no version, tag or commit" in forks.run("--to", "7.0.0").err
+    forks.run("--to", "cli-v7.0.0", "--write")
+    assert forks.text() == bannered(BREW_2, "v0.12.0")
+
+
+def test_any_name_in_the_tags_will_do_if_there_is_no_other_numbering(home):
+    upstream = Upstream(home / "gbrain")
+    upstream.commit({"brew/SKILL.md": BREW}, tag="release-1.0")
+    upstream.commit({"brew/SKILL.md": BREW_2}, tag="release-1.1")
+    forks = Forks(upstream)
+    forks.put(BREW)
+    forks.run("--from", "1.0", "--write")
+    assert forks.text() == bannered(BREW_2, "v1.1")
+
+
+def test_a_base_is_named_by_the_release_that_had_its_text(home):
+    upstream = Upstream(home / "gbrain")
+    upstream.commit({"brew/SKILL.md": BREW})
+    released = upstream.commit({}, tag="v1.0.0")
+    upstream.commit({"brew/SKILL.md": BREW.replace("offer milk", "offer lemon")}, tag="v2.0.0")
+    forks = Forks(upstream)
+    forks.put(mine(BREW))
+    fork = forks.one()
+    assert fork["from"] == "1.0.0"
+    assert fork["from_commit"] == released
+
+
 def test_an_upstream_with_only_tags_and_commits(home):
     upstream = Upstream(home / "tea pack")
     upstream.commit({"brew/SKILL.md": BREW}, tag="v1.0.0")
