@@ -14,6 +14,8 @@ from gstack.install.forks.lineage import RELATED, SKILL, Lineage
 from gstack.render.hosts import real_path
 
 SAMPLED_REVISIONS = 6  # Of each skill, when looking for the origin of a renamed fork
+EXCERPT_SHARE = 0.5  # A fork that was cut down to a small part is still at least this much upstream's
+EXCERPT_TRIPLES = 15  # Two skills of one name may share fewer runs of three words by chance
 
 _NOT_SKILLS = {".git", "node_modules", ".venv"}
 _DECLARED_NAME = re.compile(r"^name:[ \t]*[\"']?([\w-]+)", re.M)
@@ -82,6 +84,8 @@ def match_skill(history: History, skills: list[Lineage], file: Path) -> Match | 
         origin = max(related, key=lambda skill: _best_likeness(history, text, skill.revisions))
     elif similar := _most_similar(history, text, skills):
         origin = similar
+    elif excerpted := [skill for skill in named if _is_excerpt(history, text, skill.revisions)]:
+        origin = excerpted[0]
     elif named and found:
         origin = named[0]
     else:
@@ -116,6 +120,13 @@ def _best_likeness(history: History, text: str, revisions: list[Revision]) -> fl
 
 def _is_related(history: History, text: str, revisions: list[Revision]) -> bool:
     return any(wording.share_kept(text, history.text(revision) or "") >= RELATED for revision in revisions)
+
+
+def _is_excerpt(history: History, text: str, revisions: list[Revision]) -> bool:
+    """Return whether `text` is mostly upstream's, however little of upstream's it keeps."""
+    own = wording.triples(text)
+    shared = max(len(own & wording.triples(history.text(revision) or "")) for revision in revisions)
+    return shared >= max(EXCERPT_TRIPLES, EXCERPT_SHARE * len(own))
 
 
 def paths_below(history: History, root: str) -> list[str]:

@@ -171,3 +171,18 @@ def test_a_banner_raised_over_a_missed_addition_is_noticed(forks, upstream):
     fork = forks.one()
     assert fork["status"] == "partial"
     assert fork["missing_lines"] == NOTE.splitlines()
+
+
+def test_a_fork_that_lost_its_longest_section_is_still_a_fork(forks, upstream):
+    steps = "".join(f"- Turn cup {number} until mark {number} faces guest {number}\n" for number in range(40))
+    ceremony = f"\n## Ceremony\n\n{steps}"
+    short = (
+        "---\nname: pour\n---\n\n# Pour\n\nHold the pot low and slow, so that no leaf gets past the spout.\n\n"
+        "## Guests\n\nServe the eldest guest first, and yourself last.\n"
+    )
+    upstream.commit({"skills/pour/SKILL.md": short + ceremony}, "0.11.0")
+    newer = short.replace("low and slow", "high and fast")
+    upstream.commit({"skills/pour/SKILL.md": newer + ceremony}, "0.12.0")
+    forks.put(short, "pour/SKILL.md")
+    forks.run("--write")
+    assert forks.text("pour/SKILL.md") == bannered(newer, "v0.12.0")
