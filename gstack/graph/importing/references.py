@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -12,6 +13,7 @@ _UPWARD_PATH = re.compile(
     r"(?<=<)\.\./[^<>\n#]{1,300}(?=[>#])"  # Between angle brackets, a Markdown link may hold spaces
     r"|(?<!\.)\.\./[\w./@%+~-]{1,300}"
 )
+_QUOTED_UPWARD_PATH = re.compile(r"""(?<=[`"'])\.\./[^`"'\n#]{1,300}(?=[`"'#])""")
 
 
 def note_broken(source: Path, copy: Path, tree: Tree, draft: Draft) -> None:
@@ -23,13 +25,26 @@ def note_broken(source: Path, copy: Path, tree: Tree, draft: Draft) -> None:
     copied_files = [file for file in tree.changes if file.is_relative_to(copy)]
     for file in copied_files:
         name = file.relative_to(copy)
-        for match in _UPWARD_PATH.finditer(searchable_text(tree.read(file))):
+        for match in _upward_paths(searchable_text(tree.read(file)), source / name):
             reference = unquote(match[0]).rstrip(".")  # A full stop ends the sentence, and not the path
             names_a_file = bool(reference.strip("./"))
             if not names_a_file or _still_works(file, reference, copy, tree):
                 continue
             if _is_markdown_link(match) or _leads_somewhere(source / name, reference):
                 draft.note(Note.REFERENCE_LEFT, name, reference)
+
+
+def _upward_paths(text: str, file: Path) -> Iterator[re.Match[str]]:
+    """Yield each `../` path in a file's text.
+
+    Quotes may hold a path with spaces, or a command with arguments. They are one path if that path exists.
+    """
+    for match in _UPWARD_PATH.finditer(text):
+        quoted = _QUOTED_UPWARD_PATH.match(text, match.start())
+        if quoted and _leads_somewhere(file, quoted[0]):
+            yield quoted
+        else:
+            yield match
 
 
 def _is_markdown_link(path: re.Match[str]) -> bool:
