@@ -34,6 +34,9 @@ SETTINGS = {
         "Where approved plan-mode plans are kept. `repo` also writes them to plans_dir.",
         ("brain", "repo", "off"),
     ),
+    "plan_check": Setting(
+        "on", "Whether a plan-mode plan is sent back once if it passes over a decision.", ("on", "off")
+    ),
     "plans_dir": Setting("docs/plans", "Where the skills write plans, from the repository's root."),
     "private_prefixes": Setting(
         "personal/, family/, therapy/, journal/, health/",

@@ -11,7 +11,19 @@ ROOT = Path(gstack.__file__).parent
 SHARED = {"secrets"}  # Packages that, like the modules at the top, anything may import
 LOWEST = {"brain", "store", "records", "fulltext"}
 ALLOWED = {
-    "cli": {"api", "evals", "graph", "install", "render", "recall", "delivery", "workspace", *LOWEST},
+    "cli": {
+        "api",
+        "evals",
+        "graph",
+        "hooks",
+        "install",
+        "render",
+        "recall",
+        "delivery",
+        "workspace",
+        *LOWEST,
+    },
+    "hooks": {"api", "install", "render", "recall", "records"},
     "api": {"install", "render", "recall", "delivery", "workspace", *LOWEST},
     "evals": {"api", "install", "render", "delivery", "workspace", *LOWEST},
     "install": {"render"},
@@ -63,7 +75,8 @@ def test_only_the_command_line_knows_click(imports):
 
 def test_commands_open_nothing_themselves(imports):
     doors = ("open_workspace", "gstack.store.db", "Dispatcher", "open_library")
-    assert [file for file, package, name in imports if package == "cli" and name.endswith(doors)] == []
+    callers = ("cli", "hooks")
+    assert [file for file, package, name in imports if package in callers and name.endswith(doors)] == []
 
 
 def test_only_doctor_and_setup_meet_a_backend(imports):

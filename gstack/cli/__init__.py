@@ -16,6 +16,7 @@ from typing import NoReturn
 
 import click
 
+from gstack import hooks
 from gstack.cli import output
 from gstack.errors import GstackError, unknown
 
@@ -52,6 +53,10 @@ def gstack() -> None:
 
 def run(arguments: list[str]) -> int:
     """Runs one command line. The one place where an error becomes a last line and an exit status."""
+    if hooks.is_called(arguments):  # It must exit 0 even where click would refuse an option
+        from gstack.hooks import process
+
+        return process.run(arguments[1:])
     output.reset(as_json="--json" in arguments)
     try:
         return int(gstack.main(arguments, prog_name="gstack", standalone_mode=False) or 0)

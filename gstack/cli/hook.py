@@ -1,47 +1,25 @@
-import json
-import sys
-from pathlib import Path
-
 import click
 
-from gstack.cli import options, output
+from gstack.cli import options
 
 
 @click.command("hook")
-@click.option("--host", "host_name", default="claude", metavar="HOST", help="Whose format. Default: claude.")
+@click.option(
+    "--host", metavar="HOST", help="Whose event it is, or `auto` to tell by the event. Default: claude."
+)
+@click.option("--plans", is_flag=True, help="Check and save plans at a turn's end, whatever is installed.")
+@click.option("--verbose", is_flag=True, help="Say on standard error why an event could not be handled.")
 @options.as_json
-def command(host_name: str, as_json: bool) -> None:
-    """Remind an agent of a plan that it has not saved.
+def command(**_: object) -> None:
+    """Answer one of a host's events, given on standard input.
 
-    Hosts run this at the end of each turn, after `gstack setup --hook`, with their event on standard
-    input. It speaks once for each such plan, is otherwise silent, and always exits 0.
+    Hosts run this after `gstack setup --hook`, or through the plugin. In the plan mode of Claude Code and
+    Codex it adds the decisions that bear on a request, sends back a plan that passes over one, and saves the
+    approved plan. It mentions the decision that governs a file, and at the end of a turn a plan that is
+    unsaved or held. It is otherwise silent, and always exits 0.
 
     \b
     Example:
-      echo '{"cwd": "."}' | gstack hook --host claude
+      echo '{"hook_event_name": "Stop", "cwd": "."}' | gstack hook --host claude
     """
-    try:
-        reply = _reply(host_name)
-    except Exception as error:  # A host shows any other status as an error, and takes 2 as "do not stop"
-        output.note(f"No reminder: {error}")
-        reply = {}
-    output.emit(as_json, reply, [json.dumps(reply)] if reply else [])
-
-
-def _reply(host_name: str) -> dict[str, str]:
-    from gstack.api import unsaved
-    from gstack.install import program
-    from gstack.render import hosts
-
-    hook = hosts.find(host_name).hook
-    event = json.loads((b"" if sys.stdin.isatty() else sys.stdin.buffer.read()).strip() or "{}")
-    # Not on a turn that a hook forced, or that the user cut short.
-    if hook is None or event.get("stop_hook_active") or event.get("status", "completed") != "completed":
-        return {}
-    for folder in event.get("workspace_roots") or [event.get("cwd") or "."]:
-        if reminder := unsaved.remind_once(Path(folder).absolute()):
-            return {
-                **dict(hook.reply),
-                hook.message_key: reminder.replace("`gstack ", f"`{program.command()} "),
-            }
-    return {}
+    # This is only the help. Any other call goes to gstack.hooks.process before click sees it.

@@ -1,0 +1,18 @@
+"""The detached process: it delivers approved plans, and reads a worktree's records before they are needed."""
+
+import sys
+from pathlib import Path
+
+from gstack.api import approved_plans
+from gstack.hooks import governed
+
+
+def run(root: Path) -> None:
+    try:
+        approved_plans.deliver(root)
+    finally:
+        governed.prepare(root)
+
+
+if __name__ == "__main__":
+    run(Path(sys.argv[1]))
