@@ -129,10 +129,13 @@ def _admitted(candidates: list[Candidate], readings: dict[str, Reading]) -> list
             return True
         if candidate.format.proof is Proof.SHAPE:
             return names.is_numbered(candidate.name) or facts.has_proof or facts.has_shape or not facts.files
-        is_folder = names.stem(candidate.path) != candidate.name
-        if names.is_numbered(candidate.name) and not is_folder:
-            return 3 * with_proof[candidate.folder] >= sizes[candidate.folder]
-        return facts.has_proof
+        if not names.is_numbered(candidate.name):
+            return facts.has_proof
+        is_in_a_log = 3 * with_proof[candidate.folder] >= sizes[candidate.folder]
+        if names.stem(candidate.path) == candidate.name:
+            return is_in_a_log
+        # A README may only explain its folder, so it must speak for itself.
+        return facts.has_proof or (is_in_a_log and names.stem(candidate.path) not in names.INDEXES)
 
     return list(filter(is_admitted, candidates))
 
@@ -196,7 +199,7 @@ def _add_record(db: sqlite3.Connection, sources: Sources, path: str, reading: Re
 
 def _name_of(path: str) -> str:
     """Return the name of a record's file, or that of its folder where the file's is the format's."""
-    if names.stem(path) in (*names.INDEXES, "proposal", "spec", "requirements", "design"):
+    if names.stem(path) in (*names.LEADS, "spec", "requirements", "design"):
         return names.stem(path.rpartition("/")[0])
     return names.stem(path)
 

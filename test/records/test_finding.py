@@ -265,6 +265,12 @@ def test_a_numbered_folder_may_be_led_by_its_proposal(repo):
     assert repo.records()[lead].files == (lead, part)
 
 
+def test_a_proposal_with_no_status_is_a_record_beside_those_that_have_one(repo):
+    repo.write("slep006/proposal.rst", "Routing\n=======\n\n:Status: Accepted\n")
+    early = repo.write("slep001/proposal.rst", "Targets\n=======\n")
+    assert repo.records()[early].status == "unknown"
+
+
 @pytest.mark.parametrize("top", ["app[1]", ":app", "a*"])
 def test_git_dates_a_record_whatever_its_folder_is_called(repo, top):
     path = repo.adr(f"{top}/adr/0001-use-cron.md")
