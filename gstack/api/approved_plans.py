@@ -88,7 +88,7 @@ def _take_in_waiting(seconds: float) -> bool:
                 is_to_be_sent |= _take_in(approval_spool.read(file), seconds)
             except StoreError:
                 raise
-            except (GstackError, OSError, ValueError):  # This one stays, and keeps no other back
+            except Exception:  # This one stays, and keeps no other back
                 continue
             file.unlink()
     return is_to_be_sent

@@ -8,7 +8,7 @@ import re
 import time
 from pathlib import Path
 
-from gstack.hooks import notes, replies, watch
+from gstack.hooks import background, notes, replies, watch
 from gstack.hooks.conversations import Conversation
 from gstack.hooks.events import Event
 from gstack.hooks.replies import Reply
@@ -21,7 +21,7 @@ _MAX_READ = 1_000_000  # Bytes of a file that are searched for citations
 def mention(event: Event, conversation: Conversation, files: list[str]) -> Reply:
     """Add, for each of these files, one standing decision that governs it and has not been shown."""
     files = files[:MAX_FILES]
-    table = prepare(event.root, files)
+    table = _table_for(event.root, files)
     if not table or not table["rules"]["standing"]:
         return {}
     if event.tool == "Read":  # To read a record is to be shown it
@@ -47,14 +47,24 @@ def is_prepared(root: Path) -> bool:
     return watch.holds(notes.read(_table_file(root)).get("watch"))
 
 
-def prepare(root: Path, files: list[str] | None = None) -> notes.Note:
-    """Return the worktree's table, made anew if a record has changed. It is empty where it cannot be kept."""
+def _table_for(root: Path, files: list[str]) -> notes.Note:
+    """Return a table that can answer for these files. One that is merely old is renewed in the background."""
+    table = notes.read(_table_file(root))
+    if not table or not watch.is_unchanged(table["watch"]):
+        return prepare(root)
+    if any(_has_arrived(root, file, table) for file in files):
+        return prepare(root, anew=True)
+    if not watch.is_recent(table["watch"]):
+        background.start(root)
+    return table
+
+
+def prepare(root: Path, *, anew: bool = False) -> notes.Note:
+    """Return the worktree's table, made again unless it holds. It is empty where it cannot be kept."""
     file = _table_file(root)
     with notes.locked(file) as can_write:
         table = notes.read(file)
-        if watch.holds(table.get("watch")) and not any(
-            _has_arrived(root, each, table) for each in files or ()
-        ):
+        if not anew and watch.holds(table.get("watch")):
             return table
         if not can_write:
             return {}

@@ -12,6 +12,7 @@ from typing import Any
 
 VERSION = 1  # It is part of the folder's name, so a newer gstack's notes are left untouched
 KEPT_DAYS = 30
+PATIENCE = 6  # Seconds that a run waits for another. It leaves time to keep an approved plan
 
 Note = dict[str, Any]
 
@@ -48,7 +49,7 @@ def read(file: Path) -> Note:
 
 @contextlib.contextmanager
 def locked(file: Path) -> Iterator[bool]:
-    """Hold a note against other runs of the hook, and yield whether it can be written.
+    """Hold a note against other runs of the hook, and yield whether it is held and can be written.
 
     With both the plugin and `setup --hook`, two runs get each event at once. The second waits here, and then
     finds that everything has been said.
@@ -61,8 +62,7 @@ def locked(file: Path) -> Iterator[bool]:
         yield False
         return
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield True
+        yield _take_lock(descriptor)
     finally:
         os.close(descriptor)
 
@@ -78,6 +78,16 @@ def _open(file: Path) -> int:
             each.mkdir(mode=0o700, parents=True, exist_ok=True)
         _remove_old_notes()
     return os.open(file, os.O_RDWR | os.O_CREAT, 0o600)
+
+
+def _take_lock(descriptor: int) -> bool:
+    end = time.monotonic() + PATIENCE
+    while time.monotonic() < end:
+        with contextlib.suppress(BlockingIOError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        time.sleep(0.01)
+    return False
 
 
 def _remove_old_notes() -> None:

@@ -29,8 +29,14 @@ def start(files: Iterable[Path], folders: Iterable[Path]) -> Watch:
 
 def holds(watch: Watch | None) -> bool:
     """Tell whether a watch is recent, and nothing that it covers has changed."""
-    if watch is None or not 0 <= time.time() - watch["since"] < LIFETIME:
-        return False
+    return watch is not None and is_recent(watch) and is_unchanged(watch)
+
+
+def is_recent(watch: Watch) -> bool:
+    return 0 <= time.time() - watch["since"] < LIFETIME
+
+
+def is_unchanged(watch: Watch) -> bool:
     return watch["state"] == _state(watch)
 
 

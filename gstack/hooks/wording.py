@@ -66,10 +66,9 @@ def mention(found: Mention) -> str:
     """Return one decision on a file, with as much of its words as there is room for."""
     decision, file = found.decision, short(found.file, 80)
     opening = f"gstack: a standing decision {_BECAUSE[found.because]} {file}."
-    if found.others and file == found.file:
-        opening += f" `gstack why {shlex.quote(file)}` has {found.others} more."
-    if len(opening.encode()) > MAX_MENTION // 4:
-        opening = f"gstack: a standing decision {_BECAUSE[found.because]} {file}."
+    pointer = runnable(f" `gstack why {shlex.quote(file)}` has {found.others} more.")
+    if found.others and file == found.file and len(f"{opening}{pointer}".encode()) <= MAX_MENTION // 4:
+        opening += pointer
     amended = ", since amended" if decision.amended_by else ""
     headline = f"[{_status(decision)}{amended}] {short(decision.path, 140)}: {short(decision.title, 60)}"
     room = MAX_MENTION - len("\n".join([opening, *framed([headline, "| "])]).encode())

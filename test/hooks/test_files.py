@@ -103,3 +103,20 @@ def test_a_repositorys_first_record_counts_at_once():
     assert claude.read("src/db.py") == {}
     write({SQLITE: adr("Keep SQLite", affects="src/db.py")})
     assert SQLITE in context(claude.read("src/db.py"))
+
+
+def test_an_old_table_is_renewed(claude, monkeypatch):
+    claude.read("src/other.py")
+    write({"src/pay/adr/0001-ledger.md": adr("Ledger", affects="/src/other.py")})
+    monkeypatch.setattr("gstack.hooks.watch.LIFETIME", 0)
+    claude.read("src/other.py")
+    assert "0001-ledger.md" in context(claude.read("src/other.py"))
+
+
+@pytest.mark.parametrize(
+    ("glob", "is_governed"),
+    [("*.py", True), ("src", True), ("**/o[a-z]her.*", True), ("s?c/**", True), ("/other.py", False)],
+)
+def test_the_table_reads_globs_as_the_records_do(claude, glob, is_governed):
+    write({LOGS: adr("Logs", affects=glob)})
+    assert bool(claude.read("src/other.py")) == is_governed

@@ -188,3 +188,9 @@ def test_the_released_hook_checks_no_plan(codex, install, events, options, is_ch
     codex.options += options
     codex.write(*codex_lines()[:3])
     assert bool(codex.send("stop-plan")) == is_checked
+
+
+def test_what_a_plan_only_recounts_is_not_held_against_it(claude):
+    said = "We keep the orders table in SQLite, and do not move orders to Postgres."
+    assert claude.present(f"# Checkout\n\n## Context\n\n{said}\n\n## Steps\n\nMake the button green.\n") == {}
+    assert SQLITE in denial(claude.present(f"# Checkout\n\n## Steps\n\n{said}\n"))

@@ -196,3 +196,10 @@ def test_a_long_conversations_note_stays_small():
         conversation.tell(f"docs/adr/{number}.md" for number in range(1000))
         note = conversation.note()
     assert len(json.dumps(note)) < 100_000
+
+
+def test_a_hook_that_hangs_on_the_conversation_costs_no_approval(claude, monkeypatch):
+    with notes.locked(notes.file_for("conversation", "claude/first")):
+        monkeypatch.setattr(notes, "PATIENCE", 0.1)
+        claude.approve()
+    assert slugs() == [SLUG]
