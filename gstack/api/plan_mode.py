@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gstack import config
 from gstack.errors import GstackError
 from gstack.recall import from_records, objections
-from gstack.recall.cards import from_pages, touching
+from gstack.recall.cards import cache, from_pages, touching
 from gstack.recall.cards.decision import PAGE, Decision, PageText, of_record
 from gstack.recall.request import Request
 from gstack.records.library import Library
@@ -19,6 +19,9 @@ SECONDS = 3  # For a slow brain. Half of it may be spent on a busy store
 ADVISED = 6  # Decisions for one request
 SEARCHED = 3  # Of those, the most that a search for its subject may add
 MAX_REQUEST = 4000  # Characters of it that are searched for. The rest is likely a pasted log
+FOLLOW_UP = 0.35  # The strength of a match from which a follow-up gets any
+PREPARED = 2000  # Files of records that are cut into cards beforehand
+BATCH = 25  # Of those files, to a transaction
 
 
 class Quoted(NamedTuple):
@@ -43,16 +46,30 @@ def opened(folder: Path) -> contextlib.AbstractContextManager[Workspace]:
     return open_workspace("read", Options(timeout=SECONDS, cwd=folder), store_optional=True)
 
 
-def bearing_on(request: str, folder: Path, draft: str = "") -> list[Quoted]:
-    """Return the records and pages that bear on a request. `draft` is the name of the plan's own file."""
+def prepare(folder: Path) -> None:
+    """Cut the records into cards, which takes seconds the first time, so that no prompt waits for it."""
+    with opened(folder) as workspace:
+        files = [file for record in workspace.library.all() for file in record.files][:PREPARED]
+        for start in range(0, len(files), BATCH):
+            cache.cards_of(workspace.library, files[start : start + BATCH])
+
+
+def bearing_on(request: str, folder: Path, draft: str = "", *, is_follow_up: bool = False) -> list[Quoted]:
+    """Return the records and pages that bear on a request. `draft` is the name of the plan's own file.
+
+    A follow-up is mostly talk about the plan, such as "make it shorter", so it must match more plainly.
+    """
     with opened(folder) as workspace:
         library = workspace.library
         pages: list[PageText] = []
         with contextlib.suppress(GstackError, OSError):  # Whatever is wrong with the brain, records answer
             pages, _ = from_pages.for_plan(workspace, request, "")
-        touched = touching.touched_by(library, request, visible=_without(library, draft), pages=pages)
-        found = _first_of_each([*touched.decisions, *_on_the_subject(workspace, request, draft)])
-        return [quote(each) for each in found[:ADVISED]]
+        found = touching.touched_by(library, request, visible=_without(library, draft), pages=pages).decisions
+        if not is_follow_up:
+            found += _on_the_subject(workspace, request, draft)
+        elif all(each.strength < FOLLOW_UP for each in found):
+            return []
+        return [quote(each) for each in _first_of_each(found)[:ADVISED]]
 
 
 def standing(folder: Path, draft: str = "") -> list[Quoted]:

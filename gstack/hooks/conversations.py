@@ -14,6 +14,7 @@ class Conversation:
     def __init__(self, note: notes.Note, agent: str, *, is_kept: bool) -> None:
         self.is_kept = is_kept  # If not, whatever is to be said once must not be said at all
         self.was_sent_back: bool = note.get("was_sent_back", False)  # Since the last approval
+        self.request: str = note.get("request", "")  # A checksum of the prompt that began the present plan
         self.transcript_read: int = note.get("transcript_read", 0)  # Bytes
         self.draft: str = note.get("draft", "")  # Claude Code's file for the plan, if it is in the tree
         self._approvals: list[str] = note.get("approvals", [])
@@ -42,11 +43,13 @@ class Conversation:
     def add_approval(self, name: str) -> None:
         self._approvals = [*self._approvals, name][-MAX_ITEMS:]
         self.was_sent_back = False
+        self.request = ""
 
     def note(self) -> notes.Note:
         return {
             "version": notes.VERSION,
             "was_sent_back": self.was_sent_back,
+            "request": self.request,
             "transcript_read": self.transcript_read,
             "draft": self.draft,
             "approvals": self._approvals,

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from gstack.api import approved_plans
+from gstack.api import approved_plans, plan_mode
 from gstack.hooks import governed
 
 
@@ -12,6 +12,7 @@ def run(root: Path) -> None:
         approved_plans.deliver(root)
     finally:
         governed.prepare(root)
+        plan_mode.prepare(root)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,11 @@ def advise(event: Event, conversation: Conversation, request: str) -> Reply:
         conversation.tell([_OVERVIEW])
         return replies.add_context(event, wording.overview(standing)) if standing else {}
 
-    found = plan_mode.bearing_on(request, event.folder, draft)
+    name = notes.checksum(request)
+    is_follow_up = conversation.request not in ("", name)
+    found = plan_mode.bearing_on(request, event.folder, draft, is_follow_up=is_follow_up)
+    if found and not is_follow_up:
+        conversation.request = name
     new = wording.that_fit([each for each in found if _is_news(each.path, each.status.dead, conversation)])
     # The other of two hooks must not go on to the decisions for which there was no room.
     occasion = "#" + notes.checksum(" ".join(_subject(each.path, each.status.dead) for each in found))

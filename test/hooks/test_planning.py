@@ -194,3 +194,11 @@ def test_what_a_plan_only_recounts_is_not_held_against_it(claude):
     said = "We keep the orders table in SQLite, and do not move orders to Postgres."
     assert claude.present(f"# Checkout\n\n## Context\n\n{said}\n\n## Steps\n\nMake the button green.\n") == {}
     assert SQLITE in denial(claude.present(f"# Checkout\n\n## Steps\n\n{said}\n"))
+
+
+def test_a_follow_up_must_match_more_plainly(claude):
+    aside = "Archive old orders"
+    assert SQLITE in context(Host("claude", "other").send("user-prompt-plan", prompt=aside))
+    claude.send("user-prompt-plan", prompt="Stop the JSON logs")
+    assert claude.send("user-prompt-plan", prompt=aside) == {}
+    assert SQLITE in context(claude.send("user-prompt-plan"))
