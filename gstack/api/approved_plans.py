@@ -39,7 +39,7 @@ def keep(approval: Approval) -> bool:
         if _where_to_keep(Path(approval.folder)) is KeepPlans.OFF:
             return False
     approval_spool.add(approval)
-    return _take_in_waiting(SECONDS_IN_HOOK) or any_left_behind()
+    return take_in_waiting(SECONDS_IN_HOOK) or any_left_behind()
 
 
 def any_left_behind() -> bool:
@@ -49,7 +49,7 @@ def any_left_behind() -> bool:
 
 def deliver(folder: Path) -> None:
     """Take every approved plan that still waits to its brain. What fails stays in the outbox."""
-    _take_in_waiting(SECONDS_DETACHED)
+    take_in_waiting(SECONDS_DETACHED)
     options = Options(timeout=SECONDS_DETACHED, cwd=folder)
     with open_workspace("read", options) as workspace:
         if not _unsent(workspace):
@@ -77,7 +77,7 @@ def _where_to_keep(folder: Path) -> KeepPlans:
     return repository_settings.load(repository_root(real) or real).keep_plans
 
 
-def _take_in_waiting(seconds: float) -> bool:
+def take_in_waiting(seconds: float) -> bool:
     """Move the spool's plans into the store, in order. Return whether any is now to be sent."""
     if not any_left_behind():
         return False

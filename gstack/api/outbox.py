@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gstack.api import approval_spool
 from gstack.brain.errors import BrainError
 from gstack.delivery import history, ownership, waiting
 from gstack.delivery.dispatcher import Dispatcher
@@ -21,6 +22,7 @@ class Outbox(NamedTuple):
     entries: list[Entry]  # Those in scope
     of_other_projects: int
     bets: int
+    approved_plans: int  # From a host's plan mode, and not yet in the store
 
 
 class Shown(NamedTuple):
@@ -46,7 +48,7 @@ def list_waiting(options: Options) -> Outbox:
     with open_workspace("read", options) as workspace:
         entries = visible.waiting_entries(workspace)
         others = len(workspace.entries.waiting()) - len(entries)
-        return Outbox(entries, others, len(Bets(workspace.store).waiting()))
+        return Outbox(entries, others, len(Bets(workspace.store).waiting()), len(approval_spool.waiting()))
 
 
 def show(entry_id: str, options: Options) -> Shown:
@@ -64,6 +66,10 @@ def show(entry_id: str, options: Options) -> Shown:
 
 def flush(options: Options, *, wait: bool = False) -> Flushed:
     """Send every project's waiting entries and bets. With `wait`, keep trying until the time is up."""
+    if approval_spool.waiting():
+        from gstack.api import approved_plans
+
+        approved_plans.take_in_waiting(options.timeout)
     with open_workspace("write", options) as workspace, Dispatcher(workspace) as dispatcher:
         entries = [entry for entry in workspace.entries.waiting() if options.source in (None, entry.source)]
         if wait:

@@ -35,7 +35,9 @@ def list_entries(all_projects: bool, as_json: bool) -> None:
     """
     from gstack.api import outbox
 
-    entries, of_other_projects, bets = outbox.list_waiting(options.common(all_projects=all_projects))
+    entries, of_other_projects, bets, approved_plans = outbox.list_waiting(
+        options.common(all_projects=all_projects)
+    )
     counts = []
     if of_other_projects:
         counts.append(
@@ -43,6 +45,10 @@ def list_entries(all_projects: bool, as_json: bool) -> None:
         )
     if bets:
         counts.append(f"{plural(bets, 'bet')} not yet in the brain.")
+    if approved_plans:
+        counts.append(
+            f"{plural(approved_plans, 'approved plan')} not yet in the store: run `gstack outbox flush`."
+        )
     lines = output.table(
         (entry.id, entry.status, entry.reason, entry.slug, entry.project) for entry in entries
     )

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from gstack import config, secrets
+from gstack.api import approval_spool
 from gstack.store import db
 from test.conftest import git
 from test.fakes.fixtures import NAMES, PLAN, SLUG
@@ -114,3 +115,10 @@ def test_a_credential_in_a_files_name_does_not_outlast_its_entry(gstack):
     held = gstack("save", f"{TOKEN}.md", "--skill", "retro", "--json").json
     gstack("outbox", "drop", held["entry"])
     assert TOKEN.encode() not in db.path().read_bytes()
+
+
+def test_an_approved_plan_that_missed_the_store_is_counted_and_flushed(gstack):
+    approval_spool.add(approval_spool.Approval("talk", "1", str(Path.cwd()), PLAN))
+    for command in (("outbox", "list"), ("doctor",)):
+        assert "1 approved plan not yet in the store" in gstack(*command).out
+    assert "verified: plans/rate-limits" in gstack("outbox", "flush").out

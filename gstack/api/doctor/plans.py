@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from gstack import config, secrets
+from gstack.api import approval_spool
 from gstack.api.unsaved import unsaved_plans
 from gstack.delivery.waiting import is_stranded
 from gstack.diagnostic import Diagnostic
@@ -56,6 +57,11 @@ def _outbox(workspace: Workspace) -> Iterator[Diagnostic]:
     if elsewhere := len(workspace.entries.waiting()) - len(waiting):
         detail = f"{_entries(elsewhere)} of other projects waiting."
         yield Diagnostic("Outbox", False, detail, "gstack outbox list --all-projects")
+    if approved := approval_spool.waiting():
+        detail = (
+            f"{plural(len(approved), 'approved plan')} not yet in the store, in {approval_spool.folder()}."
+        )
+        yield Diagnostic("Outbox", False, detail, "gstack outbox flush")
     if bets := Bets(workspace.store).waiting():
         yield Diagnostic(
             "Outbox", False, f"{plural(len(bets), 'bet')} not yet in the brain.", "gstack outbox flush"
