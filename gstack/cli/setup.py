@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     help="Where plans are saved from now on.",
 )
 @click.option("--prefix", metavar="P", help="Name the skills P-office-hours and so on. '' takes it off.")
-@click.option("--hook", is_flag=True, help="Remind the agent, once, of a plan that it has not saved.")
+@click.option("--hook", is_flag=True, help="Bring decisions into plan mode, and keep approved plans.")
 @click.option("--dry-run", is_flag=True, help="Show the diff and write nothing.")
 @options.as_json
 def command(
@@ -107,7 +107,7 @@ def _brain_lines(brain: "BrainSummary") -> list[str]:
         return ["Brain: built-in. The skills load and save plans."]
     if brain.kind is BrainKind.NONE_FOUND:
         return [
-            "Brain: none found, so plans are written to files only.",
+            "Brain: none found, so the skills write plans to files only.",
             "To have each plan start from the earlier ones: gstack setup --brain builtin",
         ]
     if brain.kind is BrainKind.UNUSABLE_GBRAIN:

@@ -10,7 +10,7 @@ from gstack.cli import options, output
 @options.skills(help="Only this skill. May be repeated.")
 @click.option("--project", is_flag=True, help="Only those in this repository.")
 @click.option("--dir", "folder", type=click.Path(path_type=Path), metavar="DIR", help="Only those in DIR.")
-@click.option("--hook", is_flag=True, help="Only the hook; the skills stay.")
+@click.option("--hook", is_flag=True, help="Only the hooks; the skills stay.")
 @click.option("--dry-run", is_flag=True, help="Say what would go, and remove nothing.")
 @options.as_json
 def command(
@@ -25,7 +25,7 @@ def command(
     """Remove the skills and hooks that setup installed.
 
     A skill that you edited stays. So do your plans, bets and settings. Setup does not bring back
-    a skill or a host that you named here until you name it there.
+    a skill or a host that you named here until you name it there. The plugin is removed by its host.
 
     \b
     Examples:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from gstack import catalog
 from gstack.diagnostic import Diagnostic
 from gstack.errors import GstackError
-from gstack.install import hooks, placement, planner, program, report, sites, writable
+from gstack.install import events, hooks, placement, planner, plugin, program, report, sites, writable
 from gstack.install.changes import Change
+from gstack.install.hookfile import Command
 from gstack.install.report import Problem, argument, setup_command, short
 from gstack.install.sites import HookSite, Installs, Scope, Site
 from gstack.render import hosts
@@ -25,6 +26,7 @@ def check(blocks: bool) -> list[Diagnostic]:
         if site.scope is Scope.USER or site.folder.is_dir():  # A repository that has gone is no fault
             findings += _check_site(site, blocks, "gstack config gbrain-refresh")
     findings += _check_committed(installs, blocks)
+    findings += plugin.check(installs)
     if not findings:
         findings.append(Diagnostic("Skills", True, "No skills are installed.", "gstack setup"))
     hook_sites = dict(installs.hooks)
@@ -103,4 +105,24 @@ def _check_hook(site: HookSite) -> Diagnostic:
         return Diagnostic(label, False, detail, fix)
     if not all(program.runs(command.line) for command in commands if command.is_ours()):
         return Diagnostic(label, False, f"The hook in {where} calls a gstack that cannot be found.", fix)
-    return Diagnostic(label, True, f"Hook in {where}.")
+    if site.host not in events.PLAN_MODE:
+        return Diagnostic(label, True, f"Hook in {where}.")
+    for_plans = [command for command in commands if command.keeps_plans()]
+    if not for_plans:
+        return Diagnostic(label, True, f"Hook in {where}. It only reminds; `{fix}` adds plan mode.")
+    if fault := _fault_in_plan_mode(site, for_plans):
+        return Diagnostic(label, False, f"The hooks in {where} {fault}.", fix)
+    return Diagnostic(label, True, f"Hooks for plan mode in {where}.")
+
+
+def _fault_in_plan_mode(site: HookSite, commands: list[Command]) -> str:
+    """Return what keeps the hooks from working, or nothing. Their commands hide every failure from the host."""
+    present = {command.event for command in commands}
+    if missing := [event for event in events.of_host(site.host) if event not in present]:
+        return f"lack {', '.join(map(str, missing))}"
+    for line in {command.line for command in commands if command.is_ours()}:
+        called = line.partition(" hook --host ")[0]
+        may_run = site.scope is Scope.USER or called == program.BARE  # A repository may name any program
+        if may_run and not program.has_plan_mode(called):
+            return f"call {called}, which is too old for them or is another program"
+    return ""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from gstack.errors import GstackError
+from gstack.install import events
 from gstack.install.jsontext import JsonText, Pointer
 from gstack.install.sites import HookSite
 from gstack.render import hosts, records
@@ -25,7 +26,12 @@ class Command(NamedTuple):
     line: str
 
     def is_ours(self) -> bool:
-        return bool(_CALL_ALONE.fullmatch(self.line) and _CALL.search(self.line))
+        call = self.line.removesuffix(events.PLANS_ENDING)
+        return bool(_CALL_ALONE.fullmatch(call) and _CALL.search(call))
+
+    def keeps_plans(self) -> bool:
+        """Tell whether the command works in plan mode. Without the option, the hook only reminds."""
+        return " --plans" in self.line
 
     def wraps_ours(self) -> bool:
         """Tell whether the user has made our command a part of their own, which is not ours to change."""
@@ -66,9 +72,12 @@ class HookFile:
     def holds_nothing(self) -> bool:
         return self.json.is_blank() or self.json.value() == dict(self.hook.required)
 
-    def repoint(self, line: str) -> None:
-        """Make each of our entries run this command line."""
+    def repoint(self, call: str, *, add_plans: bool = False) -> None:
+        """Make each of our entries run this call. One that only reminds stays so, unless `add_plans` is set."""
         for command in self.ours():
+            line = call
+            if add_plans or command.keeps_plans():
+                line += events.PLANS_ENDING
             if command.line != line:
                 self.json.replace((*command.pointer, "command"), line)
 
@@ -78,7 +87,10 @@ class HookFile:
         ours = [command for command in here if command.is_ours()]
         for repeated in reversed(ours[1:]):
             self.remove(repeated)
-        if ours or any(command.wraps_ours() for command in here):
+        wrappers = [command for command in here if command.wraps_ours()]
+        if line.endswith(events.PLANS_ENDING):
+            wrappers = [command for command in wrappers if command.keeps_plans()]
+        if ours or wrappers:
             return
         if self.json.is_blank():
             self._was_empty[_WHOLE_FILE] = self.json.text
@@ -119,12 +131,12 @@ class HookFile:
 
     def _events(self) -> dict[str, Any]:
         document = self.json.value()
-        events: dict[str, Any] = document.get("hooks", {}) if self._events_at else document
-        return events
+        by_event: dict[str, Any] = document.get("hooks", {}) if self._events_at else document
+        return by_event
 
     def _commands(self, name: str, items: Any) -> Iterator[Command]:
         if not isinstance(items, list):
-            if any(event.name == name for event in self.hook.events):
+            if any(event.name == name for event in events.of_host(self._site.host)):
                 raise TypeError(name)
             return  # Some hosts keep switches among the events
         for index, item in enumerate(items):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gstack import files
 from gstack.errors import GstackError
-from gstack.install import placement, writable
+from gstack.install import events, placement, writable
 from gstack.install.hookfile import Command, HookFile
 from gstack.install.sites import HookSite, Scope, first_missing
 from gstack.render import hosts, records
@@ -56,22 +56,27 @@ def commands(site: HookSite) -> list[Command]:
 
 def add(site: HookSite, program: str) -> HookChange:
     """Plan to have the hook run at each of the host's events."""
-    line = _command_line(site, program)
+    call = line = _call(site, program)
+    has_plan_mode = site.host in events.PLAN_MODE
+    if has_plan_mode:
+        line += events.PLANS_ENDING
 
     def edit(file: HookFile) -> None:
-        file.repoint(line)
-        for event in file.hook.events:
+        file.repoint(call, add_plans=has_plan_mode)
+        for event in events.of_host(site.host):
             file.add(event, line)
 
     return _plan(site, edit, HookStatus.ADDED, line)
 
 
 def repoint(site: HookSite, program: str) -> HookChange:
-    """Plan to point the entries that are there at this gstack. No event is added: the user has not asked."""
-    line = _command_line(site, program)
+    """Plan to point the entries that are there at this gstack. They do no more than before, unasked."""
+    call = line = _call(site, program)
+    if _has_text(site, events.PLANS_ENDING):
+        line += events.PLANS_ENDING
     if not _is_mentioned(site) or _has_text(site, f'"{line}"'):
         return HookChange(site, HookStatus.UNCHANGED)
-    return _plan(site, lambda file: file.repoint(line), HookStatus.ADDED, line)
+    return _plan(site, lambda file: file.repoint(call), HookStatus.ADDED, line)
 
 
 def remove(site: HookSite) -> HookChange:
@@ -107,7 +112,7 @@ def _plan(site: HookSite, edit: Callable[[HookFile], None], status: HookStatus, 
     return HookChange(file.site(), status, line, file.json.to_bytes())
 
 
-def _command_line(site: HookSite, program: str) -> str:
+def _call(site: HookSite, program: str) -> str:
     return f"{program} hook --host {site.host}"
 
 

@@ -8,6 +8,7 @@ from gstack.install import (
     notes,
     placement,
     planner,
+    plugin,
     program,
     sites,
     stamp,
@@ -31,7 +32,9 @@ def setup(request: Request, blocks: bool, *, dry_run: bool = False) -> Report:
         report = _plan_sites(request, skills, chosen, installs, blocks)
         chosen = [installs.sites[site.folder] for site in chosen]
         _plan_hooks(request, chosen, installs, report)
+        report.notes += notes.on_hooks(request, report.hooks)
         report.notes += notes.on_request(request, wanted, chosen)
+        report.notes += plugin.notes_on_setup(installs)
         if not dry_run:
             _apply(report, installs)
     return report

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gstack import catalog, paths
-from gstack.install import placement, program, stamp
+from gstack.install import events, placement, program, stamp
+from gstack.install.hooks import HookChange, HookStatus
 from gstack.install.placement import Request
 from gstack.install.report import setup_command, short
 from gstack.install.sites import Scope, Site
@@ -16,6 +17,13 @@ from gstack.render.templates import MAIN
 
 _NAME_LINE = re.compile(rb"(?m)^name:[ \t\"']*([\w-]+)")
 _HEADER_BYTES = 4096
+_WHAT_HOOKS_DO = (
+    "The hooks read your prompts and plans in plan mode, the conversation's transcript, the files that the "
+    "agent opens or patches, and this repository's decision records. They contact nothing but your brain, "
+    "which they search with words from a plan-mode prompt.",
+    "They keep each plan that you approve, in your brain (the built-in one, unless you have gbrain), and a "
+    "note of what each conversation was shown. To keep no plans: gstack config set keep_plans off",
+)
 
 
 def on_other_copies(site: Site, everything: list[Site]) -> Iterator[str]:
@@ -49,6 +57,16 @@ def on_new_names(site: Site, request: Request) -> Iterator[str]:
         )
     elif request.prefix is None and any(name.startswith(f"{SAFE_PREFIX}-") for name in site.skills.values()):
         yield f"The TypeScript gstack is installed and has the same skill names, so ours start with {SAFE_PREFIX}-."
+
+
+def on_hooks(request: Request, planned: list[HookChange]) -> Iterator[str]:
+    """Yield what the hooks that were asked for will read and keep."""
+    working = [change.site.host for change in planned if change.status is not HookStatus.FAILED]
+    if not request.hook or not events.PLAN_MODE.keys() & working:
+        return
+    yield from _WHAT_HOOKS_DO
+    if request.project:
+        yield "Once committed, they do the same for each teammate who has gstack, in that teammate's brain."
 
 
 def on_request(request: Request, wanted: list[Host], chosen: list[Site]) -> Iterator[str]:

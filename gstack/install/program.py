@@ -3,11 +3,13 @@
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 import sysconfig
 from pathlib import Path
 
 BARE = "gstack"
+_PATIENCE = 10  # Seconds
 
 
 def _script() -> Path:
@@ -38,6 +40,18 @@ def runs(line: str) -> bool:
     return shutil.which(shlex.split(line)[0]) is not None
 
 
+def has_plan_mode(words: str) -> bool:
+    """Tell whether the gstack that these shell words start takes `hook --plans`."""
+    if words == command():
+        return True
+    try:
+        asked = [*shlex.split(words), "hook", "--help"]
+        done = subprocess.run(asked, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE)
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return b"--plans" in done.stdout
+
+
 def is_temporary() -> bool:
-    """Tell whether this copy is in a cache that may be cleaned, as under uvx and `pipx run`."""
-    return any(part in (".cache", "Caches") for part in Path(sys.prefix).parts)
+    """Tell whether this copy is in a cache that may be cleaned, as under uvx, `pipx run` and the plugin."""
+    return any(part in (".cache", "cache", "Caches") for part in Path(sys.prefix).parts)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gstack.install import changes, hooks, sites, spares, typescript, writable
+from gstack.install import changes, events, hooks, sites, spares, typescript, writable
 from gstack.install.changes import Change, Status
 from gstack.install.hooks import HookChange, HookStatus
 from gstack.install.sites import Scope, Site
@@ -226,8 +226,10 @@ def _hook_failure(change: HookChange) -> str:
     hook = hosts.find(change.site.host).hook
     if not change.command or hook is None:
         return f"{sentence} Remove the hook that runs `gstack hook` by hand."
-    events = ", ".join(map(str, hook.events))
-    return f"{sentence} Add a hook by hand that runs `{change.command}` on {events}."
+    moments = hook.events
+    if change.command.endswith(events.PLANS_ENDING):
+        moments = events.of_host(change.site.host)
+    return f"{sentence} Add a hook by hand that runs `{change.command}` on {', '.join(map(str, moments))}."
 
 
 def _tally(planned: list[Change]) -> str:

@@ -2,7 +2,7 @@
 
 from gstack import catalog
 from gstack.errors import GstackError, unknown
-from gstack.install import changes, hooks, placement, planner, renames, sites, stamp
+from gstack.install import changes, hooks, placement, planner, plugin, renames, sites, stamp
 from gstack.install.changes import Change, Status
 from gstack.install.hooks import HookStatus
 from gstack.install.placement import Request
@@ -25,6 +25,8 @@ def uninstall(request: Request, *, dry_run: bool = False) -> Report:
         for hook in _chosen_hooks(request, installs):
             _plan_hook(hook, report)
         _remember_hosts(request, chosen, installs)
+        if not (request.skills or request.folder):
+            report.notes += plugin.notes_on_uninstall(request.hosts)
         if not dry_run:
             _apply(report, installs)
     return report

@@ -1,4 +1,4 @@
-"""The end-of-turn hook: its entry in the host's settings, and what it says."""
+"""The hook: its entries in the host's settings, and its reminder."""
 
 import json
 import shlex
@@ -26,11 +26,40 @@ def ours(host):
     return [{"hooks": [{"type": "command", "command": f"gstack hook --host {host}"}]}]
 
 
+def with_plans(host, **matcher):
+    return [
+        matcher | {"hooks": [{"type": "command", "command": f"gstack hook --host {host} --plans || true"}]}
+    ]
+
+
 @pytest.mark.parametrize(
     ("host", "file", "expected"),
     [
-        ("claude", ".claude/settings.json", {"hooks": {"Stop": ours("claude")}}),
-        ("codex", ".codex/hooks.json", {"hooks": {"Stop": ours("codex")}}),
+        (
+            "claude",
+            ".claude/settings.json",
+            {
+                "hooks": {
+                    "SessionStart": with_plans("claude"),
+                    "UserPromptSubmit": with_plans("claude"),
+                    "PreToolUse": with_plans("claude", matcher="ExitPlanMode"),
+                    "PostToolUse": with_plans("claude", matcher="EnterPlanMode|ExitPlanMode|Read"),
+                    "Stop": with_plans("claude"),
+                }
+            },
+        ),
+        (
+            "codex",
+            ".codex/hooks.json",
+            {
+                "hooks": {
+                    "SessionStart": with_plans("codex"),
+                    "UserPromptSubmit": with_plans("codex"),
+                    "PostToolUse": with_plans("codex", matcher="Edit|Write"),
+                    "Stop": with_plans("codex"),
+                }
+            },
+        ),
         ("gemini", ".gemini/settings.json", {"hooks": {"AfterAgent": ours("gemini")}}),
         ("factory", ".factory/settings.json", {"hooks": {"Stop": ours("factory")}}),
         (
@@ -63,7 +92,7 @@ def test_other_settings_stay_and_uninstall_restores_the_file(gstack, home, inden
     (home / ".claude/settings.json").symlink_to(real)
     assert "hunter2" not in gstack("setup", "--host", "claude", "--hook", "--dry-run").out
     gstack("setup", "--host", "claude", "--hook")
-    assert json.loads(real.read_text())["hooks"]["Stop"] == SETTINGS["hooks"]["Stop"] + ours("claude")
+    assert json.loads(real.read_text())["hooks"]["Stop"] == SETTINGS["hooks"]["Stop"] + with_plans("claude")
     gstack("uninstall")
     assert real.read_text() == before
     assert real.stat().st_mode & 0o777 == 0o600
@@ -79,7 +108,9 @@ def test_a_dry_run_shows_none_of_a_one_line_files_secrets(gstack, home):
 def test_what_the_user_added_since_is_kept(gstack, home):
     gstack("setup", "--host", "claude", "--hook")
     file = home / ".claude/settings.json"
-    edit(file, '--host claude"', '--host claude"}, {"command": "say done"')
+    settings = json.loads(file.read_text())
+    settings["hooks"]["Stop"][0]["hooks"].append({"command": "say done"})
+    file.write_text(json.dumps(settings))
     gstack("uninstall")
     assert json.loads(file.read_text()) == {"hooks": {"Stop": [{"hooks": [{"command": "say done"}]}]}}
 
@@ -89,7 +120,7 @@ def test_a_later_setup_points_the_hook_at_the_present_gstack(gstack, home):
     fake_program("gstack")
     gstack("setup")
     (group,) = json.loads((home / ".claude/settings.json").read_text())["hooks"]["Stop"]
-    assert group["hooks"][0]["command"] == f"{script()} hook --host claude"
+    assert group["hooks"][0]["command"] == f"{script()} hook --host claude --plans || true"
 
 
 @pytest.mark.parametrize(

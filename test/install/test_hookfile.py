@@ -6,11 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gstack.install import hooks
+from gstack.install import events, hooks
 from gstack.install.sites import HookSite, Scope
-from gstack.render import hosts
-from gstack.render.hosts import Event, Hook
-from test.install.helpers import fake_program, script, write
+from test.install.helpers import write
 
 FILES = [
     b"",
@@ -27,21 +25,11 @@ FILES = [
     '\ufeff{\n  "a": 1\n}\n'.encode("utf-16-le"),
     '\ufeff{\n  "a": 1\n}\n'.encode("utf-16-be"),
 ]
-EVENTS = (Event("Stop"), Event("PreToolUse", "ExitPlanMode"), Event("PreToolUse", "Read|Edit"))
 
 
 def is_subsequence(part, whole):
     remaining = iter(whole)
     return all(byte in remaining for byte in part)
-
-
-@pytest.fixture
-def more_events(monkeypatch):
-    def ship():
-        row = hosts.HOSTS["claude"]._replace(hook=Hook("settings.json", EVENTS))
-        monkeypatch.setitem(hosts.HOSTS, "claude", row)
-
-    return ship
 
 
 @pytest.mark.parametrize("data", FILES)
@@ -74,13 +62,14 @@ HOOKS = st.dictionaries(st.sampled_from(["Stop", "PreToolUse", "Other"]), GROUPS
     indent=st.sampled_from([None, 0, 2, "\t"]),
     comma=st.sampled_from([",", " , ", "\n,"]),
 )
-def test_any_layout_comes_back_as_it_was(home, more_events, document, indent, comma):
-    more_events()
+def test_any_layout_comes_back_as_it_was(home, document, indent, comma):
     text = json.dumps(document, indent=indent, separators=(comma, ": "))
     file = write(home / "settings.json", text)
     added = hooks.add(HookSite(file, "claude", Scope.USER, None), "gstack")
     hooks.apply(added)
-    assert sorted(command.event for command in hooks.commands(added.site)) == sorted(EVENTS)
+    assert sorted(command.event for command in hooks.commands(added.site)) == sorted(
+        events.PLAN_MODE["claude"]
+    )
     hooks.apply(hooks.remove(added.site))
     assert file.read_text() == text
 
@@ -89,23 +78,3 @@ def test_our_entry_is_laid_out_like_the_rest(gstack, home):
     file = write(home / ".claude/settings.json", json.dumps({"model": "x"}, indent=4))
     gstack("setup", "--host", "claude", "--hook")
     assert file.read_text() == json.dumps(json.loads(file.read_text()), indent=4)
-
-
-def test_new_events_are_added_only_when_asked(gstack, home, more_events):
-    file = home / ".claude/settings.json"
-    gstack("setup", "--host", "claude", "--hook")
-    more_events()
-    fake_program("gstack")  # The hook must now be repointed
-    gstack("setup")
-    assert list(json.loads(file.read_text())["hooks"]) == ["Stop"]
-    gstack("setup", "--hook")
-    entries = [{"type": "command", "command": f"{script()} hook --host claude"}]
-    assert json.loads(file.read_text())["hooks"] == {
-        "Stop": [{"hooks": entries}],
-        "PreToolUse": [
-            {"matcher": "ExitPlanMode", "hooks": entries},
-            {"matcher": "Read|Edit", "hooks": entries},
-        ],
-    }
-    gstack("uninstall")
-    assert not file.exists()

@@ -36,7 +36,7 @@ def test_settings_that_cannot_be_written_are_named_and_the_rest_is_done(gstack, 
     done = gstack("setup", "--host", "claude", "--host", "codex", "--hook", "--brain", "builtin")
     assert done.status == 1
     assert ".claude/settings.json was left as it is" in done.err
-    assert "`gstack hook --host claude` on Stop" in done.err
+    assert "`gstack hook --host claude --plans || true` on SessionStart" in done.err
     assert real.read_text() == "{}\n"
     assert names(home / ".claude/skills") == SKILLS
     assert (home / ".codex/hooks.json").exists()
@@ -132,7 +132,7 @@ def test_doctor_checks_the_skills_and_hook_that_came_with_a_clone(gstack, home, 
     monkeypatch.setenv("GSTACK_HOME", str(home / "teammate"))
     assert [finding.detail for finding in health.check(False)] == [
         f"{len(SKILLS)} skills in ~/project/.claude/skills, brain blocks on.",
-        "Hook in ~/project/.claude/settings.json.",
+        "Hooks for plan mode in ~/project/.claude/settings.json.",
     ]
     (home / "project/.claude/skills/office-hours/references/evidence.md").unlink()
     (problem,) = [finding for finding in health.check(False) if not finding.ok]
