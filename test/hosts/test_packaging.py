@@ -1,0 +1,54 @@
+"""The hosts' and other installers' own view of this repository."""
+
+import subprocess
+
+import pytest
+
+from gstack.install import plugin
+from test.conftest import git
+from test.hosts.drivers import run
+from test.install.helpers import SKILLS, names
+
+pytestmark = pytest.mark.periodic
+
+
+@pytest.mark.parametrize("host", ["claude"], indirect=True)
+@pytest.mark.parametrize("manifest", ["marketplace.json", "plugin.json"])
+def test_the_manifests_are_strictly_valid(host, clone, manifest):
+    assert "Validation passed" in run(
+        "claude", "plugin", "validate", "--strict", clone / ".claude-plugin" / manifest
+    )
+
+
+@pytest.mark.parametrize("host", ["claude", "codex"], indirect=True)
+def test_doctor_sees_the_plugin_until_the_command_that_uninstall_names_is_run(gstack, host, clone):
+    host.install_plugin(clone)
+    assert [found.name for found in plugin.enabled_in()] == [host.name]
+    (note,) = gstack("uninstall", "--json").json["notes"]
+    run(*note.partition("To remove it: ")[2].split())
+    assert plugin.enabled_in() == []
+
+
+def test_skills_add_installs_just_our_skills_and_they_find_gstack(
+    real_program, model, clone, home, monkeypatch
+):
+    real_program("skills")
+    real_program("grep")
+    monkeypatch.setenv("DISABLE_TELEMETRY", "1")
+    git("init")
+    run("skills", "add", clone, "--yes", "--agent", "codex")
+    folder = home / "project/.agents/skills"
+    assert names(folder) == SKILLS
+    assert run("sh", folder / "office-hours/scripts/gstack", "--version").startswith("gstack, version")
+
+
+@pytest.mark.parametrize("installer", ["uv", "pip"])
+def test_a_skill_installs_gstack_from_the_plugins_files(real_program, no_gstack, clone, installer):
+    if installer == "uv":
+        real_program("uv")
+    command = ["sh", clone / "plugin/skills/office-hours/scripts/gstack", "doctor"]
+    while "still installing" in (done := subprocess.run(command, capture_output=True, text=True)).stderr:
+        pass  # Each run waits for a while
+    assert done.returncode == 0, done.stderr
+    (log,) = plugin.folders().installs.glob("*.log")
+    assert ("Successfully installed" in log.read_text()) == (installer == "pip")
