@@ -20,9 +20,10 @@ SCHEMA = (
     # The records that may be shown. `id` is the row in `words`, and is never given to another path.
     "CREATE TABLE records (id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, digest TEXT)",
     # Their files. These rows are made afresh whenever a record changes, so a table of what is derived
-    # from a file can refer to them ON DELETE CASCADE.
+    # from a file can refer to them ON DELETE CASCADE. `encoding` holds for the bytes that have `digest`.
     """CREATE TABLE files (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, record INTEGER REFERENCES records ON DELETE CASCADE, path TEXT)""",
+        id INTEGER PRIMARY KEY AUTOINCREMENT, record INTEGER REFERENCES records ON DELETE CASCADE, path TEXT,
+        digest TEXT, encoding TEXT)""",
     "CREATE INDEX files_by_record ON files (record)",
     # From git. An empty day is asked for again once `history` has changed.
     "CREATE TABLE days (path TEXT PRIMARY KEY, day TEXT, history TEXT)",

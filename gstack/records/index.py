@@ -39,6 +39,7 @@ def refresh(db: sqlite3.Connection, sources: Sources, candidates: list[Candidate
         path: Reading(stamp, digest, Facts.from_json(facts))
         for path, stamp, digest, facts in db.execute("SELECT path, stamp, digest, facts FROM readings")
     }
+    sources.encodings.update(db.execute("SELECT digest, encoding FROM files WHERE encoding IS NOT NULL"))
     readings = _read_all(db, sources, candidates, stored)
     admitted = _admitted(candidates, readings)
     if len(admitted) > MAX_RECORDS:
@@ -191,7 +192,11 @@ def _add_record(db: sqlite3.Connection, sources: Sources, path: str, reading: Re
             text = sources.text(file) or ""
         except GstackError:  # It has changed within this command, and the next one will see that
             continue
-        db.execute("INSERT INTO files (record, path) VALUES (?, ?)", (row, file))
+        digest = sources.last_read.get(file, "")
+        db.execute(
+            "INSERT INTO files (record, path, digest, encoding) VALUES (?, ?, ?, ?)",
+            (row, file, digest, sources.encodings.get(digest)),
+        )
         body += f"{text}\n"[: MAX_INDEXED - len(body)]
     labels = " ".join([_name_of(path), reading.facts.feature])
     ranking.insert(db, [(row, ranking.Fields(reading.facts.title, labels, body))])

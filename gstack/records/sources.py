@@ -32,6 +32,8 @@ class Sources:
         self.tree = tree
         self.hidden = hidden
         self.decisions = {decision.candidate.path: decision for decision in decisions}
+        self.encodings: dict[str, str] = {}  # By the digest of a file's bytes. The cache keeps them
+        self.last_read: dict[str, str] = {}  # That digest, by the file's path
 
     def stamp(self, candidate: Candidate) -> str:
         """Return a value that changes when the files do, without reading them. Empty if it cannot be told."""
@@ -70,7 +72,18 @@ class Sources:
         if decision := self.decisions.get(path):
             return decision.text
         data = self.tree.read(path)
-        return files.decode(data, path) if data else ""
+        return self._decoded(data, path) if data else ""
+
+    def _decoded(self, data: bytes, path: str) -> str:
+        """Return what `files.decode` would. Detecting an encoding is slow, so it is done once for the same bytes."""
+        key = self.last_read[path] = digest(data)
+        encoding = self.encodings.get(key) or files.encoding_of(data, path)
+        with contextlib.suppress(UnicodeDecodeError):
+            text = data.decode(encoding)
+            if "\0" not in text:
+                self.encodings[key] = encoding
+                return re.sub(r"\r\n?", "\n", text)
+        return files.decode(data, path)  # It raises the error that names the fault
 
     def _is_private(self, path: str, text: str) -> bool:
         from gstack.wishes import wishes_privacy  # Its patterns are slow to compile

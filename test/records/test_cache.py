@@ -170,3 +170,21 @@ def test_no_parser_is_loaded_while_nothing_has_changed(repo):
     cold, warm = (set(subprocess.check_output([sys.executable, "-c", LIST], text=True).split()) for _ in "ab")
     assert {"markdown_it", "yaml", "dateutil"} <= cold
     assert not {"markdown_it", "yaml", "dateutil", "pathspec", "chardet"} & warm
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_an_unchanged_file_is_decoded_without_detection(repo, monkeypatch, encoding):
+    text = "# Café queue\n\nStatus: Accepted\n\nThe café’s orders wait in a queue, as agreed with Zoë.\n"
+    repo.write(QUEUE, text.replace("\n", "\r\n").encode(encoding))
+    repo.records()
+    monkeypatch.setitem(sys.modules, "chardet", None)
+    with repo.open() as library:
+        assert library.text_of(QUEUE) == text
+
+
+def test_a_file_saved_in_another_encoding_is_detected_again(repo):
+    text = "# Café queue\n\nStatus: Accepted\n\nThe café’s orders wait in a queue, as agreed with Zoë.\n"
+    repo.write(QUEUE, text.encode("cp1252"))
+    with repo.open() as library:
+        repo.write(QUEUE, text.encode("utf-8"))
+        assert library.text_of(QUEUE) == text
