@@ -129,7 +129,7 @@ def in_text(blocks: list[Block]) -> list[Field]:
 
 def _in_lines(block: Block, following: list[Block]) -> list[Field]:
     found: list[Field] = []
-    for offset, line in enumerate(block.text.split("\n")[:100]):
+    for offset, line in enumerate(markup.with_remarks_joined(block.text).split("\n")[:100]):
         if badge := re.search(r"shields\.io/badge/status-([^-)]+)", line, re.I):
             found.append(Field("status", re.sub("%20|_", " ", badge[1]), block.line + offset))
             continue

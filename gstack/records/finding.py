@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gstack import globs
@@ -37,7 +37,7 @@ class _Place(NamedTuple):
     governs: str = ""
 
 
-def find(tree: Tree, settings: RepositorySettings) -> list[Candidate]:
+def find(tree: Tree, settings: RepositorySettings, project_names: Iterable[str] = ()) -> list[Candidate]:
     """Return the candidates in the tree, in the order of their paths."""
     users_folder = tree.from_root(settings.users_plans_dir)
     tree.list_files(even_if_ignored=users_folder)
@@ -52,14 +52,23 @@ def find(tree: Tree, settings: RepositorySettings) -> list[Candidate]:
         if path.lower().endswith(names.TEXT_SUFFIXES) and not is_excluded(path):
             by_folder[path[: path.rfind("/") + 1]].append(path)
 
-    found = list(_in_known_places(tree, by_folder, named))
+    own_format = _format_of_repository([tree.root.name, *sorted(project_names)])
+    found = list(_in_known_places(tree, by_folder, named, own_format))
     if settings.records:
         found = _with_listed(tree, found, by_folder, settings.records)
     return _within_limits(tree, found)
 
 
+def _format_of_repository(known_as: list[str]) -> Format | None:
+    """Return the format of a repository whose name, such as `acme-adrs`, says that it is a log."""
+    for ending, row in formats.LOG_REPOSITORIES:
+        if any(re.search(f"(?:^|[-_./])(?:{ending})$", name.lower()) for name in known_as):
+            return row
+    return None
+
+
 def _in_known_places(
-    tree: Tree, by_folder: dict[str, list[str]], named: list[Pointer]
+    tree: Tree, by_folder: dict[str, list[str]], named: list[Pointer], own_format: Format | None
 ) -> Iterator[Candidate]:
     folder_records: dict[tuple[str, _Place], list[str]] = defaultdict(list)
     for folder, paths in by_folder.items():
@@ -69,9 +78,15 @@ def _in_known_places(
         if place.format.leads:
             folder_records[place.top, place] += paths
         elif _is_numbered_folder(folder, place, paths):
+            if own_format and place.format is formats.NUMBERED and folder.count("/") == 1:
+                place = _Place(own_format, "")
             folder_records[folder, place] += paths
         else:
-            yield from _single_files(tree, paths, place)
+            if own_format and place.format is formats.NUMBERED and not folder:
+                numbered = [path for path in paths if names.is_numbered(path)]
+                yield from _single_files(tree, numbered, _Place(own_format, ""))
+                paths = [path for path in paths if not names.is_numbered(path)]
+            yield from _single_files(tree, paths, place, in_log_repository=bool(own_format))
 
     for (folder, place), paths in folder_records.items():
         present = [path for path in paths if tree.stat(path)]
@@ -123,7 +138,15 @@ def _is_numbered_folder(folder: str, place: _Place, paths: list[str]) -> bool:
         return False
     stems = [names.stem(path) for path in paths]
     numbered_files = [name for name in stems if names.is_numbered(name) and name != names.stem(folder)]
-    return any(name in names.LEADS for name in stems) and not numbered_files
+    has_lead = any(name in names.LEADS for name in stems) or (
+        _lead_names(folder)[-1] in stems and names.stem(folder) not in stems
+    )
+    return has_lead and not numbered_files
+
+
+def _lead_names(folder: str) -> tuple[str, ...]:
+    """Return the stems that speak for a numbered folder. The last is `queues` for `0004-queues/`."""
+    return (*names.LEADS, re.sub(r"^\d+[-_]", "", names.stem(folder), count=1))
 
 
 def _folder_record(tree: Tree, folder: str, place: _Place, paths: list[str]) -> Candidate | None:
@@ -133,7 +156,9 @@ def _folder_record(tree: Tree, folder: str, place: _Place, paths: list[str]) -> 
     if name.strip("_.") == "template" and place.format is not formats.OPENSPEC_SPEC:
         return None
     by_name = {path.removeprefix(folder).lower(): path for path in paths}
-    leads = place.format.leads or [lead + suffix for lead in names.LEADS for suffix in names.TEXT_SUFFIXES]
+    leads = place.format.leads or [
+        lead + suffix for lead in _lead_names(folder) for suffix in names.TEXT_SUFFIXES
+    ]
     lead = next((by_name[lead] for lead in leads if lead in by_name), None)
     if lead is None:
         return None
@@ -150,7 +175,14 @@ def _folder_record(tree: Tree, folder: str, place: _Place, paths: list[str]) -> 
     return Candidate((lead, *parts[: MAX_PARTS - 1]), place.format, name, parent, data_file, place.governs)
 
 
-def _single_files(tree: Tree, paths: list[str], place: _Place) -> Iterator[Candidate]:
+def _single_files(
+    tree: Tree, paths: list[str], place: _Place, in_log_repository: bool = False
+) -> Iterator[Candidate]:
+    is_likely_place = in_log_repository or re.search(
+        f"(?:^|/){formats.MAY_HOLD_DECISIONS}", place.top.lower()
+    )
+    if is_likely_place and (page := _page_of_folder(tree, paths, place)):
+        yield page
     series = names.in_series([names.stem(path) for path in paths])
     for path in paths:
         name = names.stem(path)
@@ -161,7 +193,9 @@ def _single_files(tree: Tree, paths: list[str], place: _Place) -> Iterator[Candi
         elif row is formats.NUMBERED and not (
             name in series or names.is_numbered(name) or name.startswith("adr-")
         ):
-            continue
+            if not is_likely_place:
+                continue
+            row = formats.LOOSE
         if names.is_template(name) and row is not formats.PLAN:  # A plan may be for an `email-template`
             continue
         if (
@@ -170,6 +204,21 @@ def _single_files(tree: Tree, paths: list[str], place: _Place) -> Iterator[Candi
             and tree.stat(path)
         ):
             yield Candidate((path,), row, name, folder, governs=place.governs)
+
+
+def _page_of_folder(tree: Tree, paths: list[str], place: _Place) -> Candidate | None:
+    """Return the page that has a folder to itself, as `use-queues/index.md` has on a docs site."""
+    if not paths or any(names.stem(path) not in names.INDEXES for path in paths):
+        return None
+    path = paths[-1]
+    folder = path[: path.rfind("/") + 1]
+    name = names.stem(folder)
+    if not folder or re.fullmatch(formats.ADR.folder, f"{name}/") or names.is_template(name):
+        return None
+    if names.is_signpost(name) or _is_no_log(folder, _Place(formats.LOOSE, folder)) or not tree.stat(path):
+        return None
+    parent = folder[: folder.rfind("/", 0, -1) + 1]
+    return Candidate((path,), formats.LOOSE, name, parent, governs=place.governs)
 
 
 def _is_no_log(folder: str, place: _Place) -> bool:

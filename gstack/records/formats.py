@@ -63,6 +63,8 @@ PROPOSAL = Format(
     Proof.STATUS,
 )
 NUMBERED = Format("numbered", "", Proof.STATUS)  # Any other folder of numbered or dated files
+# A file without a number outside a log's usual folders. Its text must be that of a decision.
+LOOSE = Format("adr", "", Proof.STATUS, archive_is_dead=True)
 LISTED = Format("listed", "")  # By `records` in .gstack.yaml
 TYPESCRIPT = Format("gstack-ts", "")
 
@@ -83,11 +85,24 @@ FORMATS = (
     RFC,
     Format("pep", r"peps/", Proof.STATUS),
     Format("rfc", r"text/", Proof.STATUS),
+    Format("proposal", r"(?:enhancement[-_])?proposals/", Proof.SHAPE),
     PROPOSAL,
+)
+
+# How the name of a repository ends that is itself a log.
+LOG_REPOSITORIES = (
+    (r"adrs?|decisions|decisions?[-_]?(?:records?|logs?)", ADR),
+    (r"rfcs|rfds|proposals", RFC),
+)
+# Folders that may hold decisions without numbers among other pages.
+MAY_HOLD_DECISIONS = (
+    r"(?:(?:[^/]*[-_ ])?(?:architecture|decisions?|adrs?)(?:[-_ ][^/]*)?"
+    r"|accepted|approved|proposed|rejected|super[sc]eded|withdrawn)/"
 )
 
 # Dated or numbered files here are articles or steps, whatever status they carry. OpenSpec's are loose notes.
 NOT_LOGS = (
     r"(?:_?blogs?|_?posts?|_drafts|news|articles|change-?logs?|releases?|release[-_]notes"
-    r"|migrations?|tutorials?|lessons|meetings?|minutes|issues|tasks|todos|tickets|stories|openspec)/"
+    r"|migrations?|tutorials?|lessons|meetings?|minutes|issues|tasks|todos|tickets|stories|openspec"
+    r"|commands|prompts)/"
 )

@@ -58,7 +58,7 @@ class Library:
         decisions = list(typescript.decisions(self._tree, project_names))
         self._sources = Sources(self._tree, hidden, decisions)
         self._candidates = [
-            *finding.find(self._tree, self.settings),
+            *finding.find(self._tree, self.settings, project_names),
             *typescript.documents(self.root, project_names),
             *(decision.candidate for decision in decisions),
         ]

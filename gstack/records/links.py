@@ -20,15 +20,15 @@ _VERBS = {
         r"(?:super[sc]{1,2}ee?ded|replaced|obsoleted|deprecated|overridden|reversed|reverted|revoked|withdrawn"
         r"|overruled|overturned|invalidated|succeeded|subsumed|supplanted|displaced|repealed|undone|made redundant"
         rf"|retired|made obsolete|rejected)(?: {PARTLY})?(?: (?:on|in) [\d-]+)?\s(?:by|with|in favou?r of)"
-        r"|super[sc]{1,2}ee?d(?:ed)?"
+        r"|super[sc]{1,2}ee?d(?:ed)?|remplacée? par|ersetzt durch|(?:sub?stitu[ií]|reemplaza)d[oa] por"
     ),
     Relation.AMENDED_BY: r"(?:amended|refined|updated|extended|modified|clarified|revised|narrowed) by",
     Relation.REPLACES: (
         r"super[sc]{1,2}ee?d(?:es|s|e|ing)|replaces|obsoletes|deprecates|overrides|reverses|reverts|revokes"
         r"|overrules|overturns|invalidates|supplants|repeals|retires|cancels"
-        r"|replacing|(?:a |the )?replacement (?:for|of)"
+        r"|replacing|(?:a |the )?(?:replacement|successor) (?:for|of|to)|remplace|ersetzt|substitui|reemplaza"
     ),
-    Relation.AMENDS: r"amends|refines|modifies|clarifies|revises|updates",
+    Relation.AMENDS: r"amends|refines|modifies|clarifies|revises|updates(?! and (?:replaces|super))",
 }
 _KEYS = {
     Relation.REPLACED_BY: r"(?:super[sc]ee?ded|replaced|obsoleted|deprecated)by|super[sc]ee?ded|successor",
@@ -42,7 +42,7 @@ _ANY_VERB = "|".join(f"(?P<{relation.name}>{verbs})" for relation, verbs in _VER
 _VERB = re.compile(rf"(?<![a-z])(?:{_ANY_VERB})(?![a-z])", re.I)
 _QUICK_TEST = re.compile(
     r"super[sc]|retires|cancels|repla|obsol|deprec|over[rt]|rever[st]|revo|amend|refine|d by|favou?r|ifies|updates"
-    r"|invalidat|supplant|repeal"
+    r"|invalidat|supplant|repeal|successor|no longer appl|mpla[cz]|ersetzt|stitu[ií]"
 )
 _PIECE = r"(?:sections?|clauses?|parts?|portions?|aspects?|points?|paragraphs?|items?)\b"
 _ONLY_A_PART = re.compile(
@@ -53,10 +53,17 @@ _ONLY_A_PART = re.compile(
 _A_PART_OF = re.compile(rf"[^.\[\n]{{0,40}}\b{_PIECE} of\b", re.I)  # Supersedes "the retry section of" ADR 4
 # "ADR 4 is superseded by this decision", and "This makes ADR 4 obsolete".
 _PASSIVE = re.compile(
-    rf"\s(?:is|are|has been) (?:(?:{ADVERB}|therefore|hereby) )?(?:super[sc]eded|replaced)"
+    rf"\s(?:is|are|has been|will be) (?:(?:{ADVERB}|therefore|hereby) )?(?:super[sc]eded|replaced)"
     rf" by this(?: {NOUN}\b| one\b|\.)",
     re.I,
 )
+# "ADR 4 is now superseded", where the sentence ends and so names no other successor.
+_DECLARED_OVER = re.compile(
+    r"\s(?:(?:is|are) (?:now|therefore|hereby|thus) (?:super[sc]eded|replaced|obsolete|deprecated)"
+    r"|(?:is|are) super[sc]eded|no longer appl(?:y|ies))[*_]*(?:\.|$)",
+    re.I,
+)
+_THEREFORE = re.compile(r"^\s*(?:as a (?:result|consequence)|consequently|therefore|thus|hence)\b", re.I)
 _MAKES_OBSOLETE = re.compile(rf"\bThis(?i: {NOUN})? (?:makes|renders) (.{{1,300}}?) obsolete\b")
 _NO_SUBJECT = re.compile(
     r"(?:[\W\d_]|(?:note|update|status|was|originally|accepted|approved|implemented|deprecated|withdrawn|obsolete"
@@ -64,7 +71,8 @@ _NO_SUBJECT = re.compile(
     re.I,
 )
 _ITSELF = re.compile(
-    rf"\bthis(?P<noun> {NOUN})?(?: \w+s and)? (?:{IS} |will )?(?:(?:{ADVERB}|{PARTLY}|therefore|hereby) )*+$",
+    rf"\b(?:this(?: new)?|the present)(?P<noun> {NOUN})?(?: \w+s and)? (?:{IS} |will )?"
+    rf"(?:(?:{ADVERB}|{PARTLY}|therefore|hereby) )*+$",
     re.I,
 )
 _CONDITION = re.compile(r"\b(?:if|whether|when|once|unless|until|should|of|in)\s*$", re.I)
@@ -199,16 +207,17 @@ def _in_sentences(text: str, line: int, defined: Definitions, where: _Where) -> 
 def _ended_as_subject(text: str, defined: Definitions) -> Iterator[targets.Target]:
     """Return the records that are named before the words which end them. Nothing else may be named there."""
     subjects = [match[1] for match in _MAKES_OBSOLETE.finditer(text)]
-    for match in _PASSIVE.finditer(text):
+    for match in (*_PASSIVE.finditer(text), *_DECLARED_OVER.finditer(text)):
         subjects.append(re.split(r"(?<!\d)[.!?]\s|\n\n", text[: match.start()])[-1])
     for subject in subjects:
-        found, rest = targets.at_start(subject, defined, bare_numbers=False)
+        found, rest = targets.at_start(_THEREFORE.sub("", subject), defined, bare_numbers=False)
         if not re.search(r"\w", rest):
             yield from found
 
 
 def _last_sentence(text: str) -> str:
     """Return the plain words of the sentence that a text breaks off in. A short line ends one too."""
+    text = markup.with_remarks_joined(text)
     sentence = re.split(r"[.;!?][*_]*\s|\n\n|(?<=[)*])\n|^[^\n]{0,40}\n", text, flags=re.M)[-1]
     return f"{markup.plain(sentence)} "
 
@@ -219,7 +228,7 @@ def _is_about_itself(before: str, verb: str, relation: Relation, where: _Where) 
     if verb.lower().endswith("ede") and re.search(rf"\w this(?: {NOUN})?$", opening):
         return False  # A wish: "some would rather this supersede"
     if verb.lower().startswith("super") and relation is Relation.REPLACES:
-        if opening in ("we", "it"):
+        if opening in ("we", "we are", "we will", "it", "this change", "this approach"):
             return True
         if verb.endswith("ing") and re.fullmatch(rf"(?:we will|this {NOUN})\b.*,", opening):
             return True

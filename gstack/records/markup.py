@@ -3,6 +3,13 @@
 import re
 
 LINK = r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\(\s*(<[^<>]*>|(?:[^()]|\([^()]*\))*)\)"
+# A line break between a link and a remark in brackets, which is about what the link leads to.
+_BEFORE_REMARK = r"(\]\([^()]*\))\n(?=\()"
+
+
+def with_remarks_joined(text: str) -> str:
+    """Return the text with each remark in brackets on the line of the link that it follows."""
+    return re.sub(_BEFORE_REMARK, r"\1 ", text)
 
 
 def plain(text: str) -> str:

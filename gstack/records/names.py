@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".rst")
+TEXT_SUFFIXES = (".html.md.erb", ".html.md", ".md", ".markdown", ".mdx", ".rst")  # Middleman's come first
 INDEXES = ("readme", "index", "_index")
 LEADS = (*INDEXES, "proposal", "adr", "decision", "rfc")  # Files that speak for a numbered folder
 LEAST_SERIES = 3  # Files
@@ -42,8 +42,9 @@ class Number(NamedTuple):
 def stem(path: str) -> str:
     """Return a file's name in lower case, without its folder or a suffix of text."""
     name = path.rstrip("/").rpartition("/")[2].lower()
-    if name.endswith(TEXT_SUFFIXES):
-        return name.rpartition(".")[0]
+    for suffix in TEXT_SUFFIXES:
+        if name.endswith(suffix):
+            return name.removesuffix(suffix)
     return name
 
 

@@ -6,12 +6,13 @@ from typing import Any
 
 from gstack import frontmatter
 from gstack.errors import GstackError
-from gstack.records import affects, dates, fields, links, names, outline, standing, templates, titles
+from gstack.records import affects, dates, fields, formats, links, names, outline, standing, templates, titles
 from gstack.records.facts import Facts
 from gstack.records.fields import Field
 from gstack.records.finding import Candidate
 from gstack.records.outline import Block, Kind
 from gstack.records.record import Status
+from gstack.text import one_line
 
 # What our own skills put before the feature's name in a plan's title.
 _SKILLS = {
@@ -53,7 +54,7 @@ def read(candidate: Candidate, text: str, data_text: str = "", design_text: str 
         feature=feature,
         skill=skill,
         verdict=verdict,
-        has_proof=is_ours or _has_status(candidate, header) or _has_adr_sections(blocks),
+        has_proof=is_ours or _has_proof(candidate, blocks, header),
         has_shape=_has_shape(blocks, header),
         is_template=is_template and not is_ours,
     )
@@ -80,7 +81,8 @@ def _mapping(fenced: str) -> dict[str, Any]:
 
 
 def _skill(written_title: str, header: list[Field]) -> str:
-    return fields.value(header, "skill") or _SKILLS.get(written_title.partition(":")[0].strip().lower(), "")
+    label = one_line(written_title.partition(":")[0]).lower()
+    return fields.value(header, "skill") or _SKILLS.get(label, "")
 
 
 def _format_name(candidate: Candidate, header: list[Field]) -> str:
@@ -96,6 +98,15 @@ def _aliases(header: list[Field], text: str) -> tuple[str, ...]:
     labels = re.findall(r"^\.\. _([^:\n]+):$|^\(([\w-]+)\)=$", text[:500], re.M)
     found = [fields.value(header, "id"), fields.value(header, "slug"), *("".join(label) for label in labels)]
     return tuple(alias.lower() for alias in found if alias)
+
+
+def _has_proof(candidate: Candidate, blocks: list[Block], header: list[Field]) -> bool:
+    if candidate.format is not formats.LOOSE:
+        return _has_status(candidate, header) or _has_adr_sections(blocks)
+    if names.stem(candidate.path) not in names.INDEXES and _has_adr_sections(blocks):
+        return True
+    gives_decision = any(re.search(r"decision(?:outcome)?$", name) for name in _section_names(blocks))
+    return gives_decision and _has_status(candidate, header)
 
 
 def _has_status(candidate: Candidate, header: list[Field]) -> bool:

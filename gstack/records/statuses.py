@@ -9,7 +9,8 @@ _WORDS = {
     Status.SUPERSEDED: (
         r"super[sc]{1,2}ee?d(?:ed)?|replaced|overridden|overruled|overturned"
         r"|(?:obsoleted|invalidated|succeeded|subsumed|supplanted|displaced|made (?:obsolete|redundant)) by"
-        r"|remplac[ée]+|reemplazad[oa]|substitu[ií]d[oa]|ersetzt|abgelöst"
+        r"|remplacée?|remplacee?(?= par|$)|reemplazad[oa]|sub?stitu[ií]d[oa]|sostituit[oa]"
+        r"|ersetzt(?! adr| \d)|abgelöst"  # "Ersetzt ADR 4" is what the successor says
     ),
     Status.RETIRED: (
         r"deprecated|depreciated|reverted|reversed|withdrawn|obsoleted?|retired|abandoned|cancell?ed|revoked"
@@ -18,12 +19,13 @@ _WORDS = {
         r"|inactive|shelved|terminated|aborted|annulled|irrelevant|end of life"
         r"|not (?:valid|applicable|relevant|used|in use) any ?(?:more|longer)"
         r"|no longer (?:valid|appl\w+|relevant|in \w+|used|active|current|followed|needed|accurate|holds|stands)"
-        r"|obsol[èe]te|obsolet[oa]|veraltet|廃止|已废弃"
+        r"|obsol[èe]te|obsolet[oa]|veraltet|überholt|dépréciée?|abandonnée?|descontinuad[oa]"
+        r"|depreciad[oa]|устарело?|廃止|非推奨|已废弃|已弃用|폐기"
     ),
     Status.REJECTED: (
         r"reject(?:ed)?|declined|denied|refused|discarded|not (?:accepted|approved|adopted|pursued|planned)"
         r"|won['’]?t ?(?:do|fix|implement)"
-        r"|rejet[ée]+|rechazad[oa]|rejeitad[oa]|abgelehnt|却下|已拒绝"
+        r"|rejet[ée]+|rechazad[oa]|rejeitad[oa]|abgelehnt|verworfen|отклонено?|却下|已拒绝"
     ),
     Status.PROPOSED: (
         r"proposed|proposal|proposing|draft(?:ed|ing)?|pending|(?:in |under |ready for |needs )?review(?:ing)?"
@@ -38,6 +40,7 @@ _WORDS = {
         r"|stable|recommended|in (?:effect|force|use)|confirmed|signed off|enacted|endorsed"
         r"|(?:conditionally|provisionally|tentatively) (?:accepted|approved)"
         r"|accept[ée]+|aceptad[oa]|aceit[oa]|akzeptiert|angenommen|принято?|承認済?み?|採用|已接受"
+        r"|apro[vb]ad[oa]|validée?|adoptée?|accettat[oa]|승인"
     ),
 }
 _ANY = "|".join(f"(?P<{status.name}>{words})" for status, words in _WORDS.items())
@@ -99,9 +102,11 @@ def _offers_choices(sentence: str) -> bool:
 
 def _of_sentence(sentence: str, is_first: bool) -> set[Status]:
     """Return the statuses that a sentence's clauses open with. Prose that opens with none has none."""
-    found = set()
+    found: set[Status] = set()
     for clause in re.split(_CLAUSE_BREAK, sentence):
         words = _without_ornament(clause)
+        if found == {Status.PROPOSED} and words.startswith("not ") and sentence.count("not ") > 1:
+            continue  # "Not implemented, not adopted" lists the steps that are still to come
         match = re.match(rf"{_LEAD_IN}(?:{_ANY})(?![a-z])", words)
         if re.match(rf"{_LEAD_IN}(?:{PARTLY} (?:{_ANY})|(?:super\w+|replaced) {PARTLY})", words):
             found.add(Status.ACCEPTED)

@@ -52,6 +52,8 @@ class Resolver:
             target = reference.label if re.match(r"(?i)adr|rfc", reference.label) else ""
         if not target:
             return ""
+        if reference.relation is Relation.REPLACES and re.fullmatch(r"#[1-9]\d{0,4}", target):
+            return self._earlier_adr(int(target[1:]), source)
         for path in (posixpath.join(posixpath.dirname(source), target), target.lstrip("/")):
             if owner := self._owners.get(posixpath.normpath(path)):
                 return owner
@@ -75,6 +77,14 @@ class Resolver:
             or self._numbered(label, source, f"{name} {label}", needs_words)
             or self._called(target, source)
         )
+
+    def _earlier_adr(self, number: int, source: str) -> str:
+        """Return the record that "Supersedes #1" means. Unless it is an earlier ADR beside it, that is an issue."""
+        own = names.number_in(names.stem(source))
+        if own is None or own.value <= number:
+            return ""
+        beside = [other for other in self._by_number.get(number, []) if other.folder == _log_of(source)]
+        return _only([other for other in beside if other.format.name in ("adr", "numbered")])
 
     def _called(self, name: str, source: str) -> str:
         """Return the record whose file name, slug, id or title this is. A bare number is no name."""

@@ -25,7 +25,7 @@ _TARGET = re.compile(
       )>?""",
     re.X,
 )
-_NUMBER = re.compile(r"\d{1,5}(?![\w/-])(?! (?i:jan|feb|ma[ry]|apr|ju|aug|sep|oct|nov|dec))")
+_NUMBER = re.compile(r"#?\d{1,5}(?![\w/-])(?! (?i:jan|feb|ma[ry]|apr|ju|aug|sep|oct|nov|dec))")
 _WHEN = r"(?:on |as of )?(?:\d{4}-\d\d-\d\d|(?:\d\d?(?:st|nd|rd|th)? )?[a-z]{3,9} (?:\d\d?,? )?\d{4})\)?,? by"
 # Words that may stand between a verb and its target.
 _FILLER = re.compile(

@@ -214,3 +214,8 @@ MARKS = "# ¦## ¦Status¦Superseded by ¦Supersedes¦:¦\n¦\n\n¦   ¦- ¦[¦]
 @given(st.lists(st.sampled_from(MARKS.split("¦")), max_size=40), st.sampled_from(["md", "rst"]))
 def test_any_text_can_be_read(pieces, suffix):
     assert read("".join(pieces), f"adr/0007-queue.{suffix}").title
+
+
+def test_a_title_with_no_break_spaces_keeps_its_skill(repo):
+    path = repo.write("docs/plans/queue.md", "# Eng\u00a0Review:\u00a0Queue\n\n- Feature: queue\n")
+    assert repo.records()[path].skill == "plan-eng-review"

@@ -257,3 +257,76 @@ def test_the_deprecated_directive_is_a_banner(repo):
         "adr/0001-cron.rst", "Cron\n====\n\n.. deprecated:: 2.0\n\nStatus\n------\n\nAccepted\n"
     )
     assert repo.records()[path].status == "retired"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Queue\n\nStatus: Accepted\nSupersedes: #1\n",
+        "# Queue\n\n## Status\n\nAccepted. Supersedes #1.\n",
+        "# Queue\n\n## Consequences\n\nOrders are kept. ADR 1 is now superseded.\n",
+        "# Queue\n\n## Consequences\n\n- [ADR 1](0001-use-cron.md) is therefore obsolete\n",
+        "# Queue\n\n## Consequences\n\n1. [ADR 1](0001-use-cron.md) no longer applies.\n",
+        "# Queue\n\n## Consequences\n\nAs a result, ADR 1 is now superseded.\n",
+        "# Queue\n\n## Decision\n\nThis new ADR updates and replaces ADR 1.\n",
+        "# Queue\n\n## Decision\n\nWe are superseding ADR 1.\n",
+        "# Queue\n\n## Status\n\nAccepted\n\nSuccessor to ADR 1\n",
+    ],
+)
+def test_a_successor_may_be_brief(repo, text):
+    repo.adr(OLD, title="Use cron")
+    repo.write(NEW, text)
+    assert repo.records()[OLD].superseded_by == (NEW,)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Supersedes: #3",
+        "Supersedes: [#1](https://example.com/acme/api/pull/1)",
+        "Accepted\n\n## Context\n\nIf ADR 1 is superseded.",
+        "Accepted\n\n## Context\n\nThe timer of ADR 1 is now obsolete.",
+        "Accepted\n\n## Context\n\nADR 1 is now superseded in part.",
+        "Accepted\n\n## Context\n\nADR 1 no longer applies to billing.",
+        "Accepted\n\n## Context\n\nDo we agree that ADR 1 is superseded?",
+    ],
+)
+def test_an_issue_or_a_doubt_ends_nothing(repo, words):
+    repo.adr(OLD, title="Use cron")
+    repo.adr(NEW, words)
+    repo.adr(THIRD, title="Use a log")
+    assert not [path for path, record in repo.records().items() if record.status.dead]
+
+
+def test_a_date_may_stand_before_the_successor(repo):
+    repo.write(OLD, "# Use cron\n\nSuperseded: 2019-12-19 by [ADR 2](0002-use-a-queue.md)\n")
+    repo.adr(NEW)
+    assert repo.records()[OLD].superseded_by == (NEW,)
+
+
+@pytest.mark.parametrize("remark", ["(**superseded** — it began this work)", "(superseded by ADR-2)"])
+def test_a_remark_after_a_link_is_about_the_linked_record(repo, remark):
+    repo.adr(NEW)
+    repo.write(THIRD, f"# Use a log\n\nStatus: Draft\n\nIt draws on\n[ADR-1](0001-use-cron.md)\n{remark}\n")
+    assert repo.records()[THIRD].status == "proposed"
+
+
+def test_steps_that_are_still_to_come_reject_nothing(repo):
+    repo.adr(NEW, "Not implemented, not released, not adopted.")
+    assert repo.records()[NEW].status == "proposed"
+
+
+@pytest.mark.parametrize("words", ["Accepté\n\nRemplace", "Akzeptiert\n\nErsetzt", "Aceito\n\nSubstitui"])
+def test_a_successor_in_another_language_is_not_taken_for_the_replaced(repo, words):
+    repo.adr(OLD, title="Use cron")
+    repo.adr(NEW, f"{words} [ADR 1](0001-use-cron.md)")
+    records = repo.records()
+    assert records[NEW].status == "accepted"
+    assert records[OLD].superseded_by == (NEW,)
+
+
+@pytest.mark.parametrize("words", ["Remplacé par", "Ersetzt durch", "Sustituido por"])
+def test_the_replaced_names_its_successor_in_another_language(repo, words):
+    repo.adr(OLD, f"{words} [ADR 2](0002-use-a-queue.md)", title="Use cron")
+    repo.adr(NEW)
+    assert repo.records()[OLD].superseded_by == (NEW,)

@@ -1,0 +1,62 @@
+"""Logs that have no numbers, no statuses, or no folder of their own."""
+
+import pytest
+
+PLAIN = "# Use a queue\n\nOrders wait in a queue.\n"
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "platform/Accepted/Queues.md",
+        "docs/architecture/queues.md",
+        "docs/decisions/use-a-queue/index.md",
+        "docs/decision-history/queues.md",
+        "source/adrs/adr-004-queues.html.md.erb",
+        "4-use-a-queue/use-a-queue.md",
+    ],
+)
+def test_a_decision_is_found(repo, path):
+    repo.adr(path)
+    assert list(repo.records()) == [path]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "docs/decisions/README.md",
+        "source/adrs/index.html.md.erb",
+        "docs/decisions/template/index.md",
+        "plugin/commands/adr-draft.md",
+    ],
+)
+def test_what_only_shows_how_to_write_one_is_not(repo, path):
+    repo.adr(path)
+    assert not repo.records()
+
+
+def test_a_page_on_architecture_needs_more_than_a_status(repo):
+    repo.write("docs/architecture/network.md", "# Network\n\nStatus: Active\n\n## Subnets\n\nTwo.\n")
+    assert not repo.records()
+
+
+def test_a_numbered_proposal_needs_no_status(repo):
+    path = repo.write("proposals/1234-queues.md", PLAIN)
+    assert list(repo.records()) == [path]
+
+
+def test_a_repository_that_is_a_log_is_known_by_its_name(repo):
+    numbered = repo.write("0004-queues.md", PLAIN)
+    unnumbered = repo.adr("doc/queues/index.md")
+    repo.write("onboarding.md", PLAIN)
+    assert not repo.records()
+    assert list(repo.records(project_names=frozenset({"example.com/acme/acme-adrs"}))) == [
+        numbered,
+        unnumbered,
+    ]
+
+
+def test_or_by_the_name_of_its_folder(home, at):
+    log = at(home / "decision-records")
+    path = log.write("0004-queues.md", PLAIN)
+    assert list(log.records()) == [path]
