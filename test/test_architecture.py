@@ -24,7 +24,7 @@ ALLOWED = {
         *LOWEST,
     },
     "hooks": {"api", "install", "render", "recall", "records"},
-    "api": {"install", "render", "recall", "delivery", "workspace", *LOWEST},
+    "api": {"graph", "install", "render", "recall", "delivery", "workspace", *LOWEST},
     "evals": {"api", "install", "render", "delivery", "workspace", *LOWEST},
     "install": {"render"},
     "render": set(),

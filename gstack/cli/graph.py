@@ -227,23 +227,10 @@ def export(folder: Path, as_json: bool) -> None:
     Example:
       gstack graph export planning
     """
-    from gstack.graph import planning
+    from gstack.api import graph
 
-    created = planning.export(folder, _rendered_planning_skills())
+    created = graph.export(folder)
     output.emit(as_json, created.document(), f"{created.summary()} Evaluate it with `gstack graph facts`.")
-
-
-def _rendered_planning_skills() -> dict[str, dict[str, bytes]]:
-    """Return the files of each of the five reviews, rendered to work on any host and any machine."""
-    from gstack import catalog
-    from gstack.render import hosts, templates
-
-    target = templates.Target(hosts.find("generic"), blocks=True, portable=True)
-    skills = {}
-    for name, skill in catalog.reviews().items():
-        files = templates.render_folder(skill, target)
-        skills[name] = {path: file.data for path, file in files.items()}
-    return skills
 
 
 @command.command()
@@ -261,11 +248,10 @@ def facts(file: Path | None, skill: str | None, feature: str | None, as_json: bo
       agent-graph --manifest planning/provider.yaml evaluate plan-eng-review \\
         --facts "$(gstack graph facts docs/plans/limits.md)"
     """
-    from gstack import catalog
-    from gstack.api.facts import plan_facts
+    from gstack.api import graph
 
-    skills = [catalog.find(skill).name] if skill else catalog.reviews()
+    by_skill = graph.facts(skill, file, feature)
     if file and not file.is_file():  # No error, since a flow asks for its Facts before the plan is written
         output.note(f"There is no file {file}, so no save counts.")
-    document = {"gstack": {name: plan_facts(Path.cwd(), name, file, feature).document() for name in skills}}
+    document = {"gstack": {name: facts.document() for name, facts in by_skill.items()}}
     output.emit(as_json, document, json.dumps(document))
