@@ -33,8 +33,9 @@ class FeatureStatus(NamedTuple):
     """Every text in it is safe to print."""
 
     feature: str
-    status: Status  # Of the latest record that nothing has replaced. So are the next three
-    format: str
+    status: Status
+    not_cleared_by: list[str]  # The skills whose latest verdict is against building yet
+    format: str  # Of the latest record that nothing has replaced. So are the next two
     date: str
     superseded_by: list[str]
     paths: list[str]  # Of its records, the oldest first
@@ -84,7 +85,7 @@ def _named(found: list[Feature], wanted: str) -> list[Feature]:
 def _status_of(library: Library, feature: Feature, skills: list[catalog.Skill]) -> FeatureStatus:
     lead = feature.lead
     standing = features.standing(library, feature)
-    reviews = [_review(record, skills) for record in feature.records if record.skill or record.verdict]
+    reviews = [_review(record, skills) for record in feature.records if features.is_review(record)]
     lacking = []
     if reviews and not lead.status.dead:
         held = {
@@ -97,7 +98,8 @@ def _status_of(library: Library, feature: Feature, skills: list[catalog.Skill]) 
     due = [each for each in standing.predictions if each.due and each.due <= today]
     return FeatureStatus(
         feature=short(feature.name, MAX_NAME),
-        status=lead.status,
+        status=feature.status,
+        not_cleared_by=[_review(record, skills).skill or "review" for record in feature.not_cleared_by],
         format=lead.format,
         date=lead.date,
         superseded_by=_safe(lead.superseded_by),

@@ -31,13 +31,7 @@ from gstack.errors import UsageError
     help="The most that is printed. Default: 3000.",
 )
 @click.option("--strict", is_flag=True, help="Exit with 1 if the plan has a problem.")
-@click.option(
-    "--format",
-    "layout",
-    type=click.Choice(["text", "markdown"]),
-    default="text",
-    help="Markdown is for a pull request or a report, and draws only on records that git tracks.",
-)
+@options.layout
 @options.all_projects
 @options.source
 @options.time_limit(default=3.0, help="How long the brain is waited for. Default: 3.")
@@ -69,20 +63,18 @@ def command(
     from gstack.api import check
     from gstack.recall.cards import printing
 
-    tracked_only = layout == "markdown"
-    if as_json and tracked_only:
-        raise UsageError("--json and --format markdown are two forms of output. Choose one.")
-    render = printing.as_markdown if tracked_only else printing.as_text
+    as_markdown = options.wants_markdown(layout, as_json=as_json)
+    render = printing.as_markdown if as_markdown else printing.as_text
     if as_json:
         render = printing.as_json
     common = options.common(source, timeout, all_projects=all_projects)
     if diff and within:
         raise UsageError("--in confines the check of a plan, and does not go with --diff.")
     if diff:
-        report = check.check_diff(target, common, render, budget=budget, tracked_only=tracked_only)
+        report = check.check_diff(target, common, render, budget=budget, tracked_only=as_markdown)
     else:
         report = check.check_plan(
-            _plan(target), common, render, within=within, budget=budget, tracked_only=tracked_only
+            _plan(target), common, render, within=within, budget=budget, tracked_only=as_markdown
         )
     output.emit(False, None, render(report))
     return int(strict and bool(report.problems or report.problems_over_budget))

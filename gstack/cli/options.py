@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from gstack.errors import UsageError
+
 if TYPE_CHECKING:
     from gstack.workspace.workspace import Options
 
@@ -15,6 +17,20 @@ time_limit = functools.partial(
     click.option, "--timeout", type=click.FloatRange(0, 86_400, min_open=True), metavar="SECONDS"
 )
 timeout = time_limit(default=30.0, help="The limit for the whole command. Default: 30.")
+layout = click.option(
+    "--format",
+    "layout",
+    type=click.Choice(["text", "markdown"]),
+    default="text",
+    help="Markdown is for a pull request or a report, and draws only on records that git tracks.",
+)
+
+
+def wants_markdown(layout: str, *, as_json: bool) -> bool:
+    """Return whether --format asks for Markdown, which does not go with --json."""
+    if layout == "markdown" and as_json:
+        raise UsageError("--json and --format markdown are two forms of output. Choose one.")
+    return layout == "markdown"
 
 
 def common(source: str | None = None, timeout: float = 30, *, all_projects: bool = False) -> "Options":

@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gstack.cli import options, output
-from gstack.errors import UsageError
 
 if TYPE_CHECKING:
     from gstack.api.status import FeatureStatus, Report, Review
@@ -14,13 +13,7 @@ MAX_POINTS = 3  # Open points quoted for each feature, where there are several f
 
 @click.command("status")
 @click.argument("words", nargs=-1, metavar="[FEATURE]")
-@click.option(
-    "--format",
-    "layout",
-    type=click.Choice(["text", "markdown"]),
-    default="text",
-    help="Markdown is for a pull request or a report, and draws only on plans that git tracks.",
-)
+@options.layout
 @options.as_json
 def command(words: tuple[str, ...], layout: str, as_json: bool) -> None:
     """Show where each feature stands, by the plans in the repository.
@@ -34,9 +27,7 @@ def command(words: tuple[str, ...], layout: str, as_json: bool) -> None:
     """
     from gstack.api.status import status
 
-    as_markdown = layout == "markdown"
-    if as_json and as_markdown:
-        raise UsageError("--json and --format markdown are two forms of output. Choose one.")
+    as_markdown = options.wants_markdown(layout, as_json=as_json)
     report = status(" ".join(words) if words else None, options.common(), tracked_only=as_markdown)
     output.emit(as_json, _document(report), _markdown(report) if as_markdown else _text(report))
 
@@ -81,6 +72,8 @@ def _title(feature: "FeatureStatus") -> str:
     facts = []
     if not feature.status.dead and feature.status != "unknown":
         facts.append(str(feature.status))
+    if feature.not_cleared_by and not feature.status.dead:
+        facts.append(f"not cleared by {' and '.join(feature.not_cleared_by)}")
     if feature.tasks.total:
         facts.append(f"{feature.tasks.done} of {plural(feature.tasks.total, 'task')} done")
     if feature.open_points:

@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gstack.cli import options, output
-from gstack.errors import UsageError
 
 if TYPE_CHECKING:
     from gstack.api.why import Decision, Explanation
@@ -16,13 +15,7 @@ MAX_PATHS_NAMED = 3  # In the first line
 @click.option(
     "--limit", type=click.IntRange(1), default=20, metavar="N", help="The most records to print. Default: 20."
 )
-@click.option(
-    "--format",
-    "layout",
-    type=click.Choice(["text", "markdown"]),
-    default="text",
-    help="Markdown is for a pull request or a report, and draws only on records that git tracks.",
-)
+@options.layout
 @options.as_json
 def command(paths: tuple[str, ...], limit: int, layout: str, as_json: bool) -> None:
     """Show the recorded decisions that govern a file or folder.
@@ -37,9 +30,7 @@ def command(paths: tuple[str, ...], limit: int, layout: str, as_json: bool) -> N
     """
     from gstack.api.why import why
 
-    as_markdown = layout == "markdown"
-    if as_json and as_markdown:
-        raise UsageError("--json and --format markdown are two forms of output. Choose one.")
+    as_markdown = options.wants_markdown(layout, as_json=as_json)
     answer = why(paths, options.common(), limit=limit, tracked_only=as_markdown)
     output.emit(as_json, _document(answer), _markdown(answer) if as_markdown else _text(answer))
 
@@ -64,7 +55,7 @@ def _headline(answer: "Explanation") -> str:
         return f"Why {subject}: nothing found in {searched}."
     headline = f"Why {subject}: {len(answer.decisions) + answer.left_out} of {searched}."
     if answer.left_out:
-        headline += f" The weakest {answer.left_out} are left out; raise --limit to see them."
+        headline += f" Left out: the weakest {answer.left_out}. Raise --limit to see more."
     return headline
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gstack.errors import GstackError
 from gstack.recall import progress
 from gstack.recall.progress import Prediction, Tasks
-from gstack.records import names
+from gstack.records import names, statuses
 from gstack.records.library import Library
 from gstack.records.record import Record, Status
 from gstack.text import identity
@@ -32,6 +32,23 @@ class Feature(NamedTuple):
         current = [record for record in self.records if record.status is not Status.SUPERSEDED]
         return (current or self.records)[-1]
 
+    @property
+    def not_cleared_by(self) -> list[Record]:
+        """Return each skill's latest living review, if its verdict is against building yet.
+
+        Such a review is often accepted, which says only that the user agrees with it.
+        """
+        living = [record for record in self.records if record.verdict and not record.status.dead]
+        latest = {record.skill or record.path: record for record in living}
+        return [record for record in latest.values() if not statuses.of_verdict(record.verdict).stands]
+
+    @property
+    def status(self) -> Status:
+        """Return the lead's status, but only proposed while a review has not cleared the feature."""
+        if self.lead.status.stands and self.not_cleared_by:
+            return Status.PROPOSED
+        return self.lead.status
+
 
 class Standing(NamedTuple):
     """What a feature's living plans say, taken together."""
@@ -45,14 +62,14 @@ def of(records: Iterable[Record]) -> list[Feature]:
     """Return the features, the open and latest first. Plans share one by a `Feature:` line or by file name."""
     groups = defaultdict(list)
     for record in sorted(records, key=lambda record: (record.date, record.path)):
-        if record.in_tree and _is_plan(record):
+        if record.in_tree and is_plan(record):
             # A name can be used again once a change is archived, and by each package.
             home = record.path if _is_archived(record) else _package_of(record)
-            groups[identity(record.feature or _name_of(record)), home].append(record)
+            groups[identity(name_of(record)), home].append(record)
 
     features = []
     for members in groups.values():
-        name = next((record.feature for record in members if record.feature), _name_of(members[0]))
+        name = next((record.feature for record in members if record.feature), name_of(members[0]))
         if members[0].format == "spec-kit":
             name = _file_name(members[0])  # Its users know it by its number, which is also its branch's
         spellings = [spelling for each in members for spelling in (each.title, each.path, _file_name(each))]
@@ -70,7 +87,13 @@ def _is_archived(record: Record) -> bool:
     return record.format == "openspec" and "changes/archive/" in record.path
 
 
-def _is_plan(record: Record) -> bool:
+def is_review(record: Record) -> bool:
+    """Return whether a record is the document of one of gstack's skills."""
+    return bool(record.skill or record.verdict)
+
+
+def is_plan(record: Record) -> bool:
+    """Return whether a record is a piece of work, and not a decision or a standing rule."""
     return bool(record.feature) or (record.format in _PLANS and not _STANDING_RULES.search(record.path))
 
 
@@ -81,7 +104,10 @@ def _file_name(record: Record) -> str:
     return names.stem(record.path)
 
 
-def _name_of(record: Record) -> str:
+def name_of(record: Record) -> str:
+    """Return the feature of a plan: its `Feature:` line, or its file's name less a date or `-design`."""
+    if record.feature:
+        return record.feature
     name = _file_name(record)
     shortened = re.sub(_NAME_OPENING, "", name)
     if name == names.stem(record.path):

@@ -208,3 +208,19 @@ def test_markdown_has_only_tracked_plans_and_their_text_takes_no_effect(gstack):
     assert "octocat" in html
     for unwanted in ("rethink", "@octocat", "<img", "#12"):
         assert unwanted not in html
+
+
+def test_an_accepted_review_that_says_not_ready_is_no_clearance(gstack, feature):
+    commit({ENG: review("Eng Review", "not ready", "2026-03-02", more="- Status: accepted\n")})
+    assert feature()["status"] == "proposed"
+    assert "Rate limits: proposed, not cleared by plan-eng-review\n" in gstack("status").out
+
+
+def test_a_later_review_by_another_skill_clears_nothing(feature, reviewed):
+    commit({CEO: review("CEO Plan", "proceed", "2026-04-01")})
+    assert feature()["not_cleared_by"] == ["plan-eng-review"]
+
+
+def test_a_later_review_by_the_same_skill_clears_the_feature(feature, reviewed):
+    commit({"docs/plans/rate-limits-2-eng-review.md": review("Eng Review", "ready", "2026-04-01")})
+    assert feature()["status"] == "accepted"
