@@ -9,7 +9,7 @@ from gstack import files, plan
 from gstack.errors import GstackError, UsageError
 from gstack.printable import short
 from gstack.recall import governing, published
-from gstack.recall.cards import decision, from_pages, report, touching
+from gstack.recall.cards import decision, from_pages, own_feature, report, sifting, touching
 from gstack.recall.cards.decision import PageText
 from gstack.recall.cards.report import Report
 from gstack.recall.checkout import Checkout
@@ -17,6 +17,7 @@ from gstack.recall.problems import find_problems
 from gstack.records.library import Library
 from gstack.records.record import Record
 from gstack.text import path_text, plural
+from gstack.workspace import policy
 from gstack.workspace.workspace import Options, Workspace, open_workspace
 
 Render = Callable[[Report], str]
@@ -36,44 +37,56 @@ def check_plan(
     `within` confines the search to some records or folders. With that or `tracked_only`, no brain is asked.
     """
     text, file = _read(given)
-    with open_workspace("try", options) as workspace:
+    with open_workspace("try", options, store_optional=True) as workspace:
         # The brain comes first, so that a first reading of the records does not use up its time.
         pages, notes = ([], []) if within or tracked_only else _pages(workspace, text, file)
         library = workspace.library
+        checkout = Checkout(library.root)
         path = workspace.project.path_of(file)
-        visible = _tracked(library) if tracked_only else library.all()
-        picked = list(dict.fromkeys(each for name in within for each in _records_at(workspace, name)))
+        visible = _tracked(library, checkout) if tracked_only else library.all()
+        picks = [_records_at(workspace, name) for name in within]
+
+        itself = library.owner_of(path) or library.parse(text, path)
+        own = own_feature.among(library, [*visible, *(page.record for page in pages)], itself)
+        own -= {records[0].path for records in picks if len(records) == 1}  # Asked for by name
+        pages = [page for page in pages if page.record.path not in own]
         touched = touching.touched_by(
-            library, text, path=path or _from_home(file), visible=visible, picked=picked, pages=pages
+            library,
+            text,
+            path=path or _from_home(file),
+            visible=visible,
+            picked=list(dict.fromkeys(record for records in picks for record in records)),
+            pages=pages,
+            unsearched=own,
+            sift=sifting.each_record_first if picks else sifting.without_chance,
         )
-        if touched.unread_from:
-            notes.append(
-                f"The plan was read only as far as line {touched.unread_from}. Check the rest by itself."
-            )
-        if touched.copies:
-            notes.append(f"Left out: {plural(len(touched.copies), 'copy', 'copies')} of the plan itself.")
+        notes += _left_unread(touched, own)
+        notes += published.gaps(library, checkout, tracked_only=tracked_only)
         found = Report(
             searched=touched.searched,
             pages=sum(page.record.path not in touched.copies for page in pages),
             problems=find_problems(library, text, path, tracked_only=tracked_only),
-            notes=[short(note, 300) for note in [*notes, *_gaps(library)]],
+            notes=[short(note, 300) for note in notes],
             faint=touched.faint,
+            named=[record for record in touched.before_sifting if not record.superseded_by],
         )
-        return report.fit(found, touched.decisions, budget, render)
+        decisions = sifting.for_reading(touched.decisions, text)
+        return report.fit(found, decisions, budget, render, picked=bool(picks))
 
 
 def check_diff(
     rev: str | None, options: Options, render: Render, *, budget: int = 3000, tracked_only: bool = False
 ) -> Report:
     """Return the decisions that govern the files changed since `rev`, or since the merge base."""
-    with open_workspace("try", options) as workspace:
+    with open_workspace("try", options, store_optional=True) as workspace:
         library = workspace.library
         answer = governing.for_diff(library, rev, tracked_only=tracked_only)
         decisions = [decision.of_record(library, each.record, _why(each)) for each in answer.governing]
+        gaps = published.gaps(library, Checkout(library.root), tracked_only=tracked_only)
         found = Report(
             searched=answer.searched,
             changes=short(f"{plural(len(answer.files), 'file')} changed since {answer.since}", 120),
-            notes=[short(note, 300) for note in [*answer.notes, *_gaps(library)]],
+            notes=[short(note, 300) for note in [*answer.notes, *gaps]],
         )
         return report.fit(found, decisions, budget, render)
 
@@ -102,8 +115,7 @@ def _from_home(file: str) -> str:
     return file
 
 
-def _tracked(library: Library) -> list[Record]:
-    checkout = Checkout(library.root)
+def _tracked(library: Library, checkout: Checkout) -> list[Record]:
     return [seen for record in library.all() if (seen := published.as_tracked(library, checkout, record))]
 
 
@@ -123,17 +135,26 @@ def _records_at(workspace: Workspace, name: str) -> list[Record]:
 
 def _pages(workspace: Workspace, text: str, file: str) -> tuple[list[PageText], list[str]]:
     """Return the brain's pages and notes. Whatever is wrong with the brain, the records are still checked."""
+    if not workspace.policy.read and workspace.policy != policy.BRAIN_OFF:
+        return [], [f"The brain's pages were not searched. {workspace.policy.why}"]
     try:
         return from_pages.for_plan(workspace, text, file)
     except (GstackError, OSError) as error:
         return [], [f"The brain's pages were not searched. {error}"]
 
 
-def _gaps(library: Library) -> list[str]:
-    """Return a note on each thing that kept records from being searched."""
-    notes = list(library.limits_hit)
-    if library.unreadable:
-        notes.append(f"Could not read {plural(len(library.unreadable), 'file')}: see `gstack doctor`.")
+def _left_unread(touched: touching.Touched, own: set[str]) -> list[str]:
+    """Return notes on the part of the plan that was not read, and on its own documents that were not searched."""
+    notes = []
+    if touched.unread_from:
+        notes.append(
+            f"The plan was read only as far as line {touched.unread_from}. Check the rest by itself."
+        )
+    if touched.copies:
+        notes.append(f"Left out: {plural(len(touched.copies), 'copy', 'copies')} of the plan itself.")
+    if own:
+        documents = plural(len(own), "document")
+        notes.append(f"Not searched: {documents} of this same feature. `gstack status` lists them.")
     return notes
 
 

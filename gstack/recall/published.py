@@ -30,6 +30,10 @@ def gaps(library: Library, checkout: Checkout, *, tracked_only: bool) -> list[st
     notes = list(library.limits_hit)
     if tracked_only and not checkout.has_git:
         notes.append("Markdown draws only on records that git tracks, and this is no git repository.")
+    elif not checkout.has_git and not library.all():
+        notes.append(
+            "Outside a git repository only this folder is searched. Run it in the project's top folder."
+        )
     unread = [each for each in library.unreadable if not tracked_only or checkout.is_tracked(each.path)]
     if unread:
         notes.append(f"{plural(len(unread), 'file')} could not be read: `gstack doctor` names them.")

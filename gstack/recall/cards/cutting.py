@@ -21,7 +21,7 @@ LONGEST_ADR = 120  # Sentences. A longer one is cut by section, like a design
 _TASK = re.compile(r"\[[ xX~-]\]")
 _FIELD = re.compile(r"[*_]{0,2}[^\W\d][\w -]{0,24}[*_]{0,2}:|\||:[\w -]+:")
 _FILLER = re.compile(r"(?i)\W*(?:note\b|[a-z]+[^\w:]*$)")  # A remark, or a lone word
-_DECIDES = re.compile(
+DECIDES = re.compile(
     r"(?i)\b(?:we(?:'ll| will| shall| are going to| are using| (?:have |'ve )?(?:decided|chosen?|agreed|selected))"
     r"|we've (?:decided|chosen)|(?:was|been|is) (?:chosen|decided|selected|agreed)|decision (?:is|was|has been)"
     r"|chosen options?|decided to)\b(?! against)"
@@ -190,7 +190,7 @@ def _opening(found: list[Sentence]) -> int:
     for role in (Role.DECISION, Role.SUMMARY, Role.BODY, Role.REASON):
         places = [place for place, sentence in enumerate(found) if sentence.role is role]
         if role is Role.DECISION:
-            explicit = [place for place in places[:12] if _DECIDES.search(found[place].text)]
+            explicit = [place for place in places[:12] if DECIDES.search(found[place].text)]
             if explicit and (explicit[0] == places[0] or not _is_statement(found[places[0]].text)):
                 return explicit[0]
         if places:

@@ -39,6 +39,8 @@ def for_plan(workspace: Workspace, text: str, file: str) -> tuple[list[PageText]
 
 def _page_text(workspace: Workspace, result: Result) -> PageText:
     page, moment = result.page, written_at(result.page)
+    project = workspace.scope.project_of(page)
+    is_foreign = bool(project) and not workspace.scope.is_own(project)
     record = Record(
         path=page.slug,
         title=page.title or page.slug,
@@ -46,12 +48,12 @@ def _page_text(workspace: Workspace, result: Result) -> PageText:
         status=result.standing or Status.UNKNOWN,
         format=PAGE,
         in_tree=False,
+        feature="" if is_foreign else page.stamped("feature"),
     )
-    project = workspace.scope.project_of(page)
     origin = ""
     if result.absence:
         origin = f"its file {result.path} {result.absence}"
-    elif project and not workspace.scope.is_own(project):
+    elif is_foreign:
         origin = f"another project: {project}"
     return PageText(record, page.text[: queries.MAX_TEXT], origin, bool(result.absence))
 

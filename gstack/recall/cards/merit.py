@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from gstack.recall.cards.decision import Decision
+from gstack.recall.cards.decision import Decision, Touch
 from gstack.recall.cards.queries import Query
 from gstack.recall.cards.quoting import RULES_OUT
 from gstack.recall.cards.roles import Role
@@ -91,6 +91,7 @@ def _touched(candidate: Decision, hits: list[_Hit], scorer: Scorer) -> Decision:
         candidate,
         plan_line=best.query.line,
         strength=best.match.score / (best.match.score + HALF),
+        touches=tuple(Touch(hit.query.line, hit.match.score, hit.query.introduces) for hit in hits),
         shared=best.match.shared,
         wanted=wanted,
     )

@@ -63,9 +63,10 @@ def _overtakes(later: Decision, earlier: Decision) -> bool:
 def with_successors(library: Library, ranked: list[Decision], usable: Mapping[str, Record]) -> list[Decision]:
     """Put ahead of each record those that supersede or amend it, whether or not they match by themselves."""
     best = {each.record.path: each for each in reversed(ranked)}
+    matching = set(best)
     ordered: dict[Decision, None] = {}
     for each in ranked:
-        for record, because in _followers(each.record, usable):
+        for record, because in _followers(each.record, usable, matching):
             if record.path not in best:
                 whole = decision.of_record(library, record, because)
                 best[record.path] = replace(whole, plan_line=each.plan_line, wanted=each.wanted)
@@ -74,10 +75,11 @@ def with_successors(library: Library, ranked: list[Decision], usable: Mapping[st
     return list(ordered)
 
 
-def _followers(record: Record, usable: Mapping[str, Record]) -> list[tuple[Record, str]]:
+def _followers(record: Record, usable: Mapping[str, Record], matching: set[str]) -> list[tuple[Record, str]]:
     """Return what now stands in a record's place or amends it, the latest first, each with which it is.
 
-    Of a long line of successors only the last is given, so that the record which matched stays near the top.
+    Of a long line of successors only the last is given, so that the record which matched stays near the top,
+    and those that are `matching`, which would otherwise come after it.
     """
     found = dict.fromkeys(record.superseded_by, "successor") | dict.fromkeys(record.amended_by, "amendment")
     waiting = list(found)
@@ -88,4 +90,4 @@ def _followers(record: Record, usable: Mapping[str, Record]) -> list[tuple[Recor
                 waiting.append(later)
     line = [usable[path] for path in reversed(found) if path in usable and path != record.path]
     last = [each for each in line if not any(path in usable for path in each.superseded_by)]
-    return [(each, found[each.path]) for each in last or line]
+    return [(each, found[each.path]) for each in line if not last or each in last or each.path in matching]

@@ -21,7 +21,7 @@ CAUTION = "A decision in other words may be missed"
 def as_text(report: Report) -> str:
     """Return the report for an agent or a terminal, with all that comes from records inside the frame."""
     stored = [_problem(problem) for problem in report.problems]
-    for first, *others in _by_file(report.entries):
+    for first, *others in _by_file(report.entries, is_tight=bool(report.over_budget)):
         record = first.decision.record
         headline = f"[{_standing(record)}] {_place(first)} {_title_unless_in_path(record)}"
         stored += [f"\n{headline.rstrip()}", *quoted(_words(first))]
@@ -33,11 +33,16 @@ def as_text(report: Report) -> str:
     return "\n".join([f"Check: {_summary(report)}", *report.notes, *framed(stored)])
 
 
-def _by_file(entries: Sequence[Entry]) -> list[list[Entry]]:
-    """Gather each file's entries under its first, to spare their paths. None passes a record that came later."""
+def _by_file(entries: Sequence[Entry], *, is_tight: bool) -> list[list[Entry]]:
+    """Gather each file's entries under its first, to spare their paths.
+
+    None passes a record that came later. A weak match passes a better one only where the budget is tight.
+    """
     groups: list[list[Entry]] = []
     for entry in entries:
         within_reach = groups[-1:] if entry.decision.overtaken else groups
+        if entry.decision.is_weak and not is_tight:
+            within_reach = [group for group in within_reach if group[0].decision.is_weak]
         group = next((group for group in within_reach if group[0].quote.path == entry.quote.path), None)
         if group:
             group.append(entry)
@@ -94,6 +99,7 @@ def _fields(entry: Entry) -> dict[str, Any]:
         "superseded_by": [_path(path) for path in record.superseded_by],
         "amended_by": [_path(path) for path in record.amended_by],
         "because": short(decision.because, 300),
+        "weak": decision.is_weak,
         "page": record.format == PAGE,
     }
     return {
@@ -173,6 +179,8 @@ def _place(entry: Entry) -> str:
 def _cause(entry: Entry) -> str:
     decision = entry.decision
     causes = [f"plan line {decision.plan_line}" if decision.plan_line else "", short(decision.because, 300)]
+    if decision.is_weak:
+        causes.append("weak")
     return ", ".join(filter(None, causes))
 
 

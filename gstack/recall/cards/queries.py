@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gstack.recall.cards import roles, sentences, stems
 from gstack.recall.cards.roles import Role
 from gstack.records import outline
-from gstack.records.outline import Kind
+from gstack.records.outline import Kind, Section
 
 MAX_QUERIES = 600
 MAX_TEXT = 300_000  # Characters of a plan that are read
@@ -27,6 +27,7 @@ class Query(NamedTuple):
     nearby: dict[str, float]
     pairs: list[tuple[str, str]]  # Stems that stand next to each other
     words: list[str]  # Unstemmed, for the index of records
+    introduces: bool = False  # Whether it is in the plan's title, opening or background
 
 
 class Queries(NamedTuple):
@@ -45,14 +46,23 @@ def of_text(text: str, path: str = "") -> Queries:
 
 
 def _all(text: str, path: str) -> Iterator[Query]:
-    for section in outline.sections(text, path):
-        subject = section.heading if roles.of_heading(section.heading) in (None, Role.DECISION) else ""
-        if subject and (section.level == 1 or len(stems.words_of(subject)) > 2 or not section.blocks):
-            yield from _of_paragraph([(section.line, subject)], "")
-        for block in section.blocks:
-            if block.kind is not Kind.FRONTMATTER:
-                prose = sentences.of_block(block._replace(text=_HEADER_FIELD.sub("", block.text)))
-                yield from _of_paragraph(list(itertools.islice(prose, 2 * MAX_QUERIES)), subject)
+    sections = outline.sections(text, path)
+    has_parts = any(section.level > 1 for section in sections)
+    for section in sections:
+        role = roles.of_heading(section.heading)
+        introduces = role is Role.BACKGROUND or (has_parts and section.level <= 1)
+        subject = section.heading if role in (None, Role.DECISION) else ""
+        for query in _of_section(section, subject):
+            yield query._replace(introduces=introduces)
+
+
+def _of_section(section: Section, subject: str) -> Iterator[Query]:
+    if subject and (section.level == 1 or len(stems.words_of(subject)) > 2 or not section.blocks):
+        yield from _of_paragraph([(section.line, subject)], "")
+    for block in section.blocks:
+        if block.kind is not Kind.FRONTMATTER:
+            prose = sentences.of_block(block._replace(text=_HEADER_FIELD.sub("", block.text)))
+            yield from _of_paragraph(list(itertools.islice(prose, 2 * MAX_QUERIES)), subject)
 
 
 def _of_paragraph(paragraph: list[tuple[int, str]], heading: str) -> list[Query]:

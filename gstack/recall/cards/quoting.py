@@ -1,16 +1,17 @@
 """The words of a card that are printed: its statement, and the lines nearest to the plan."""
 
+import itertools
 import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from gstack.recall.cards.cutting import Card, Sentence
+from gstack.recall.cards.cutting import DECIDES, Card, Sentence
 from gstack.recall.cards.roles import LABELS, Role
 
 GAP = "[…]"
 SIZE = 300  # Characters, unless another size is asked for
 DECIDED = 0.2  # What a line gains for being part of the decision itself
-NEAREST = 3  # Lines
+NEAREST = 3  # Lines, for each SIZE characters
 LEEWAY = 0.3  # Of the size, by which the nearest line may exceed it
 SAID = 0.5  # What a word still counts for once it has been quoted
 NEAR = 0.35  # The weight of shared words from which a line is worth quoting
@@ -18,6 +19,12 @@ NEAR = 0.35  # The weight of shared words from which a line is worth quoting
 FORBIDS = 1.4  # For a line that rules something out
 RULES_OUT = re.compile(r"(?i)\b(?:not|no|never|only|without|instead|rather than|regardless)\b")
 
+REASONING = "(Reasoning)"  # The label of a rationale, consequence or example that is quoted apart
+
+_AS_IT_WAS = re.compile(
+    r"(?i)\W*(?:currently|previously|formerly|historically|originally|at present|until now|in the past|so far)\b"
+    r"|\W*the (?:old|previous|former) |.*\b(?:has meant|had been|we used to)\b"
+)
 _MARKS = tuple(".:;,!?。|…")
 _WORTH = {Role.DECISION: 1.0, Role.SUMMARY: 0.9, Role.BODY: 0.9, Role.OPTION: 0.9, Role.EXCLUDED: 0.8}
 _WORTH |= {Role.REASON: 0.6, Role.REMOVED: 0.6}
@@ -33,6 +40,7 @@ def quote(card: Card, wanted: Mapping[str, float], size: int = SIZE) -> Words:
 
     The statement always comes first, and a line that is not the decision is labelled.
     """
+    card = _with_past_as_background(card)
     statement = card.sentences[card.opening]
     chosen = {card.opening: _cut(statement.text, size)}
 
@@ -47,12 +55,36 @@ def quote(card: Card, wanted: Mapping[str, float], size: int = SIZE) -> Words:
     following = _following(card)
     if following and statement.text.endswith(":"):
         add(following[0], leeway=len(statement.text))  # The statement only leads in to it
-    for count, place in enumerate(_nearest(card, wanted)):
-        add(place, leeway=0 if count else int(size * LEEWAY))
+    nearest = list(itertools.islice(_nearest(card, wanted), NEAREST * max(1, size // SIZE)))
+    if nearest:
+        add(nearest[0], leeway=int(size * LEEWAY))
+    further = _further_decisions(card) if size > SIZE else []
+    for place in (*nearest[1:NEAREST], *further, *nearest[NEAREST:]):
+        add(place)
     for place in following:
         if place not in chosen and not add(place):
             break
     return Words(statement.line, _joined(card, chosen))
+
+
+def _with_past_as_background(card: Card) -> Card:
+    """Return a card in which a sentence on how things were is background, in whatever section it stands."""
+    sentences = list(card.sentences)
+    for place, sentence in enumerate(sentences):
+        if place != card.opening and not sentence.role.is_aside and _AS_IT_WAS.match(sentence.text):
+            sentences[place] = sentence._replace(role=Role.BACKGROUND)
+    return card._replace(sentences=sentences)
+
+
+def _further_decisions(card: Card) -> list[int]:
+    """Return the places of the sentences such as `We will ...`, of which one record may have many."""
+    return [
+        place
+        for place, sentence in enumerate(card.sentences)
+        if sentence.role is Role.DECISION
+        and DECIDES.search(sentence.text)
+        and not sentence.text.endswith(":")
+    ]
 
 
 def _following(card: Card) -> list[int]:
@@ -86,7 +118,7 @@ def _nearest(card: Card, wanted: Mapping[str, float]) -> Iterator[int]:
             weight += DECIDED
         return weight * _worth(sentence)
 
-    for _ in range(min(NEAREST, len(shared))):
+    while shared:
         best = max(shared, key=nearness)
         if nearness(best) < NEAR:
             return
@@ -114,11 +146,20 @@ def _joined(card: Card, chosen: dict[int, str]) -> str:
             pieces.append(GAP)
         if role.is_aside and not (goes_on and card.sentences[last].role is role):
             pieces.append(LABELS[role])
+        elif pieces and _is_reasoning(card.sentences[place]) and not _is_reasoning(card.sentences[last]):
+            pieces.append(REASONING)
         elif goes_on and not pieces[-1].rstrip("*_").endswith(_MARKS):
             pieces[-1] += ";"  # Items of a list
         pieces.append(chosen[place])
         last = place
     return " ".join(pieces)
+
+
+def _is_reasoning(sentence: Sentence) -> bool:
+    """Return whether a sentence explains the decision. The steps of a specification's scenario are part of it."""
+    return sentence.role is Role.REASON and not re.search(
+        r"\b(?:GIVEN|WHEN|THEN|AND|SHALL|MUST)\b", sentence.text
+    )
 
 
 def _cut(text: str, size: int) -> str:

@@ -1,7 +1,7 @@
 """Which decisions a text touches: the ranking behind `check` and the plan-mode hooks."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
 from gstack.recall.cards import cache, cutting, merit, ordering, queries, shortlist
@@ -26,6 +26,7 @@ class Touched(NamedTuple):
     faint: int  # How many more records and pages match too little to be shown
     copies: list[str]  # Paths that were left out because their text is the plan's
     unread_from: int  # The plan's line at which a limit stopped the reading, or 0
+    before_sifting: Sequence[Record] = ()  # The records that were worth showing, the best first
 
 
 def touched_by(
@@ -36,18 +37,23 @@ def touched_by(
     visible: Sequence[Record] | None = None,
     picked: Sequence[Record] = (),
     pages: Sequence[PageText] = (),
+    unsearched: Container[str] = (),
+    sift: Callable[[list[Decision]], list[Decision]] = list,
 ) -> Touched:
     """Return the decisions that a plan or a short request touches, each with a strength from 0 to 1.
 
     `path` is the text's own file, from the root if it lies there. That record is left out, and so is a copy.
     `visible` are the records that may be shown, by default all. `picked` confines the search to some of them,
     and then faint matches are shown too. `pages` are ranked with the records.
+    `unsearched` are the paths of records that are shown only ahead of one that they supersede or amend.
+    `sift` may drop and reorder the matches, before later records are put ahead of them.
     """
     usable = {record.path: record for record in (library.all() if visible is None else visible)}
     own = library.owner_of(path)
     if own:
         usable.pop(own.path, None)
     records = [usable[each.path] for each in picked or usable.values() if each.path in usable]
+    records = [record for record in records if record.path not in unsearched]
     asked, unread_from = queries.of_text(text, path)
 
     candidates = _candidates(library, shortlist.of(library, records, asked))
@@ -62,12 +68,12 @@ def touched_by(
         usable.pop(copy, None)
 
     ranked = ordering.without_repeats(merit.ranked(candidates, asked, picked=bool(picked)))
-    shown = ranked if picked else _worth_showing(ranked)
-    shown = sorted(shown, key=lambda each: each.is_absent)
+    worthy = ranked if picked else _worth_showing(ranked)
+    shown = sorted(sift(worthy), key=lambda each: each.is_absent)
     decisions = ordering.with_successors(library, ordering.later_first(shown, ranked), usable)
     faint = {each.record.path for each in ranked} - {each.record.path for each in decisions}
     searched = sum(record.path in usable for record in records)
-    return Touched(decisions, searched, len(faint), copies, unread_from)
+    return Touched(decisions, searched, len(faint), copies, unread_from, [each.record for each in worthy])
 
 
 def _candidates(library: Library, records: Sequence[Record]) -> list[Decision]:

@@ -7,53 +7,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from gstack import config, paths
+from test.api.check.shop import COOKIES, PLAN, SESSIONS, TEXT, entry, shown
 from test.api.test_records import TOKEN, adr, commit, write
 from test.conftest import git
-
-SESSIONS = "docs/adr/0001-keep-sessions-in-redis.md"
-COOKIES = "docs/adr/0009-signed-cookies.md"
-PLAN = "docs/plans/baskets.md"
-OTHERS = {
-    "0002-invoices": ("Invoices are immutable", "An issued invoice is never edited. We send a credit note."),
-    "0003-queue": ("One job queue", "Background jobs go through the Postgres queue."),
-    "0004-images": ("Resize images on upload", "Product images are resized once, on upload."),
-    "0005-prices": ("Prices in cents", "Every price is an integer number of cents."),
-}
-TEXT = """# Shared baskets
-
-Two people can fill one basket.
-
-Sessions move out of Redis into the browser.
-An issued invoice is edited when somebody leaves the basket.
-"""
-
-
-@pytest.fixture(autouse=True)
-def shop(project):
-    folder = project("shop")
-    write(SESSIONS, adr("1. Keep sessions in Redis", "Accepted", "Sessions live in Redis for a day."))
-    for name, (title, decision) in OTHERS.items():
-        write(f"docs/adr/{name}.md", adr(title, "Accepted", decision))
-    commit()
-    return folder
-
-
-@pytest.fixture
-def check(gstack):
-    def run(text=TEXT, *arguments):
-        result = gstack("check", "-", *arguments, "--json", stdin=text)
-        assert result.status == 0, result.err
-        return result.json
-
-    return run
-
-
-def shown(document):
-    return [decision["path"] for decision in document["decisions"]]
-
-
-def entry(document, path):
-    return next(decision for decision in document["decisions"] if decision["path"] == path)
 
 
 def supersede():
