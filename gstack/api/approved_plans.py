@@ -144,7 +144,7 @@ def _entry(workspace: Workspace, approval: Approval, source: plan.Source, featur
     if workspace.destination is None:
         return None
     request = save.Request(io.BytesIO(), KIND.name, feature)
-    entry = save.describe(workspace, workspace.destination, request, KIND, source)
+    entry = save.build_entry(workspace, workspace.destination, request, KIND, source)
     entry.id = approval.id
     entry.conversation = approval.conversation
     return entry

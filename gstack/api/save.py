@@ -1,5 +1,6 @@
 """Saving a plan."""
 
+import sqlite3
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -63,12 +64,11 @@ def save(request: Request, options: Options) -> Saved | Skipped:
                 return _skipped(workspace, skill, workspace.policy)
             if source.file and not (allowed := Origins(workspace).policy_of(Path(source.file))).write:
                 return _skipped(workspace, skill, allowed)
-            entry = _accept(
-                workspace, dispatcher, describe(workspace, address, request, skill, source), source.text
-            )
+            new = build_entry(workspace, address, request, skill, source)
+            entry = _accept(workspace, dispatcher, new, source.text)
             outcome = dispatcher.send_new(entry, address)
             if outcome.entry.status is State.VERIFIED:
-                outcome.notes += _notes_on_earlier(workspace, dispatcher.send_earlier(address))
+                outcome.notes += _send_earlier(workspace, dispatcher, address)
             return Saved(outcome, workspace.runs.counts(entry.run))
     except UsageError:
         raise
@@ -89,7 +89,7 @@ def _skipped(workspace: Workspace, skill: Skill, policy: Policy) -> Skipped:
     return Skipped(reason, policy.why, workspace.runs.counts(run.id if run else NO_RUN))
 
 
-def describe(
+def build_entry(
     workspace: Workspace, address: Address, request: Request, skill: Skill, source: plan.Source
 ) -> Entry:
     """Return the entry for a plan: its slug, title, tags and links."""
@@ -151,8 +151,12 @@ def _accept(workspace: Workspace, dispatcher: Dispatcher, entry: Entry, text: st
     return entry
 
 
-def _notes_on_earlier(workspace: Workspace, outcomes: list[Outcome]) -> list[str]:
-    """Say which waiting entries went out or were held. Other projects' are only counted."""
+def _send_earlier(workspace: Workspace, dispatcher: Dispatcher, address: Address) -> list[str]:
+    """Send what was waiting, and say what went out or was held. A failure here is no failure of this save."""
+    try:
+        outcomes = dispatcher.send_earlier(address)
+    except (GstackError, OSError, sqlite3.Error) as error:
+        return [f"The outbox could not be sent: {error}"]
     notes = []
     of_others = 0
     for entry in (outcome.entry for outcome in outcomes):

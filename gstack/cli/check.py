@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import BinaryIO
 
@@ -83,8 +82,4 @@ def command(
 def _plan(target: str | None) -> Path | BinaryIO:
     if target is None:
         raise UsageError("Name a plan's file, or - for standard input, or give --diff.")
-    if target != "-":
-        return Path(target)
-    if sys.stdin is None or sys.stdin.isatty():
-        raise UsageError("Nothing is piped to `gstack check -`. Pipe the plan in, or name its file.")
-    return sys.stdin.buffer
+    return options.file_or_stdin(target, "check")

@@ -30,5 +30,5 @@ def command(source: str | None, timeout: float, as_json: bool) -> int:
     document = {"ok": not problems, "checks": [diagnostic._asdict() for diagnostic in diagnostics]}
     output.emit(as_json, document, output.table(rows))
     if problems:
-        return output.fail(f"{plural(problems, 'problem')} to mend: run the command under each.", 1)
+        return output.fail(f"{plural(problems, 'problem')} to mend: see the lines marked FIX.", 1)
     return 0

@@ -1,7 +1,9 @@
 """Options that many commands take."""
 
 import functools
-from typing import TYPE_CHECKING
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
@@ -60,3 +62,12 @@ hosts = functools.partial(
 skills = functools.partial(
     click.option, "--skill", "skills", multiple=True, metavar="SKILL", shell_complete=skill_names
 )
+
+
+def file_or_stdin(name: str, command: str) -> Path | BinaryIO:
+    """Return the file that an argument names, or standard input for `-`."""
+    if name != "-":
+        return Path(name)
+    if sys.stdin is None or sys.stdin.isatty():
+        raise UsageError(f"Nothing is piped to `gstack {command} -`. Pipe the plan in, or name its file.")
+    return sys.stdin.buffer

@@ -1,11 +1,8 @@
-import sys
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from gstack.cli import options, output, wording
-from gstack.errors import UsageError
 from gstack.states import NotSent, Reason
 
 if TYPE_CHECKING:
@@ -46,7 +43,7 @@ def command(
     from gstack.api import save
     from gstack.store.entries import Flags
 
-    request = save.Request(_stdin() if file == "-" else Path(file), skill, feature, Flags(**flags))
+    request = save.Request(options.file_or_stdin(file, "save"), skill, feature, Flags(**flags))
     try:
         result = save.save(request, options.common(source, timeout))
     except save.SaveFailed as error:
@@ -58,12 +55,6 @@ def command(
     document = _nothing_sent(NotSent.SKIPPED, result.reason, result.why, summary)
     output.emit(as_json, document, [f"skipped: {result.why}", summary])
     return 0
-
-
-def _stdin() -> BinaryIO:
-    if sys.stdin is None or sys.stdin.isatty():
-        raise UsageError("Nothing is piped to `gstack save -`. Pipe the plan in, or name its file.")
-    return sys.stdin.buffer
 
 
 def _print_saved(saved: "Saved", as_json: bool) -> int:

@@ -1,11 +1,13 @@
 """Commands say what is so, and print nothing that they should not."""
 
+import sqlite3
 from pathlib import Path
 
 import pytest
 
 from gstack import config, secrets
 from gstack.api import approval_spool
+from gstack.delivery.dispatcher import Dispatcher
 from gstack.store import db
 from test.conftest import git
 from test.fakes.fixtures import NAMES, PLAN, SLUG
@@ -122,3 +124,13 @@ def test_an_approved_plan_that_missed_the_store_is_counted_and_flushed(gstack):
     for command in (("outbox", "list"), ("doctor",)):
         assert "1 approved plan not yet in the store" in gstack(*command).out
     assert "verified: plans/rate-limits" in gstack("outbox", "flush").out
+
+
+def test_a_verified_save_stays_so_when_the_outbox_then_fails(save, monkeypatch):
+    def full_disk(*_):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    monkeypatch.setattr(Dispatcher, "send_earlier", full_disk)
+    result = save()
+    assert result["status"] == "verified"
+    assert result["notes"] == ["The outbox could not be sent: database or disk is full"]

@@ -1,11 +1,12 @@
 """Which brain is in use, whether it answers, and what this project may do with it."""
 
+import re
 import shlex
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from gstack.brain.address import Address
+from gstack.brain.address import Address, Engine
 from gstack.brain.errors import BrainError, Locked, Rejected
 from gstack.brain.gbrain import locate, lock
 from gstack.diagnostic import Diagnostic
@@ -47,7 +48,7 @@ def _route(workspace: Workspace, address: Address) -> Diagnostic:
     if holder and holder.serving and holder.visible:
         detail = "The CLI, through a live `gbrain serve`: saves go through, and context uses local copies."
         return Diagnostic("Route", True, detail)
-    if address.engine == "pglite" and locate.host_entries(workspace.cwd):
+    if address.engine is Engine.PGLITE and locate.host_entries(workspace.cwd):
         detail = f"{_ROUTES['pglite']}. While your agent's host runs its own server, saves may have to wait."
         return Diagnostic("Route", True, detail, remedies)
     return Diagnostic("Route", True, _ROUTES[address.engine])
@@ -56,15 +57,22 @@ def _route(workspace: Workspace, address: Address) -> Diagnostic:
 def _remedy(address: Address, error: BrainError) -> str:
     if "has no source" in str(error):
         return "gbrain sources list    # then mend --source, GBRAIN_SOURCE or .gbrain-source"
-    if address.engine == "http" and isinstance(error, Rejected):
-        return "gbrain auth create planning --scopes read,write"
-    if address.engine == "http":
-        return "gbrain serve --http"
+    if address.engine is Engine.HTTP:
+        return _remedy_over_http(address, error)
     if not shutil.which("gbrain"):
         return "gstack config set brain builtin    # or put gbrain on PATH"
     if not address.problem and not address.mount and not locate.config_file().exists():
         return "gbrain init --pglite"
     return "gbrain doctor"
+
+
+def _remedy_over_http(address: Address, error: BrainError) -> str:
+    """Return a command only where one helps. For a proxy, a certificate or an address, the error says what to do."""
+    if isinstance(error, Rejected) and re.search(r"HTTP 40[13]|scope", str(error)):
+        return "gbrain auth create planning --scopes read,write"
+    if "Connection refused" in str(error) and address.label.startswith("http://"):
+        return "gbrain serve --http"
+    return ""
 
 
 def _trust(address: Address) -> Diagnostic:

@@ -151,6 +151,8 @@ def _standing(record: Record) -> str:
     status = obituary(record.status, tuple(map(_path, record.superseded_by[:3]))) or _status(record)
     if record.amended_by and not record.status.dead:
         status += f", amended by {', '.join(map(_path, record.amended_by[:3]))}"
+    if record.date and record.superseded_by:  # Or it would read as the day on which it was superseded
+        return f"{status}, dated {record.date}"
     return ", ".join(filter(None, [status, record.date]))
 
 
