@@ -146,13 +146,7 @@ class Delivery:
             if isinstance(refusal, Conflict):
                 return False
             raise
-        self._outcome.notes += receipt.notes
-        for edit in receipt.displaced:
-            history.keep_text(self._entries, self._entry, edit)
-            self._outcome.notes.append(
-                f"Somebody edited {page.slug} just before this save replaced it. "
-                f"`gstack get {page.slug} --history` has their text."
-            )
+        self._outcome.notes += history.keep_displaced(self._entries, self._entry, receipt)
         return True
 
     def _record_verified(self, stored: Page, place: Place) -> None:

@@ -1,10 +1,11 @@
 """Pages for the people and organizations that a plan names."""
 
 import re
+from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple
 
-from gstack.brain.protocol import Brain
+from gstack.brain.protocol import Brain, Receipt
 from gstack.delivery import placement, stamp
 from gstack.delivery.readback import read_back
 from gstack.page import STUBS, Page
@@ -61,8 +62,13 @@ def occurs(name: str, folded_text: str) -> bool:
     return bool(re.search(pattern, folded_text))
 
 
-def resolve(brain: Brain, name: str, kind: Kind, scope: Scope) -> Entity:
-    """Reuse the page that bears a name, or make a stub. A look-up that fails raises, so nothing is made on a guess."""
+def resolve(
+    brain: Brain, name: str, kind: Kind, scope: Scope, after_put: Callable[[Page, Receipt], None]
+) -> Entity:
+    """Reuse the page that bears a name, or make a stub. A look-up that fails raises, so nothing is made on a guess.
+
+    `after_put` gets the stub and its receipt at once, since the readback may fail.
+    """
     found = [slug for slug in brain.named(name) if _may_link(brain, slug, scope)]
     real_pages = [slug for slug in found if not slug.startswith(STUBS)]
     found = real_pages or found
@@ -74,7 +80,7 @@ def resolve(brain: Brain, name: str, kind: Kind, scope: Scope) -> Entity:
     place = _place_for_stub(brain, name)
     if place.is_free:
         stub = _stub(place.slug, name, kind)
-        brain.put(stub, place.page)
+        after_put(stub, brain.put(stub, place.page))
         read_back(brain, stub)
         return Entity(name, place.slug, EntityState.CREATED)
     if place.page and not place.page.private and not place.page.deleted_at:

@@ -1,6 +1,7 @@
 """What the store keeps of versions that are no longer, or never were, the page."""
 
 from gstack import secrets
+from gstack.brain.protocol import Receipt
 from gstack.delivery import ownership, stamp
 from gstack.page import Page
 from gstack.states import Reason, State
@@ -48,6 +49,18 @@ def keep_unknown_texts(entries: Entries, entry: Entry, replaced: list[Page]) -> 
 def keep_text(entries: Entries, entry: Entry, page: Page) -> None:
     """Keep a page's text in the history, just before the entry that replaces it."""
     entries.add(entry.for_overwritten_text(secrets.mask(page.title)), secrets.mask(page.markdown()))
+
+
+def keep_displaced(entries: Entries, entry: Entry, receipt: Receipt) -> list[str]:
+    """Keep each edit that a put at the entry's slug replaced unseen, and return all that the user must be told."""
+    notes = list(receipt.notes)
+    for edit in receipt.displaced:
+        keep_text(entries, entry, edit)
+        notes.append(
+            f"Somebody edited {entry.slug} just before this save replaced it. "
+            f"`gstack get {entry.slug} --history` has their text."
+        )
+    return notes
 
 
 def is_repeat(entries: Entries, entry: Entry, writer: Entry) -> bool:

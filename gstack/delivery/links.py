@@ -2,11 +2,12 @@
 
 import contextlib
 from collections.abc import Iterator
+from dataclasses import replace
 
 from gstack import clock, secrets
 from gstack.brain.errors import BrainError, Throttled
-from gstack.brain.protocol import Brain
-from gstack.delivery import draft, entities
+from gstack.brain.protocol import Brain, Receipt
+from gstack.delivery import draft, entities, history
 from gstack.delivery.entities import Entity, EntityState, Kind
 from gstack.delivery.outcome import Outcome
 from gstack.delivery.readback import Mismatch
@@ -52,25 +53,26 @@ class Links:
         related = dict.fromkeys([*self._entry.flags.related, *draft.linked_in(self._body)])
         deadline = self._workspace.deadline
         with deadline.within(deadline.left / 2):  # The rest is the plan's
-            present = [slug for slug in related if self._may_link(slug)]
+            present = [target for slug in related if (target := self._target_for(slug))]
             self._outcome.entities = list(self._entities())
         self._outcome.notes += [entity.note for entity in self._outcome.entities if entity.note]
         named = [entity.slug for entity in self._outcome.entities if entity.slug]
         return list(dict.fromkeys(present + named))
 
-    def _may_link(self, slug: str) -> bool:
+    def _target_for(self, slug: str) -> str | None:
+        """Return the slug that a related page now has, which differs after a rename. None if it cannot be linked."""
         with self._noting_failure(f"{slug} could not be looked up"):
             page = self._brain.get(slug)
             if page and self._scope.may_search(page):
-                return True
+                return page.slug
             why = "is not in this project's brain"
             if page and self._scope.may_open(page):
                 why = "is private"
             self._outcome.notes.append(f"The related page {slug} {why}, so it is not linked.")
             if page:  # An import links the missing ones again at its end, and must not link this one
-                return False
+                return None
         self._outcome.unresolved.append(slug)
-        return False
+        return None
 
     def _entities(self) -> Iterator[Entity]:
         names = entities.named_by(self._entry.flags)
@@ -90,11 +92,25 @@ class Links:
 
     def _resolve(self, name: str, kind: Kind) -> Entity:
         with self._noting_failure(f"No stub for '{name}'"):
-            entity = entities.resolve(self._brain, name, kind, self._scope)
+            entity = entities.resolve(self._brain, name, kind, self._scope, self._keep_what_stub_displaced)
             if entity.status is EntityState.CREATED:
                 self._workspace.runs.record(self._entry.run, Event.STUB, str(entity.slug))
             return entity
         return Entity(name, None, EntityState.FAILED)
+
+    def _keep_what_stub_displaced(self, stub: Page, receipt: Receipt) -> None:
+        """Pass on the brain's notes, and keep a displaced edit in the stub's history, apart from the plan's."""
+        of_stub = replace(
+            self._entry,
+            slug=stub.slug,
+            wanted=stub.slug,
+            feature=stub.title,
+            skill="",
+            path="",
+            conversation="",
+        )
+        receipt = receipt._replace(notes=[f"{stub.slug}: {note}" for note in receipt.notes])
+        self._outcome.notes += history.keep_displaced(self._workspace.entries, of_stub, receipt)
 
     def confirm(self, page: Page) -> None:
         """Make sure of the edges from the page, and back to it from each name, once the page is there."""
