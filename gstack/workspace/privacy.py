@@ -10,7 +10,7 @@ from gstack.text import fold, slugify
 _GLOB = re.compile(r"[*?\[]")
 
 
-def _prefixes() -> tuple[str, ...]:
+def prefixes() -> tuple[str, ...]:
     """Return the setting `private_prefixes`, spelled as slugs are."""
     return _patterns(tuple(config.get_list("private_prefixes")))
 
@@ -36,12 +36,17 @@ def _as_imported(folder: str) -> str:
 
 
 def by_slug(slug: str) -> bool:
+    """Return whether the user's settings make a slug private."""
+    return is_under(slug, prefixes())
+
+
+def is_under(slug: str, private_prefixes: tuple[str, ...]) -> bool:
     """Return whether a slug starts with a private prefix, or has a private folder at any depth.
 
     A page's own name is no folder: `health/` protects `notes/health/x`, and leaves `eng-reviews/health`.
     """
     path = f"/{fold(slug)}"
-    return any(_matches(path, pattern) for pattern in _prefixes())
+    return any(_matches(path, pattern) for pattern in private_prefixes)
 
 
 def _matches(path: str, pattern: str) -> bool:

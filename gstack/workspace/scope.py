@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from dataclasses import replace
+from functools import cached_property
 
 from gstack import config
 from gstack.page import STAMP, Page
@@ -20,6 +21,11 @@ class Scope:
         self._all_projects = all_projects
         patterns = [pattern.lower().rstrip("/") for pattern in config.get_list("shared_projects")]
         self._shared = [p for p in patterns if any(fnmatch.fnmatchcase(alias, p) for alias in aliases)]
+
+    @cached_property
+    def _private_prefixes(self) -> tuple[str, ...]:
+        """The setting, read once, since a search asks about hundreds of pages."""
+        return privacy.prefixes()
 
     def is_own(self, project: str) -> bool:
         return project in self._aliases
@@ -44,7 +50,9 @@ class Scope:
 
     def may_search(self, page: Page) -> bool:
         """Tell whether a page may be found or named without being asked for."""
-        return not is_private(page) and self.has_project(self.project_of(page))
+        if page.private or privacy.is_under(page.slug, self._private_prefixes):
+            return False
+        return self.has_project(self.project_of(page))
 
     def may_open(self, page: Page) -> bool:
         """Tell whether a page may be shown when it is asked for by its slug. A private one stays at home."""
