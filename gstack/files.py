@@ -33,15 +33,13 @@ ENCODINGS = (
 )
 ENOUGH_TO_TELL = 4  # Letters. On fewer, a Western file's accents pass for those of another code page.
 # A word's worth of UTF-8 that a code page hardly ever spells by chance: accents, punctuation, or a long run.
-_SURELY_UTF8 = re.compile(
-    r"""(?<![^\0-\x7f]) (?:
+# It is slow to compile and seldom needed, so it is kept as a string.
+_SURELY_UTF8 = r"""(?x) (?<![^\0-\x7f]) (?:
         [\xa0-\u017f\u2000-\u27ff\ufeff\U0001f000-\U0001faff]+
       | [\u0370-\u06ff]{3,}
       | [\u0800-\ud7ff\uff00-\uffef]{2,}
       | [^\0-\x7f\udc80-\udcff]{4,}
-    ) (?![^\0-\x7f])""",
-    re.X,
-)
+    ) (?![^\0-\x7f])"""
 _STRAY_BYTE = re.compile(r"[\udc80-\udcff]")
 _TERMINAL_CODES = bytes.maketrans(
     b"\a\b\v\f\x1b", b" " * 5
@@ -81,7 +79,7 @@ def _refuse_doubtful(data: bytes, encoding: str | None, name: str) -> None:
     where = f"{name}, line {line}: the byte 0x{ord(stray[0]) & 0xFF:02X} is not UTF-8"
     strays = len(as_utf8) - len(_STRAY_BYTE.sub("", as_utf8))
     whole = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) - strays
-    if whole > strays or _SURELY_UTF8.search(as_utf8):
+    if whole > strays or re.search(_SURELY_UTF8, as_utf8):
         raise GstackError(
             f"{where}, though other text in the file seems to be. Mend it, and save the file as UTF-8."
         )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from gstack import frontmatter, wishes
+from gstack import wishes
 
 STAMP = "gstack"
 STUBS = "entities/"
@@ -56,6 +56,8 @@ class Page:
         return str(stamp.get(key, "")) if isinstance(stamp, dict) else ""
 
     def markdown(self) -> str:
+        from gstack import frontmatter  # It loads YAML, which reading a page does not need
+
         return frontmatter.join({"title": self.title, "tags": list(self.tags), **self.header}, self.text)
 
 

@@ -1,6 +1,5 @@
 """Slugs, digests and plurals."""
 
-import hashlib
 import re
 import unicodedata
 from pathlib import Path
@@ -9,6 +8,8 @@ MAX_SLUG_BYTES = 100  # A slug becomes a file name, with room left for a project
 
 
 def digest(text: str | bytes, length: int = 16) -> str:
+    import hashlib  # It loads OpenSSL, which `--help` does without
+
     return hashlib.sha256(text.encode() if isinstance(text, str) else text).hexdigest()[:length]
 
 

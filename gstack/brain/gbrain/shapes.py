@@ -3,9 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-import yaml
-
-from gstack import clock, files, frontmatter
+from gstack import clock, files
 from gstack.brain.errors import Garbled
 from gstack.brain.protocol import Take
 from gstack.errors import GstackError
@@ -60,6 +58,10 @@ def page(value: Any, *, partial: bool) -> Page:
 
 def page_in_file(slug: str, file: Path) -> Page:
     """Return the page in a file. One that cannot be understood is still somebody's, so it has merely no stamp."""
+    import yaml
+
+    from gstack import frontmatter
+
     try:
         text = files.read_text(file)
     except (GstackError, OSError):
