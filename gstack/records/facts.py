@@ -18,7 +18,7 @@ class Facts(NamedTuple):
     feature: str = ""
     skill: str = ""
     verdict: str = ""
-    has_proof: bool = False  # Whether it states a status that we know, or has the sections of an ADR
+    has_proof: bool = False  # Whether it states a status that we know, or has the sections of a decision
     has_shape: bool = False  # Whether it has any field or section of a decision, which a guide lacks
     is_template: bool = False
     skimmed: bool = False  # Only searched for a status, and found to have none

@@ -134,7 +134,9 @@ def _in_lines(block: Block, following: list[Block]) -> list[Field]:
             found.append(Field("status", re.sub("%20|_", " ", badge[1]), block.line + offset))
             continue
         for piece in re.split(_NEXT_FIELD, line[:MAX_VALUE]):
-            if match := re.match(_KEY, piece) or re.match(_BOLD_KEY, piece):
+            if found and _awaits_status(found[-1]) and re.fullmatch(r"\*\*[\w ]+\*\*", piece.strip()):
+                found[-1] = found[-1]._replace(value=piece.strip())
+            elif match := re.match(_KEY, piece) or re.match(_BOLD_KEY, piece):
                 found.append(Field(key_of(match[1]), piece[match.end() :].strip(), block.line + offset))
             elif found:
                 value = f"{found[-1].value}\n{piece.removeprefix(': ')}"
@@ -144,6 +146,11 @@ def _in_lines(block: Block, following: list[Block]) -> list[Field]:
     if found and not found[-1].value:
         found[-1] = found[-1]._replace(value=_value_below(block, following))
     return found
+
+
+def _awaits_status(field: Field) -> bool:
+    """Return whether a bold word that follows, such as `**Draft**`, is this field's value and no new name."""
+    return field.key in STATUS_KEYS and not field.value
 
 
 def _value_below(label: Block, following: list[Block]) -> str:

@@ -1,4 +1,4 @@
-"""Finding the files that may be records, by their paths alone. Their text settles it later."""
+"""Finding the files that may be records, by where they lie. Their text settles it later."""
 
 import re
 from collections import defaultdict
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gstack import globs
 from gstack.records import formats, names, pointers
+from gstack.records.evidence import Evidence
 from gstack.records.formats import Format, Proof
 from gstack.records.pointers import Pointer
 from gstack.records.tree import Tree
@@ -52,23 +53,15 @@ def find(tree: Tree, settings: RepositorySettings, project_names: Iterable[str] 
         if path.lower().endswith(names.TEXT_SUFFIXES) and not is_excluded(path):
             by_folder[path[: path.rfind("/") + 1]].append(path)
 
-    own_format = _format_of_repository([tree.root.name, *sorted(project_names)])
-    found = list(_in_known_places(tree, by_folder, named, own_format))
+    evidence = Evidence(tree, by_folder, [tree.root.name, *sorted(project_names)])
+    found = list(_in_folders(tree, by_folder, named, evidence))
     if settings.records:
         found = _with_listed(tree, found, by_folder, settings.records)
     return _within_limits(tree, found)
 
 
-def _format_of_repository(known_as: list[str]) -> Format | None:
-    """Return the format of a repository whose name, such as `acme-adrs`, says that it is a log."""
-    for ending, row in formats.LOG_REPOSITORIES:
-        if any(re.search(f"(?:^|[-_./])(?:{ending})$", name.lower()) for name in known_as):
-            return row
-    return None
-
-
-def _in_known_places(
-    tree: Tree, by_folder: dict[str, list[str]], named: list[Pointer], own_format: Format | None
+def _in_folders(
+    tree: Tree, by_folder: dict[str, list[str]], named: list[Pointer], evidence: Evidence
 ) -> Iterator[Candidate]:
     folder_records: dict[tuple[str, _Place], list[str]] = defaultdict(list)
     for folder, paths in by_folder.items():
@@ -77,23 +70,18 @@ def _in_known_places(
             continue
         if place.format.leads:
             folder_records[place.top, place] += paths
-        elif _is_numbered_folder(folder, place, paths):
-            if own_format and place.format is formats.NUMBERED and folder.count("/") == 1:
-                place = _Place(own_format, "")
-            folder_records[folder, place] += paths
-        else:
-            if own_format and place.format is formats.NUMBERED and not folder:
-                numbered = [path for path in paths if names.is_numbered(path)]
-                yield from _single_files(tree, numbered, _Place(own_format, ""))
-                paths = [path for path in paths if not names.is_numbered(path)]
-            yield from _single_files(tree, paths, place, in_log_repository=bool(own_format))
+        elif not _is_numbered_folder(folder, place, paths):
+            yield from _single_files(tree, paths, place, evidence)
+        elif not _is_no_log(folder, place):
+            row = evidence.format_of_folder(folder, place.format)
+            folder_records[folder, place._replace(format=row)] += paths
 
     for (folder, place), paths in folder_records.items():
         present = [path for path in paths if tree.stat(path)]
         if candidate := _folder_record(tree, folder, place, present):
             yield candidate
         elif place.format is formats.SPEC_KIT:  # Another tool's `specs/`
-            yield from _single_files(tree, present, _Place(formats.PROPOSAL, folder))
+            yield from _single_files(tree, present, _Place(formats.PROPOSAL, folder), evidence)
 
 
 def _place_of(folder: str, named: list[Pointer]) -> _Place | None:
@@ -151,8 +139,6 @@ def _lead_names(folder: str) -> tuple[str, ...]:
 
 def _folder_record(tree: Tree, folder: str, place: _Place, paths: list[str]) -> Candidate | None:
     name = names.stem(folder)
-    if not place.format.leads and _is_no_log(folder, place):
-        return None
     if name.strip("_.") == "template" and place.format is not formats.OPENSPEC_SPEC:
         return None
     by_name = {path.removeprefix(folder).lower(): path for path in paths}
@@ -171,57 +157,37 @@ def _folder_record(tree: Tree, folder: str, place: _Place, paths: list[str]) -> 
     data_file = folder + place.format.data_file
     if data_file not in tree.listed or not tree.stat(data_file):
         data_file = ""
-    parent = folder[: folder.rfind("/", 0, -1) + 1]
-    return Candidate((lead, *parts[: MAX_PARTS - 1]), place.format, name, parent, data_file, place.governs)
+    files = (lead, *parts[: MAX_PARTS - 1])
+    return Candidate(files, place.format, name, names.parent(folder), data_file, place.governs)
 
 
-def _single_files(
-    tree: Tree, paths: list[str], place: _Place, in_log_repository: bool = False
-) -> Iterator[Candidate]:
-    is_likely_place = in_log_repository or re.search(
-        f"(?:^|/){formats.MAY_HOLD_DECISIONS}", place.top.lower()
-    )
-    if is_likely_place and (page := _page_of_folder(tree, paths, place)):
-        yield page
-    series = names.in_series([names.stem(path) for path in paths])
-    for path in paths:
-        name = names.stem(path)
-        folder = path[: path.rfind("/") + 1]
-        row = place.format
-        if row.proof is Proof.STATUS and re.match(r"(?:[a-z]+[-_])?adr[-_ ]?\d", name):
-            row = formats.ADR
-        elif row is formats.NUMBERED and not (
-            name in series or names.is_numbered(name) or name.startswith("adr-")
-        ):
-            if not is_likely_place:
-                continue
-            row = formats.LOOSE
+def _single_files(tree: Tree, paths: list[str], place: _Place, evidence: Evidence) -> Iterator[Candidate]:
+    is_one_page = bool(paths) and _has_folder_to_itself(paths)
+    for path in paths[-1:] if is_one_page else paths:
+        name, folder = names.stem(path), names.parent(path)
+        if is_one_page and evidence.may_hold_decisions(folder):
+            name, folder = names.stem(folder), names.parent(folder)
+            row: Format | None = formats.LOOSE
+        else:
+            row = evidence.format_of(name, folder, place.format)
+        if row is None or names.is_signpost(name):
+            continue
         if names.is_template(name) and row is not formats.PLAN:  # A plan may be for an `email-template`
             continue
-        if (
-            not names.is_signpost(name)
-            and not _is_no_log(folder, place._replace(format=row))
-            and tree.stat(path)
-        ):
+        if not _is_no_log(names.parent(path), place) and tree.stat(path):
             yield Candidate((path,), row, name, folder, governs=place.governs)
 
 
-def _page_of_folder(tree: Tree, paths: list[str], place: _Place) -> Candidate | None:
-    """Return the page that has a folder to itself, as `use-queues/index.md` has on a docs site."""
-    if not paths or any(names.stem(path) not in names.INDEXES for path in paths):
-        return None
-    path = paths[-1]
-    folder = path[: path.rfind("/") + 1]
-    name = names.stem(folder)
-    if not folder or re.fullmatch(formats.ADR.folder, f"{name}/") or names.is_template(name):
-        return None
-    if names.is_signpost(name) or _is_no_log(folder, _Place(formats.LOOSE, folder)) or not tree.stat(path):
-        return None
-    parent = folder[: folder.rfind("/", 0, -1) + 1]
-    return Candidate((path,), formats.LOOSE, name, parent, governs=place.governs)
+def _has_folder_to_itself(paths: list[str]) -> bool:
+    """Return whether a folder's only page is its index, as `use-queues/index.md` is on a docs site."""
+    if any(names.stem(path) not in names.INDEXES for path in paths):
+        return False
+    name = names.stem(names.parent(paths[0]))
+    return bool(name) and not names.is_numbered(name) and not re.fullmatch(formats.ADR.folder, f"{name}/")
 
 
 def _is_no_log(folder: str, place: _Place) -> bool:
+    """Return whether the folder is a blog or the like, and not one of a log's usual folders."""
     if place.format.proof is not Proof.STATUS:
         return False
     above = folder if place.format is formats.NUMBERED else place.top

@@ -23,6 +23,9 @@ class Format(NamedTuple):
     status: Status = Status.UNKNOWN  # Of a record that states none
     status_by_place: bool = False  # Whether that also outranks what the record states, unless it is dead
     archive_is_dead: bool = False  # An archived decision is over, while an archived plan was carried out
+    among_other_pages: bool = (
+        False  # Whether guides lie there too, so that a date or one section is too little
+    )
 
 
 _CHANGE = ("proposal.md", "design.md", "tasks.md", "readme.md")
@@ -64,7 +67,7 @@ PROPOSAL = Format(
 )
 NUMBERED = Format("numbered", "", Proof.STATUS)  # Any other folder of numbered or dated files
 # A file without a number outside a log's usual folders. Its text must be that of a decision.
-LOOSE = Format("adr", "", Proof.STATUS, archive_is_dead=True)
+LOOSE = Format("adr", "", Proof.SHAPE, archive_is_dead=True, among_other_pages=True)
 LISTED = Format("listed", "")  # By `records` in .gstack.yaml
 TYPESCRIPT = Format("gstack-ts", "")
 
@@ -89,20 +92,27 @@ FORMATS = (
     PROPOSAL,
 )
 
-# How the name of a repository ends that is itself a log.
-LOG_REPOSITORIES = (
-    (r"adrs?|decisions|decisions?[-_]?(?:records?|logs?)", ADR),
-    (r"rfcs|rfds|proposals", RFC),
+# What a log is called, in the words of a repository's or folder's name, a README's title or its files' prefix.
+LOG_NAMES = (
+    (
+        r"adrs?$|decisions$|decisions? ?(?:records?|logs?|register)\b|(?:architectur|design|tech)\w* decisions",
+        ADR,
+    ),
+    (
+        r"rf[cd]s?$|proposals$|requests? for (?:comments?|discussion)"
+        r"|(?:enhancement|improvement|design|change) proposals|design doc(?:ument)?s$",
+        RFC,
+    ),
 )
 # Folders that may hold decisions without numbers among other pages.
 MAY_HOLD_DECISIONS = (
-    r"(?:(?:[^/]*[-_ ])?(?:architecture|decisions?|adrs?)(?:[-_ ][^/]*)?"
+    r"(?:^|/)(?:(?:[^/]*[-_ ])?(?:architecture|decisions?|adrs?)(?:[-_ ][^/]*)?"
     r"|accepted|approved|proposed|rejected|super[sc]eded|withdrawn)/"
 )
 
 # Dated or numbered files here are articles or steps, whatever status they carry. OpenSpec's are loose notes.
 NOT_LOGS = (
     r"(?:_?blogs?|_?posts?|_drafts|news|articles|change-?logs?|releases?|release[-_]notes"
-    r"|migrations?|tutorials?|lessons|meetings?|minutes|issues|tasks|todos|tickets|stories|openspec"
-    r"|commands|prompts)/"
+    r"|migrations?|tutorials?|lessons|chapters|meetings?|(?:meeting[-_ ]?)?minutes|meeting[-_ ]?notes"
+    r"|issues|tasks|todos|tickets|stories|openspec|commands|prompts)/"
 )

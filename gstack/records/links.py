@@ -192,8 +192,9 @@ def _in_sentences(text: str, line: int, defined: Definitions, where: _Where) -> 
             if part := _A_PART_OF.match(after):
                 relation = Relation.AMENDS
                 found, _ = targets.at_start(after[part.end() :], defined, bare_numbers=where is _Where.STATUS)
-            elif where is _Where.STATUS:
-                found = targets.title_at_start(after)
+            else:
+                may_be_bare = where is _Where.STATUS or verb[0].lower().startswith("super")
+                found, rest = targets.title_at_start(after, may_be_bare)
         around = f"{before[-30:]}{verb[0]}{after[:12]}"
         if re.search(PARTLY, around, re.I) or _ONLY_A_PART.match(rest):
             relation = _IN_PART.get(relation, relation)

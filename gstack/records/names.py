@@ -23,7 +23,7 @@ _SUPPORTING = re.compile(
 )
 _NOT_A_RECORD = re.compile(
     r"(?:readme|_?index)(?:[._-][a-z]{2}(?:[-_][a-z]{2})?)?|agents|claude|gemini|contributing|changelog|licen[cs]e|summary|toc"
-    r"|_sidebar|glossary|code[-_]of[-_]conduct|owners|faq|overview|process|about"
+    r"|_sidebar|glossary|code[-_]of[-_]conduct|owners|faq|overview|process|about|404"
 )
 _TEMPLATE_WORDS = re.compile(
     r"templates?|tmpl|skeleton|boilerplate|example|sample|blank|m?adrs?|decisions?|records?|architectur(?:e|al)"
@@ -46,6 +46,11 @@ def stem(path: str) -> str:
         if name.endswith(suffix):
             return name.removesuffix(suffix)
     return name
+
+
+def parent(path: str) -> str:
+    """Return the folder that holds a file or folder, with a closing slash. The root is an empty string."""
+    return path[: path.rfind("/", 0, -1) + 1]
 
 
 def date_in(name: str) -> str:
@@ -74,6 +79,13 @@ def number_in(name: str) -> Number | None:
     ):
         return None  # `upgrade-to-python-3` has no number
     return Number(prefix, int(match[2]))
+
+
+def serial_in(name: str) -> Number | None:
+    """Return a stem's number if it is written as logs write theirs. `01-intro` and `2024-goals` are not."""
+    if re.match(r"(?:\d\d?|20\d\d)(?!\d)", name):
+        return None
+    return number_in(name)
 
 
 def is_numbered(path: str) -> bool:

@@ -6,7 +6,19 @@ from typing import Any
 
 from gstack import frontmatter
 from gstack.errors import GstackError
-from gstack.records import affects, dates, fields, formats, links, names, outline, standing, templates, titles
+from gstack.records import (
+    affects,
+    dates,
+    fields,
+    formats,
+    links,
+    names,
+    outline,
+    sections,
+    standing,
+    templates,
+    titles,
+)
 from gstack.records.facts import Facts
 from gstack.records.fields import Field
 from gstack.records.finding import Candidate
@@ -55,7 +67,7 @@ def read(candidate: Candidate, text: str, data_text: str = "", design_text: str 
         skill=skill,
         verdict=verdict,
         has_proof=is_ours or _has_proof(candidate, blocks, header),
-        has_shape=_has_shape(blocks, header),
+        has_shape=not candidate.format.among_other_pages and _has_shape(blocks, header),
         is_template=is_template and not is_ours,
     )
 
@@ -101,12 +113,12 @@ def _aliases(header: list[Field], text: str) -> tuple[str, ...]:
 
 
 def _has_proof(candidate: Candidate, blocks: list[Block], header: list[Field]) -> bool:
+    headings = _section_names(blocks)
     if candidate.format is not formats.LOOSE:
-        return _has_status(candidate, header) or _has_adr_sections(blocks)
-    if names.stem(candidate.path) not in names.INDEXES and _has_adr_sections(blocks):
+        return _has_status(candidate, header) or sections.argue_a_choice(headings)
+    if names.stem(candidate.path) not in names.INDEXES and sections.argue_a_choice(headings):
         return True
-    gives_decision = any(re.search(r"decision(?:outcome)?$", name) for name in _section_names(blocks))
-    return gives_decision and _has_status(candidate, header)
+    return sections.give_a_choice(headings) and _has_status(candidate, header)
 
 
 def _has_status(candidate: Candidate, header: list[Field]) -> bool:
@@ -124,13 +136,9 @@ def _has_shape(blocks: list[Block], header: list[Field]) -> bool:
     return any(map(_DECISION_HEADING.fullmatch, _section_names(blocks)))
 
 
-def _has_adr_sections(blocks: list[Block]) -> bool:
-    found = _section_names(blocks)
-    return {"context", "decision", "consequences"} <= found or {
-        "consideredoptions",
-        "decisionoutcome",
-    } <= found
-
-
 def _section_names(blocks: list[Block]) -> set[str]:
-    return {fields.key_of(block.text) for block in blocks if block.kind is Kind.HEADING and block.level > 1}
+    """Return the names of the sections. One such as "Recommendation - Decision Outcome" has two."""
+    headings = [block for block in blocks if block.kind is Kind.HEADING]
+    if headings and headings[0].level == 1:
+        del headings[0]  # The title
+    return {fields.key_of(part) for heading in headings for part in re.split(r" [-–—] ", heading.text)}

@@ -91,7 +91,11 @@ def _sentences(value: str) -> list[str]:
 
 
 def _offers_choices(sentence: str) -> bool:
-    choices = [_without_ornament(choice).strip(" ]}>).?") for choice in re.split(r"[|/,]| or ", sentence)]
+    choices = [
+        _without_ornament(choice).strip(" ]}>).?\"'”’") for choice in re.split(r"[|/,]| or ", sentence)
+    ]
+    if re.fullmatch(r"\W*(?:accepted|approved) or (?:rejected|declined)\W*", sentence):
+        return True
     offered = {
         match.lastgroup for choice in choices if (match := re.fullmatch(f"(?:{_ANY})(?: by.*)?", choice))
     }

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gstack.records import markup
 from gstack.records.statuses import PARTLY
+from gstack.text import one_line
 
 Definitions = dict[str, str]  # Of links whose address stands apart from their words
 
@@ -34,6 +35,14 @@ _FILLER = re.compile(
     rf"|made|recorded|those|that|described|{PARTLY}|{_WHEN}"
     r"|one|prior|existing|approach|taken|outlined|documented|decision to(?: [\w-]+){1,6}? (?:in|from)"
     r"|(?:decision|adr|rfc|record|proposal|plan|design|document)(?:s|(?![-_ ]?#?\d)))\b)*+",
+    re.I,
+)
+_BEFORE_TITLE = (
+    r"(?:(?:the|our)\s)?(?:(?:earlier|previous|original|old)\s)?"
+    r"(?:(?:adr|rfc|decision(?: record)?|record|proposal),?\s(?:(?:titled|called|named|on|to)\s)?)?"
+)
+_MARKED_TITLE = re.compile(
+    rf"[\s:]*{_BEFORE_TITLE}[\"“'‘*_]{{1,3}}(?P<title>\w[^\"“”*_\s]*\s[^\"“”*_]{{1,200}}?)[\"”'’*_]{{1,3}}(?!\w)",
     re.I,
 )
 _NAME_OR_PATH = re.compile(r"[^\s\[\]<>]+|[\w.-]+/[^()\[\]<>]+\.(?:md|rst)")
@@ -84,10 +93,15 @@ def at_start(text: str, defined: Definitions, bare_numbers: bool) -> tuple[list[
     return found, text
 
 
-def title_at_start(text: str) -> list[Target]:
-    """Return the rest of a line as a record's title, as in `Supersedes "Use cron"`."""
-    title = markup.plain(text.partition("\n")[0]).strip(" .:\"'“”")
-    return [Target(title[:200])] if " " in title else []
+def title_at_start(text: str, may_be_bare: bool) -> tuple[list[Target], str]:
+    """Return the title that a text opens with, as in `Supersedes "Use cron"`, and the text that follows it."""
+    if marked := _MARKED_TITLE.match(text):
+        return [Target(one_line(marked["title"]))], text[marked.end() :]
+    title = markup.plain(re.split(r"\n|\.\s", text)[0]).strip(" .:\"'“”")
+    title = re.sub(rf"(?i)^{_BEFORE_TITLE}| (?:adr|rfc|decision(?: record)?)$", "", title)
+    if may_be_bare and " " in title:
+        return [Target(title[:200])], ""
+    return [], text
 
 
 def _is_code(match: re.Match[str]) -> bool:

@@ -330,3 +330,28 @@ def test_the_replaced_names_its_successor_in_another_language(repo, words):
     repo.adr(OLD, f"{words} [ADR 2](0002-use-a-queue.md)", title="Use cron")
     repo.adr(NEW)
     assert repo.records()[OLD].superseded_by == (NEW,)
+
+
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [
+        ('This ADR replaces the earlier decision "Run jobs with cron", which lost orders.', "superseded"),
+        ("This decision supersedes *Run jobs\nwith cron*.", "superseded"),
+        ("This supersedes the Run jobs with cron ADR. Orders were lost.", "superseded"),
+        ('This ADR supersedes "Run jobs with cron" for invoices only.', "accepted"),
+        ('This ADR supersedes "Run jobs by hand".', "accepted"),
+    ],
+)
+def test_a_predecessor_may_be_named_by_its_title_alone(repo, words, status):
+    repo.adr(OLD, title="1. Run jobs with cron")
+    repo.adr(NEW, body=words)
+    assert repo.records()[OLD].status == status
+
+
+@pytest.mark.parametrize(
+    ("chosen", "status"), [("Accepted", "accepted"), ("Accepted or Rejected", "unknown")]
+)
+def test_a_templates_list_of_statuses_ends_nothing(repo, chosen, status):
+    hint = 'Choose one of: "Proposed", "Accepted", "Rejected", "Deprecated", "Superseded by ADRzzz", as fits.'
+    repo.adr(OLD, f"> {chosen}\n>\n> {hint}")
+    assert repo.records()[OLD].status == status

@@ -60,3 +60,8 @@ def test_or_by_the_name_of_its_folder(home, at):
     log = at(home / "decision-records")
     path = log.write("0004-queues.md", PLAIN)
     assert list(log.records()) == [path]
+
+
+def test_a_bold_status_may_stand_under_a_bare_label(repo):
+    path = repo.write("docs/adr/0001-queue.rst", "Queue\n#####\n\nStatus\n**Draft**\n")
+    assert repo.records()[path].status == "proposed"
