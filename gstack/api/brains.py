@@ -12,7 +12,8 @@ from gstack.install.report import Row
 class Refreshed(NamedTuple):
     gbrain_state: str
     blocks: bool  # Whether the skills now load and save plans
-    installed: list[Row]
+    installed: list[Row]  # A row for each folder, then one for each problem
+    failures: list[str]
 
 
 def current() -> Address:
@@ -24,4 +25,5 @@ def refresh(timeout: float) -> Refreshed:
     """Detect gbrain again, and render the installed skills for what was found."""
     state = detect.refresh(min(timeout, detect.PATIENCE))
     blocks = detect.blocks_on()
-    return Refreshed(state, blocks, installer.refresh(blocks))
+    report = installer.refresh(blocks)
+    return Refreshed(state, blocks, report.rows() + report.problem_rows(), report.failures())

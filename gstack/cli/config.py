@@ -90,6 +90,22 @@ def list_values(as_json: bool) -> None:
     output.emit(as_json, values, [f"{key}: {value}".rstrip() for key, value in values.items()])
 
 
+@command.command()
+@options.as_json
+def defaults(as_json: bool) -> None:
+    """Print each setting's default, with those of the TypeScript gstack's keys.
+
+    \b
+    Example:
+      gstack config defaults
+    """
+    from gstack import config
+
+    every = {key: setting.default for key, setting in config.SETTINGS.items()} | config.THEIR_DEFAULTS
+    values = {key: value for key, value in every.items() if "<hash>" not in key}
+    output.emit(as_json, values, [f"{key}: {value}".rstrip() for key, value in values.items()])
+
+
 @command.command("endpoint-hash")
 @options.as_json
 def endpoint_hash(as_json: bool) -> None:
@@ -109,7 +125,7 @@ def endpoint_hash(as_json: bool) -> None:
 @command.command("gbrain-refresh")
 @options.timeout
 @options.as_json
-def gbrain_refresh(timeout: float, as_json: bool) -> None:
+def gbrain_refresh(timeout: float, as_json: bool) -> int:
     """Detect gbrain again, and re-render the installed skills.
 
     \b
@@ -117,8 +133,12 @@ def gbrain_refresh(timeout: float, as_json: bool) -> None:
       gstack config gbrain-refresh
     """
     from gstack.api import brains
+    from gstack.text import plural
 
-    state, blocks, rows = brains.refresh(timeout)
+    state, blocks, rows, failures = brains.refresh(timeout)
     document = {"gbrain_local_status": state, "blocks": blocks, "installed": [row._asdict() for row in rows]}
     headline = f"gbrain: {state}. Brain blocks are {'on' if blocks else 'off'}."
-    output.emit(as_json, document, [headline, *output.table(rows)])
+    output.emit(as_json, document | {"failures": failures}, [headline, *output.table(rows)])
+    if failures:
+        return output.fail(f"{plural(len(failures), 'skill')} could not be refreshed.", 1)
+    return 0

@@ -55,7 +55,9 @@ def command(
     result = setup(request, brain=brain, dry_run=dry_run, questions=_Prompts() if may_ask else None)
     output.emit(as_json, _document(result, dry_run), _text(result, dry_run))
     if failures := result.report.failures():
-        return output.fail(" ".join(failures), 1)
+        for failure in failures:
+            output.fail(failure, 1)
+        return 1
     if result.every_name_is_taken():
         return output.fail("Nothing was installed, since every name is taken. Add --prefix planning.", 1)
     return 0
@@ -124,10 +126,11 @@ def _brain_lines(brain: "BrainSummary") -> list[str]:
 
 def _next_step(result: "SetupResult") -> list[str]:
     """Return a line that names the first skill to try, if any is installed."""
+    from gstack import catalog
     from gstack.render import hosts
 
     for site, _ in result.report.sites:
-        for name in site.skills.values():
+        for name in [site.skills[skill] for skill in catalog.templates() if skill in site.skills]:
             host = hosts.find(site.hosts[0])
             where = host.label if host.programs else "your agent"
             return [f"Next: start a new session in {where} and try {host.invoke.format(name)}"]

@@ -47,5 +47,7 @@ def command(
         lines += ["", "Your plans and settings are untouched."]
     output.emit(as_json, report.document() | {"dry_run": dry_run}, lines)
     if failures := report.failures():
-        return output.fail(" ".join(failures), 1)
+        for failure in failures:
+            output.fail(failure, 1)
+        return 1
     return 0

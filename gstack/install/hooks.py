@@ -105,6 +105,11 @@ def _plan(site: HookSite, edit: Callable[[HookFile], None], status: HookStatus, 
         return HookChange(site, HookStatus.FAILED, line, cause=writable.cause_of(error))
     if file.json.text == before:
         return HookChange(site, HookStatus.UNCHANGED)
+    if (
+        site.file.is_symlink() and not site.file.exists()
+    ):  # Its target may be in dotfiles that are yet to come
+        cause = f"it is a link to {site.file.readlink()}, which does not exist"
+        return HookChange(site, HookStatus.FAILED, line, cause=cause)
     if writable.is_read_only(site.file):
         return HookChange(site, HookStatus.FAILED, line, cause="it is read-only")
     if site.made and file.holds_nothing() and not site.file.is_symlink():

@@ -18,14 +18,14 @@ from gstack.install import (
 from gstack.install.changes import Change, Status
 from gstack.install.hooks import HookStatus
 from gstack.install.placement import Request
-from gstack.install.report import Report, Row
+from gstack.install.report import Report
 from gstack.install.sites import Installs, Scope, Site
 from gstack.render import hosts, templates
 
 
 def setup(request: Request, blocks: bool, *, dry_run: bool = False) -> Report:
     """Install or update the skills and hooks. What cannot be written is reported, and the rest is done."""
-    skills = [skill.name for skill in templates.choose(request.skills)]
+    skills = [skill.name for skill in templates.choose(_with_what_they_run(request.skills))]
     with sites.opened(read_only=dry_run) as installs:
         wanted = placement.wanted_hosts(request, installs)
         chosen = placement.place(request, wanted, installs.sites)
@@ -40,15 +40,22 @@ def setup(request: Request, blocks: bool, *, dry_run: bool = False) -> Report:
     return report
 
 
-def refresh(blocks: bool) -> list[Row]:
-    """Render everything that is installed again. Return a row for each folder, then one for each problem."""
+def refresh(blocks: bool) -> Report:
+    """Render everything that is installed again."""
     report = Report()
     with sites.opened() as installs:
         for site in installs.sites.values():
             if site.folder.is_dir():
                 report.sites.append(_plan_refresh(site, blocks))
         report.apply()
-    return report.rows() + report.problem_rows()
+    return report
+
+
+def _with_what_they_run(named: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the named skills, with the reviews if autoplan is one. A review that was uninstalled stays out."""
+    if catalog.AUTOPLAN in named:
+        return (*named, *catalog.reviews())
+    return named
 
 
 def _plan_refresh(site: Site, blocks: bool) -> tuple[Site, list[Change]]:
@@ -104,6 +111,8 @@ def _plan_sites(
 
         if before in chosen:
             report.notes += notes.on_other_copies(site, everything)
+        if before in chosen and not before.skills and request.prefix is None:
+            report.notes += notes.on_first_names(site)
         if before in renamed and site.skills != before.skills:
             report.notes += notes.on_new_names(site, request)
         if before in chosen or any(change.writes or change.status is Status.FAILED for change in planned):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gstack import catalog, paths
-from gstack.install import events, placement, program, stamp
+from gstack.install import events, placement, program, spares, stamp, typescript
 from gstack.install.hooks import HookChange, HookStatus
 from gstack.install.placement import Request
 from gstack.install.report import setup_command, short
@@ -59,6 +59,12 @@ def on_new_names(site: Site, request: Request) -> Iterator[str]:
         yield f"The TypeScript gstack is installed and has the same skill names, so ours start with {SAFE_PREFIX}-."
 
 
+def on_first_names(site: Site) -> Iterator[str]:
+    """Yield the advice for skills that are newly installed where the TypeScript gstack would replace them."""
+    if spares.are_kept_for(site) and any(typescript.claims(*named) for named in site.skills.items()):
+        yield f"If you may install the TypeScript gstack later, `--prefix {SAFE_PREFIX}` is the safe choice."
+
+
 def on_hooks(request: Request, planned: list[HookChange]) -> Iterator[str]:
     """Yield what the hooks that were asked for will read and keep."""
     working = [change.site.host for change in planned if change.status is not HookStatus.FAILED]
@@ -76,7 +82,7 @@ def on_request(request: Request, wanted: list[Host], chosen: list[Site]) -> Iter
             yield f"{host.label} cannot load skills from a repository. Use `gstack setup --host {host.name}`."
         elif host.sandboxed:
             yield f"{host.label} sandboxes commands: when it asks, let gstack write to {paths.data()}."
-    if not request.skills:
+    if not request.skills or catalog.AUTOPLAN in request.skills:
         declined = {skill for site in chosen for skill in site.declined}
         for skill in sorted(declined & catalog.templates().keys()):
             yield f"{skill} stays uninstalled. Add --skill {skill} to have it back."

@@ -48,8 +48,8 @@ def old_copy(folder: Path, found: Stamp) -> OldCopy:
         own = {name: path for name, path in present.items() if name in found.files and name != MAIN}
     spare = spares.find(folder)
     if spare:
-        own[MAIN] = spare.path
-        found = found._replace(files=found.files | {MAIN: Entry(spare.base)})
+        own = spare.files | own
+        found = found._replace(files=found.files | {MAIN: spare.stamp.files[MAIN]})
     return OldCopy(folder, found, own, displaced=True)
 
 
@@ -58,8 +58,7 @@ def vanished_copy(folder: Path, skill: str) -> OldCopy | None:
     spare = spares.find(folder)
     if spare is None or (folder / stamp.NAME).exists():
         return None
-    found = Stamp(skill, folder.name, {MAIN: Entry(spare.base)})
-    return OldCopy(folder, found, {MAIN: spare.path}, displaced=True)
+    return OldCopy(folder, spare.stamp._replace(skill=skill), spare.files, displaced=True)
 
 
 def carry(old: OldCopy, fresh: Change, names: Mapping[str, str], *, in_danger: bool) -> tuple[Change, Change]:

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 from gstack.install import changes, events, hooks, sites, spares, typescript, writable
 from gstack.install.changes import Change, Status
 from gstack.install.hooks import HookChange, HookStatus
-from gstack.install.sites import Scope, Site
+from gstack.install.sites import Site
 from gstack.render import hosts, records
-from gstack.render.templates import MAIN
 
 _WORDS = {
     Status.MERGED: "merged with your edits",
@@ -149,15 +148,12 @@ def _apply_site(site: Site, planned: list[Change]) -> None:
 
 
 def _update_spare(site: Site, change: Change) -> None:
-    """Keep a spare of each skill in the one folder where the TypeScript gstack unlinks what it finds."""
-    if site.scope is not Scope.USER or "claude" not in site.hosts:
+    if not spares.are_kept_for(site):
         return
     if change.status in (Status.REMOVED, Status.RESCUED):
         spares.drop(change.folder)
-    elif change.after and MAIN in change.after.files and typescript.claims(change.skill, change.folder.name):
-        main = change.folder / MAIN
-        if main.is_file() and not main.is_symlink():
-            spares.keep(change.folder, change.after.files[MAIN].base)
+    elif change.after:
+        spares.renew(change.folder)
 
 
 def problems(site: Site, change: Change) -> Iterator[Problem]:

@@ -1,5 +1,8 @@
 """The inverse of setup: take out what it owns and the user has not edited, and remember the choice."""
 
+import shutil
+from pathlib import Path
+
 from gstack import catalog
 from gstack.errors import GstackError, unknown
 from gstack.install import changes, hooks, placement, planner, plugin, renames, sites, stamp
@@ -29,7 +32,19 @@ def uninstall(request: Request, *, dry_run: bool = False) -> Report:
             report.notes += plugin.notes_on_uninstall(request.hosts)
         if not dry_run:
             _apply(report, installs)
+            if _ends_every_hook(request, installs):
+                shutil.rmtree(hooks_cache(), ignore_errors=True)  # It is a cache, so what stays does no harm
     return report
+
+
+def hooks_cache() -> Path:
+    """Return the folder in which the hooks leave their notes, beside the plugin's installs."""
+    return plugin.folders().installs.with_name("hooks-1")
+
+
+def _ends_every_hook(request: Request, installs: Installs) -> bool:
+    is_about_hooks = request.hook or not (request.skills or request.folder)
+    return is_about_hooks and not installs.hooks and not plugin.enabled_in()
 
 
 def _apply(report: Report, installs: Installs) -> None:

@@ -121,3 +121,21 @@ def test_a_record_of_format_1_opens_whole(gstack, skills, home):
     shutil.rmtree(skills / "plan-ceo-review")
     gstack("uninstall")
     assert not (home / ".claude").exists()
+
+
+def test_autoplan_brings_the_reviews_that_it_runs(gstack, home):
+    gstack("setup", "--host", "claude", "--skill", "autoplan")
+    assert names(home / ".claude/skills") == SKILLS
+
+
+def test_autoplan_does_not_bring_back_a_review_that_was_uninstalled(gstack, home):
+    gstack("setup", "--host", "claude")
+    gstack("uninstall", "--skill", "plan-design-review")
+    done = gstack("setup", "--skill", "autoplan")
+    assert "plan-design-review" not in names(home / ".claude/skills")
+    assert "plan-design-review stays uninstalled" in done.out
+
+
+def test_the_skill_to_try_first_does_not_depend_on_earlier_setups(gstack):
+    gstack("setup", "--host", "claude")
+    assert "try /office-hours" in gstack("setup").out

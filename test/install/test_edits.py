@@ -165,7 +165,7 @@ def test_uninstall_keeps_added_files_but_not_a_mere_resave(gstack, setup, skill)
 
 def test_a_refresh_respects_a_deleted_skill(setup, skill):
     shutil.rmtree(skill.parent)
-    assert installer.refresh(False)[0].result == "1 missing"
+    assert installer.refresh(False).rows()[0].result == "1 missing"
     assert not skill.parent.exists()
     assert setup() == "installed"
 

@@ -100,7 +100,7 @@ def test_a_damaged_stamp_costs_only_its_own_folder(gstack, home, old, new, reaso
 
     (problem,) = [finding for finding in health.check(False) if not finding.ok]
     assert reason in problem.detail
-    assert reason in installer.refresh(True)[-1].result
+    assert reason in installer.refresh(True).problem_rows()[-1].result
     assert BLOCK in (skills / "office-hours/SKILL.md").read_text()
     assert reason in gstack("setup", "--prefix", "g").err
     assert BLOCK not in (skills / "g-office-hours/SKILL.md").read_text()
@@ -140,3 +140,33 @@ def test_doctor_checks_the_skills_and_hook_that_came_with_a_clone(gstack, home, 
     done = gstack(*shlex.split(problem.fix)[1:], "--json")
     assert done.json["skills"][0]["hosts"] == ["claude"]
     assert all(finding.ok for finding in health.check(False))
+
+
+@pytest.fixture
+def two_damaged_skills(gstack, home):
+    gstack("setup", "--host", "claude")
+    for skill in SKILLS[:2]:
+        write(home / ".claude/skills" / skill / ".gstack.json", "{")
+
+
+@pytest.mark.parametrize("command", ["setup", "uninstall"])
+def test_each_failure_has_its_own_line(gstack, two_damaged_skills, command):
+    done = gstack(command)
+    assert done.status == 1
+    assert [line.count("was left as it is") for line in done.err.splitlines()] == [1, 1]
+
+
+def test_a_refresh_fails_if_a_skill_did(gstack, two_damaged_skills):
+    done = gstack("config", "gbrain-refresh", "--json")
+    assert done.status == 1
+    assert len(done.json["failures"]) == 2
+
+
+def test_a_settings_link_that_leads_nowhere_gets_no_target(gstack, home):
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").symlink_to(home / "dotfiles/claude.json")
+    done = gstack("setup", "--host", "claude", "--hook")
+    assert done.status == 1
+    assert "dotfiles/claude.json, which does not exist" in done.err
+    assert gstack("uninstall").status == 0
+    assert not (home / "dotfiles").exists()

@@ -105,7 +105,7 @@ def test_a_teammates_prefix_is_followed(gstack, home, monkeypatch):
         patch.setenv("GSTACK_HOME", str(home / "teammate"))
         gstack("setup", "--project", "--prefix", "g")
     assert all(finding.ok for finding in health.check(False))
-    assert [row.result for row in installer.refresh(False)] == [f"{len(SKILLS)} unchanged"]
+    assert [row.result for row in installer.refresh(False).rows()] == [f"{len(SKILLS)} unchanged"]
     assert statuses(gstack("setup", "--project", "--json")) == dict.fromkeys(PREFIXED, "unchanged")
 
 

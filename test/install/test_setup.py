@@ -235,7 +235,7 @@ def test_any_folder_and_some_skills(gstack, home):
     gstack("setup", "--dir", home / "out", "--skill", "office-hours", "--skill", "plan-eng-review")
     assert names(home / "out") == ["office-hours", "plan-eng-review"]
     gstack("uninstall", "--dir", home / "out", "--skill", "office-hours")
-    assert [row.result for row in installer.refresh(True)] == ["1 updated"]
+    assert [row.result for row in installer.refresh(True).rows()] == ["1 updated"]
 
 
 @pytest.mark.parametrize("on_path", ["ours", "a stranger's", "only in an active environment"])

@@ -5,6 +5,7 @@ checkout that GSTACK_TYPESCRIPT_CHECKOUT names. The uninstaller is always imitat
 cleans outside the home.
 """
 
+import errno
 import shlex
 import shutil
 import subprocess
@@ -13,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from gstack import paths
-from gstack.install import health, installer
+from gstack.install import health, installer, spares
 from test.conftest import USER_ENVIRONMENT, USER_PATH, git
 from test.install.helpers import SKILLS, edit, names, statuses, tree, write
 
@@ -146,7 +147,7 @@ def test_skills_that_it_has_not_reached_yet_are_renamed(gstack, theirs, skills, 
     personalise(skills / f"{our_prefix}office-hours")
     theirs.install(their_prefix)
     (problem,) = problems()
-    assert problem.fix in installer.refresh(False)[-1].result
+    assert problem.fix in installer.refresh(False).problem_rows()[-1].result
     assert gstack(*shlex.split(problem.fix)[1:]).status == 0
     theirs.relink(our_prefix)
     assert stamped(skills) == PLANNING
@@ -271,3 +272,58 @@ def test_a_dry_run_renames_nothing(gstack, skills, home):
     before = tree(home, skip=())
     assert "planning-office-hours" in gstack("setup", "--dry-run").out
     assert tree(home, skip=()) == before
+
+
+def save_by_replacing(file, old, new):
+    text = file.read_text()
+    file.unlink()
+    file.write_text(text.replace(old, new))
+
+
+@pytest.mark.parametrize("renewal", [["doctor"], ["config", "gbrain-refresh"]])
+def test_every_file_comes_back_after_it_has_removed_our_folders(gstack, theirs, skills, renewal):
+    gstack("setup", "--host", "claude")
+    save_by_replacing(skills / "office-hours/SKILL.md", "# Office Hours", "# Our Hours")
+    save_by_replacing(skills / "office-hours/references/evidence.md", "# ", "# Our ")
+    write(skills / "office-hours/notes.md", "Mine.\n")
+    gstack(*renewal)
+    theirs.install("")
+    gstack(*renewal)
+    theirs.relink("gstack-")
+    gstack(*renewal)
+    assert not (skills / "office-hours").exists()
+    gstack("setup")
+    assert_personal(skills / "planning-office-hours")
+    assert list((paths.data() / "spares").iterdir()) == []
+
+
+def test_a_file_that_the_user_deleted_leaves_the_spare(gstack, skills):
+    gstack("setup", "--host", "claude")
+    notes = write(skills / "office-hours/drafts/notes.md", "Mine.\n")
+    gstack("doctor")
+    assert "drafts/notes.md" in spares.find(skills / "office-hours").files
+    notes.unlink()
+    gstack("doctor")
+    assert "drafts/notes.md" not in spares.find(skills / "office-hours").files
+
+
+def test_spares_are_copies_where_no_link_can_be_made(gstack, skills, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.EXDEV, "Invalid cross-device link")
+
+    monkeypatch.setattr(Path, "hardlink_to", refuse)
+    gstack("setup", "--host", "claude")
+    personalise(skills / "office-hours")
+    gstack("doctor")
+    Imitation(skills).install("")
+    Imitation(skills).relink("gstack-")
+    gstack("setup")
+    assert_personal(skills / "planning-office-hours")
+
+
+def test_the_first_setup_names_the_safe_prefix(gstack):
+    advice = "`--prefix planning` is the safe choice"
+    assert advice not in gstack("setup", "--host", "codex").out
+    assert advice not in gstack("setup", "--host", "claude", "--prefix", "my", "--dry-run").out
+    assert advice in gstack("setup", "--host", "claude").out
+    assert advice not in gstack("setup").out

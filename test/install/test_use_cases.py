@@ -25,3 +25,10 @@ def test_render(home):
     assert "office-hours/SKILL.md" in render("claude", home / "out").stale
     assert names(home / "out") == SKILLS
     assert render("claude", home / "out", check=True).stale == []
+
+
+def test_defaults_are_listed_whatever_is_set(gstack):
+    gstack("config", "set", "keep_plans", "off")
+    lines = gstack("config", "defaults").out.splitlines()
+    assert "keep_plans: brain" in lines
+    assert "telemetry: off" in lines
