@@ -9,7 +9,7 @@ import re
 import time
 from pathlib import Path
 
-from gstack import clock, files, plan, repository_settings, secrets
+from gstack import clock, config, files, plan, repository_settings, secrets
 from gstack.api import approval_spool, plan_files, save
 from gstack.api.approval_spool import Approval
 from gstack.catalog import Skill
@@ -33,12 +33,24 @@ COMPARED = 50  # The project's latest saves, among which the same plan is looked
 NAME_WORDS = 8  # Of a feature that is named by the plan's opening
 
 
+class NotSaved(GstackError):
+    """An approved plan goes no further until the user has mended something."""
+
+
 def keep(approval: Approval) -> bool:
     """Store an approved plan durably, and return whether `deliver` now has work to do."""
-    with contextlib.suppress(GstackError):  # Settings that cannot be read may be mended later
+    fault = None
+    try:
         if _where_to_keep(Path(approval.folder)) is KeepPlans.OFF:
             return False
-    approval_spool.add(approval)
+    except GstackError as error:  # Settings that cannot be read may be mended later
+        fault = error
+    try:
+        approval_spool.add(approval)
+    except (GstackError, OSError) as error:
+        raise NotSaved(f"It could not be stored: {error}. See `gstack doctor`.") from error
+    if fault:
+        raise NotSaved(f"It waits until the settings are mended. {fault}") from fault
     return take_in_waiting(SECONDS_IN_HOOK) or any_left_behind()
 
 
@@ -73,8 +85,23 @@ def _unsent(workspace: Workspace) -> list[Entry]:
 
 
 def _where_to_keep(folder: Path) -> KeepPlans:
+    """Return `keep_plans`. If the repository's cannot be understood, it may mean `off`, so none is assumed."""
     real = folder.resolve()
-    return repository_settings.load(repository_root(real) or real).keep_plans
+    root = repository_root(real) or real
+    settings = repository_settings.load(root)
+    if config.stored().get("keep_plans"):
+        return settings.keep_plans
+    for problem in settings.problems:
+        if problem.startswith("keep_plans "):
+            raise GstackError(f"In {repository_settings.FILE}, {problem}")
+        if problem.startswith(repository_settings.FILE) and _names_keep_plans(root):
+            raise GstackError(problem)
+    return settings.keep_plans
+
+
+def _names_keep_plans(root: Path) -> bool:
+    file = root / repository_settings.FILE
+    return file.is_file() and "keep_plans" in files.read_text(file)
 
 
 def take_in_waiting(seconds: float) -> bool:

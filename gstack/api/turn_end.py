@@ -7,8 +7,6 @@ from gstack import config, repository_settings
 from gstack.api import approval_spool, unsaved
 from gstack.states import State
 from gstack.store import db
-from gstack.store.runs import Event
-from gstack.text import digest
 from gstack.workspace.workspace import Options, open_workspace
 
 SECONDS = 2  # Half of it may be spent on a busy store
@@ -38,13 +36,7 @@ def sources(folder: Path) -> tuple[list[Path], list[Path]]:
 def unsaved_once(folder: Path, draft: str = "") -> str | None:
     """Return the reminder of a skill's unsaved plans. A file named `draft` is the host's own, and is none."""
     if draft:
-        with open_workspace("try", Options(timeout=SECONDS, cwd=folder)) as workspace, db.if_writable():
-            run = workspace.runs.current(str(workspace.project.worktree))
-            for plan in unsaved.unsaved_plans(workspace, [run] if run else []):
-                subject = digest(bytes(plan.file))
-                is_draft = plan.file.name == draft
-                if run and is_draft and subject not in workspace.runs.subjects(run.id, Event.REMINDED):
-                    workspace.runs.record(run.id, Event.REMINDED, subject)
+        unsaved.note_draft(folder, draft)
     return unsaved.remind_once(folder)
 
 

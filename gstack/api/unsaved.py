@@ -34,6 +34,7 @@ def unsaved_plans(workspace: Workspace, runs: list[Run]) -> list[Unsaved]:
         Unsaved(file, _save_command(workspace, file, skill))
         for file in sorted(project.plans_dir.rglob("*.md"))
         if _changed_in(file, runs)
+        and not workspace.store.recall(_draft_key(file))
         and not _is_saved(workspace, file)
         and not _came_by_git(project, file, since)
     ]
@@ -56,6 +57,19 @@ def remind_once(cwd: Path) -> str | None:
             commands = "; ".join(f"`{plan.command}`" for plan in missed[:_NAMED])
             return f"A plan was written in this run and never saved. If it is finished, run {commands}."
     return None
+
+
+def note_draft(cwd: Path, name: str) -> None:
+    """Store that the file of this name in `plans_dir` is the host's own draft, which only an approval saves."""
+    with open_workspace("try", Options(timeout=2, cwd=cwd)) as workspace:
+        run = workspace.runs.current(str(workspace.project.worktree))
+        for plan in unsaved_plans(workspace, [run] if run else []):
+            if plan.file.name == name:
+                workspace.store.remember(_draft_key(plan.file), True)
+
+
+def _draft_key(file: Path) -> str:
+    return f"host-draft/{digest(bytes(file))}"
 
 
 def _changed_in(file: Path, runs: list[Run]) -> bool:

@@ -16,8 +16,9 @@ class _Approved(NamedTuple):
     text: str
 
 
-def save_any(event: Event, conversation: Conversation) -> None:
-    """Keep the plans that an event shows to be approved, each once, and have them delivered."""
+def save_any(event: Event, conversation: Conversation) -> list[str]:
+    """Keep the plans that an event shows to be approved, each once. Return a warning for each that was not."""
+    warnings = []
     found = _in_claude(event, conversation) if event.host == CLAUDE else _in_codex(event)
     for occasion, text in found:
         name = notes.checksum(f"{occasion}\n{text}")
@@ -28,9 +29,17 @@ def save_any(event: Event, conversation: Conversation) -> None:
         from gstack.api.approval_spool import Approval
 
         approval = Approval(event.conversation, occasion, str(event.folder), text, conversation.draft)
-        if approved_plans.keep(approval):
-            background.start(event.root)
+        try:
+            if approved_plans.keep(approval):
+                background.start(event.root)
+        except approved_plans.NotSaved as error:
+            from gstack.hooks import wording
+
+            # Without a note, a plan in the transcript is found again at every event.
+            if conversation.is_kept or occasion in (event.text("tool_use_id"), event.text("turn_id")):
+                warnings.append(wording.not_saved(str(error)))
         conversation.add_approval(name)
+    return warnings
 
 
 def _in_claude(event: Event, conversation: Conversation) -> list[_Approved]:

@@ -1,6 +1,16 @@
 """Which event is which moment of plan mode. docs/plan-mode.md has the same as a table."""
 
-from gstack.hooks import approvals, background, conversations, governed, planning, transcripts, turn_end
+from gstack.hooks import (
+    approvals,
+    background,
+    conversations,
+    governed,
+    planning,
+    replies,
+    spare_skills,
+    transcripts,
+    turn_end,
+)
 from gstack.hooks.consent import agreed_to_plans
 from gstack.hooks.conversations import Conversation
 from gstack.hooks.events import CLAUDE, Event
@@ -13,19 +23,24 @@ def answer(event: Event, *, plans: bool) -> Reply:
         return turn_end.remind(event) if event.ends_turn else {}
 
     with conversations.opened(event) as conversation:
-        approvals.save_any(event, conversation)
-        if event.ends_turn:
-            return _at_end_of_turn(event, conversation)
-        if event.name == "SessionStart":
-            _at_start(event, conversation)
-            return {}
-        return _during_turn(event, conversation) if conversation.is_kept else {}
+        warnings = approvals.save_any(event, conversation)
+        reply = _at_moment(event, conversation)
+        return replies.with_warnings(reply, warnings)
+
+
+def _at_moment(event: Event, conversation: Conversation) -> Reply:
+    if event.ends_turn:
+        return _at_end_of_turn(event, conversation)
+    if event.name == "SessionStart":
+        _at_start(event, conversation)
+        return {}
+    return _during_turn(event, conversation) if conversation.is_kept else {}
 
 
 def _at_start(event: Event, conversation: Conversation) -> None:
     if event.text("source") in ("compact", "clear"):
         conversation.forget_what_was_told()  # So has the model
-    if conversation.is_kept and not governed.is_prepared(event.root):
+    if conversation.is_kept and not (governed.is_prepared(event.root) and spare_skills.are_current()):
         background.start(event.root)
 
 
@@ -38,6 +53,7 @@ def _during_turn(event: Event, conversation: Conversation) -> Reply:
         return planning.advise(event, conversation, transcripts.claude_request(event.transcript))
     if event.name == "PreToolUse" and event.tool == "ExitPlanMode" and not event.agent:
         conversation.draft = event.path_in_tree(event.text("tool_input", "planFilePath"))
+        planning.note_draft(event, conversation)
         return planning.check(event, conversation, event.text("tool_input", "plan"))
     return {}
 

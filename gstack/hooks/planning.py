@@ -1,5 +1,7 @@
 """Bringing decisions to a plan: when it is asked for, and before it is shown."""
 
+import contextlib
+
 from gstack.hooks import notes, replies, transcripts
 from gstack.hooks.conversations import Conversation
 from gstack.hooks.events import CLAUDE, Event
@@ -57,6 +59,18 @@ def draft_name(event: Event, conversation: Conversation) -> str:
     if conversation.draft:
         return conversation.draft.rpartition("/")[2]
     return transcripts.claude_draft_name(event.transcript)
+
+
+def note_draft(event: Event, conversation: Conversation) -> None:
+    """Keep a draft in the tree from being listed as unsaved. A plan that is rejected with Esc has no later event."""
+    if not conversation.draft:
+        return
+
+    from gstack.api import unsaved
+    from gstack.errors import GstackError
+
+    with contextlib.suppress(GstackError, OSError):  # The plan is checked even without the store
+        unsaved.note_draft(event.folder, draft_name(event, conversation))
 
 
 def _subject(path: str, is_dead: bool) -> str:

@@ -27,3 +27,10 @@ def send_back(event: Event, reason: str) -> Reply:
 def tell_user(text: str) -> Reply:
     """Return the reply that the host shows to the user, without another turn of the model's."""
     return {"systemMessage": text}
+
+
+def with_warnings(reply: Reply, warnings: list[str]) -> Reply:
+    """Return a reply that also shows these lines to the user."""
+    if not warnings:
+        return reply
+    return reply | tell_user("\n".join(filter(None, [*warnings, reply.get("systemMessage")])))

@@ -86,6 +86,10 @@ def held(plans: Sequence[HeldPlan]) -> str:
     return runnable("\n".join(lines))
 
 
+def not_saved(cause: str) -> str:
+    return runnable(f"gstack: the approved plan is not saved. {short(cause, 600)}")
+
+
 def runnable(text: str) -> str:
     """Return a text whose commands start this gstack, which may not be on the PATH."""
     from gstack.install import program

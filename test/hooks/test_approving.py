@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from gstack import config
+from gstack.api import approval_spool
 from test.hooks.conftest import PLAN, SLUG, Host, codex_lines, recorded, slugs, text_of
 from test.recall.repository import write
 
@@ -276,3 +277,40 @@ def test_an_approval_does_not_end_a_skills_run(claude, gstack):
     write({"docs/plans/limits.md": "# Limits\n\nText.\n"})
     claude.approve()
     assert "--skill plan-eng-review" in json.dumps(claude.send("stop"))
+
+
+@pytest.mark.parametrize("event", ["stop", "pre-exit-plan"])
+def test_summary_does_not_list_a_draft_as_unsaved(claude, gstack, event):
+    gstack("context", "limits", "--skill", "plan-eng-review")
+    write({"docs/plans/calm-otter.md": PLAN, "docs/plans/limits.md": "# Limits\n\nText.\n"})
+    claude.write({"type": "assistant", "slug": "calm-otter"})
+    draft = Path("docs/plans/calm-otter.md").absolute()
+    claude.send(event, tool_input={"plan": PLAN, "planFilePath": str(draft)})
+    summary = gstack("summary").out
+    assert "limits.md" in summary
+    assert "calm-otter" not in summary
+
+
+@pytest.mark.parametrize("unclear", ["keep_plans: false\n", "keep_plans: off\nrecords: [\n"])
+@pytest.mark.parametrize(("mended", "saved"), [("off", []), ("brain", [SLUG])])
+def test_a_plan_waits_while_the_teams_choice_is_unclear(claude, unclear, mended, saved):
+    write({".gstack.yaml": unclear})
+    assert ".gstack.yaml" in claude.approve()["systemMessage"]
+    assert claude.approve() == {}
+    claude.send("stop")
+    assert slugs() == []
+    write({".gstack.yaml": f"keep_plans: {mended}\n"})
+    claude.send("stop")
+    assert slugs() == saved
+
+
+@pytest.mark.parametrize("settings", ["records: [\n", "colour: red\n"])
+def test_other_faults_in_the_teams_settings_keep_no_plan_back(claude, settings):
+    write({".gstack.yaml": settings})
+    assert claude.approve() == {}
+    assert slugs() == [SLUG]
+
+
+def test_the_user_is_told_of_a_plan_that_cannot_be_stored(claude):
+    write({approval_spool.folder(): "A file in the way."})
+    assert "the approved plan is not saved" in claude.approve()["systemMessage"]

@@ -13,7 +13,7 @@ import pytest
 from gstack.api import approval_spool
 from gstack.hooks import conversations, notes
 from gstack.store import db
-from test.hooks.conftest import PAYLOADS, PLAN, SLUG, SQLITE, Host, codex_lines, context, slugs
+from test.hooks.conftest import PAYLOADS, PLAN, SLUG, SQLITE, Host, codex_lines, context, recorded, slugs
 from test.recall.repository import adr, write
 
 EVENTS = sorted(file.stem.partition("-")[::2] for file in PAYLOADS.glob("*.json"))
@@ -157,9 +157,11 @@ def test_where_it_cannot_remember_it_does_not_speak_but_still_saves(claude, home
     assert slugs() == [SLUG]
 
 
-def test_with_nowhere_to_write_it_is_silent(claude, home):
+def test_with_nowhere_to_write_it_tells_only_of_the_lost_plan(claude, home):
     write({home / ".gstack": "A file, where a folder should be."})
-    for event in ("session-start", "pre-exit-plan", "post-exit-plan", "stop"):
+    assert "the approved plan is not saved" in finish(claude.start("post-exit-plan"))
+    claude.write(recorded("claude-transcript-clear-excerpt.jsonl").strip())
+    for event in ("session-start", "pre-exit-plan", "stop"):
         assert finish(claude.start(event)) == ""
 
 

@@ -1,0 +1,40 @@
+"""What the hooks and the installer do for each other: renewing the skills' spares, and clearing the cache."""
+
+from gstack.hooks import background, notes
+from gstack.install import spares
+from test.install.helpers import write
+
+
+def test_a_conversations_start_renews_the_spares(claude, gstack, home):
+    gstack("setup", "--host", "claude")
+    skill = home / ".claude/skills/office-hours"
+    claude.send("session-start")
+    write(skill / "references/ours.md", "Mine.\n")
+    claude.send("session-start")
+    assert spares.find(skill).files["references/ours.md"].read_text() == "Mine.\n"
+
+
+def test_nothing_is_started_while_the_skills_are_unchanged(claude, gstack, monkeypatch):
+    gstack("setup", "--host", "claude")
+    claude.send("session-start")
+    started = []
+    monkeypatch.setattr(background, "start", started.append)
+    claude.send("session-start")
+    assert started == []
+
+
+def test_the_cache_goes_with_the_last_hook(claude, gstack):
+    gstack("setup", "--host", "claude", "--host", "codex", "--hook")
+    claude.send("session-start")
+    gstack("uninstall", "--host", "codex")
+    gstack("uninstall", "--dry-run")
+    assert notes.folder().is_dir()
+    gstack("uninstall", "--hook")
+    assert not notes.folder().exists()
+
+
+def test_the_cache_stays_for_the_plugin(claude, gstack, home):
+    write(home / ".claude/settings.json", '{"enabledPlugins": {"gstack@gstack-planning": true}}')
+    claude.send("session-start")
+    gstack("uninstall")
+    assert notes.folder().is_dir()
