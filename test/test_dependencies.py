@@ -1,8 +1,9 @@
-"""Users install only libraries that the source imports."""
+"""Users install just the libraries that the source imports."""
 
 import ast
 import importlib.metadata
 import re
+import sys
 import tomllib
 from pathlib import Path
 
@@ -42,3 +43,10 @@ def imported_packages():
 @pytest.mark.parametrize("requirement", REQUIREMENTS)
 def test_every_dependency_is_imported(requirement, imported_packages):
     assert package_name(requirement) in imported_packages
+
+
+@pytest.mark.parametrize("module", sorted(imported_modules() - sys.stdlib_module_names - {"gstack"}))
+def test_every_import_is_a_dependency(module):
+    """A library that happens to be installed for the tests would otherwise go unnoticed."""
+    providers = importlib.metadata.packages_distributions().get(module, [])
+    assert set(map(package_name, providers)) & set(map(package_name, REQUIREMENTS))

@@ -221,7 +221,7 @@ def migrate(
 @options.as_json
 @reporting_faults
 def export(folder: Path, as_json: bool) -> None:
-    """Write the five planning skills as a Provider.
+    """Write the planning skills, all but autoplan, as a Provider.
 
     \b
     Example:
@@ -235,7 +235,7 @@ def export(folder: Path, as_json: bool) -> None:
 
 @command.command()
 @click.argument("file", metavar="[PLAN]", type=click.Path(dir_okay=False, path_type=Path), required=False)
-@click.option("--skill", metavar="NAME", help="One skill. Default: the five planning skills.")
+@click.option("--skill", metavar="NAME", help="One skill. Default: all that the Provider has.")
 @click.option("--feature", metavar="NAME", help="Count only saves of this feature.")
 @options.as_json
 def facts(file: Path | None, skill: str | None, feature: str | None, as_json: bool) -> None:

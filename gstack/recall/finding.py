@@ -63,7 +63,7 @@ def find(
     if workspace.policy.read:
         _add_pages(workspace, found, limit, needed, waiting_pages)
     else:
-        found.notes.append(f"The brain was not asked. {workspace.policy.why}")
+        found.notes.append(workspace.policy.why)
 
     found.feature_files = from_records.files_of_feature(workspace, feature)
     known = {record.path for record in found.feature_files}
@@ -86,7 +86,9 @@ def _add_pages(
         pages = request.rank(pages + earlier)[:limit]
     found.pages = [workspace.scope.without_foreign_traces(page, workspace.copies) for page in pages]
     found.status = _state(has_answered=has_answered, has_pages=bool(pages))
-    found.source = answer.source or found.source or ", ".join(sorted({page.source for page in pages} - {""}))
+    found.source = (
+        answer.source or found.source or ", ".join(sorted({page.source for page in pages} - {"", "builtin"}))
+    )
     found.error = answer.error
     found.notes += _trouble(answer)
 

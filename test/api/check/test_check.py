@@ -169,7 +169,7 @@ def test_a_removed_requirement_is_labelled(check):
 def test_a_dead_record_comes_after_its_successor_and_says_so_first(gstack):
     supersede()
     out = gstack("check", "-", stdin="Sessions stay in Redis.").out
-    assert re.findall(r"(?m)^\[(.*?), \S+\] (\S+):", out) == [
+    assert re.findall(r"(?m)^\[(.*?), (?:dated )?\S+\] (\S+):", out) == [
         ("accepted", COOKIES),
         (f"SUPERSEDED by {COOKIES}", SESSIONS),
     ]
