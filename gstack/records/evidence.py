@@ -31,6 +31,7 @@ class Evidence:
         self._known_as = known_as
         self._sign_at = functools.cache(self._find_sign)
         self._log_around = functools.cache(self._find_log)
+        self.may_hold_decisions = functools.cache(self._may_hold_decisions)
         self._series_in = functools.cache(self._find_series)
 
     def format_of(self, name: str, folder: str, by_place: Format) -> Format | None:
@@ -54,7 +55,7 @@ class Evidence:
             return by_place
         return self.format_of(name, above, by_place) or by_place
 
-    def may_hold_decisions(self, folder: str) -> bool:
+    def _may_hold_decisions(self, folder: str) -> bool:
         """Return whether pages without numbers are worth reading here."""
         if ".github/" in folder:  # Its forms for issues ask for a problem and a proposal
             return False
@@ -116,9 +117,12 @@ class Evidence:
         }
 
     def _text(self, path: str) -> str:
-        """Return a file's text, or nothing if it cannot be read. It is no record, so that is no fault."""
+        """Return the ASCII in a file, or nothing if it cannot be read. It is no record, so that is no fault.
+
+        Only English words are looked for, and detecting the encoding would slow every command.
+        """
         with contextlib.suppress(GstackError):
-            return self._tree.text(path)
+            return self._tree.read(path).decode("ascii", "ignore").replace("\0", "")
         return ""
 
 

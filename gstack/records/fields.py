@@ -49,7 +49,10 @@ class Field(NamedTuple):
 
 @functools.lru_cache(1024)  # Each heading is asked about many times, and records share most of theirs
 def key_of(name: str) -> str:
-    return re.sub(r"[\W\d_]", "", markup.plain(name[:200]).lower())
+    plain = markup.plain(name[:200])
+    if re.fullmatch(r"\W*(?:[A-Z]{1,2}[EI]P|[A-Z]{0,2}DR|Proposal) [Ss]tatus\W*", plain):  # "SEP Status"
+        return "status"
+    return re.sub(r"[\W\d_]", "", plain.lower())
 
 
 def value(header: list[Field], *keys: str) -> str:

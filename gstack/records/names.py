@@ -1,5 +1,6 @@
 """What the name of a file or folder says: its number, its date, or that it is no record."""
 
+import functools
 import re
 from collections import defaultdict
 from typing import NamedTuple
@@ -23,7 +24,7 @@ _SUPPORTING = re.compile(
 )
 _NOT_A_RECORD = re.compile(
     r"(?:readme|_?index)(?:[._-][a-z]{2}(?:[-_][a-z]{2})?)?|agents|claude|gemini|contributing|changelog|licen[cs]e|summary|toc"
-    r"|_sidebar|glossary|code[-_]of[-_]conduct|owners|faq|overview|process|about|404"
+    r"|_sidebar|glossary|code[-_]of[-_]conduct|owners|faq|overview|process|about|intro(?:duction)?|404"
 )
 _TEMPLATE_WORDS = re.compile(
     r"templates?|tmpl|skeleton|boilerplate|example|sample|blank|m?adrs?|decisions?|records?|architectur(?:e|al)"
@@ -39,6 +40,7 @@ class Number(NamedTuple):
     value: int
 
 
+@functools.lru_cache(8192)  # Several rules ask about each file
 def stem(path: str) -> str:
     """Return a file's name in lower case, without its folder or a suffix of text."""
     name = path.rstrip("/").rpartition("/")[2].lower()
@@ -88,6 +90,7 @@ def serial_in(name: str) -> Number | None:
     return number_in(name)
 
 
+@functools.lru_cache(8192)
 def is_numbered(path: str) -> bool:
     """Return whether a file or folder is named by a number or a date."""
     name = stem(path)

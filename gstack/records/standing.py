@@ -34,7 +34,10 @@ def of(
         said = _of_archived(candidate)
     if said is Status.UNKNOWN and (verdict := fields.value(header, "verdict")):
         said = statuses.of_verdict(verdict)
-    signs = [said, in_title, *_in_banners(blocks), *_in_other_fields(header), _by_place(candidate)]
+    by_place = _by_place(candidate)
+    if said is Status.PROPOSED and names.stem(candidate.folder) in ("accepted", "approved"):
+        said = by_place  # Moving the file was the decision, and the template's "Draft" stayed
+    signs = [said, in_title, *_in_banners(blocks), *_in_other_fields(header), by_place]
     if any(reference.relation is Relation.REPLACED_BY for reference in references):
         signs.append(Status.SUPERSEDED)
     status = _weightiest(signs)

@@ -30,8 +30,9 @@ _WORDS = {
     Status.PROPOSED: (
         r"proposed|proposal|proposing|draft(?:ed|ing)?|pending|(?:in |under |ready for |needs )?review(?:ing)?"
         r"|provisional|deferred|postponed|on hold|(?:in |under |pre)?discussion|ideation|idea|rfc|open|wip"
-        r"|(?:in|under) consideration|work in progress|submitted|awaiting|last call|planned|planning|stagnant"
-        r"|not (?:started|implemented|decided)|not yet \w+|undecided|to be decided|discussing|under evaluation"
+        r"|(?:in|under) consideration|work in progress|submitted|awaiting|last call|final comment|planned"
+        r"|planning|stagnant|not (?:started|implemented|decided)|not yet \w+|undecided|to be decided"
+        r"|discussing|under evaluation"
         r"|propos[ée]+|propuest[oa]|propost[oa]|vorgeschlagen|entwurf|提案中?"
     ),
     Status.ACCEPTED: (

@@ -67,3 +67,10 @@ def test_so_do_the_chapters_of_its_guide(repo):
     for name in ("01-start", "02-write", "03-review"):
         repo.write(f"guide/{name}.md", PLAIN)
     assert not repo.records()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_readme_saved_on_windows_names_a_log_too(repo, encoding):
+    paths = write_run(repo, "")
+    repo.write("README.md", "# Café RFCs\r\n".encode(encoding))
+    assert set(repo.records()) == paths

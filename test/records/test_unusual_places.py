@@ -65,3 +65,16 @@ def test_or_by_the_name_of_its_folder(home, at):
 def test_a_bold_status_may_stand_under_a_bare_label(repo):
     path = repo.write("docs/adr/0001-queue.rst", "Queue\n#####\n\nStatus\n**Draft**\n")
     assert repo.records()[path].status == "proposed"
+
+
+@pytest.mark.parametrize(
+    ("path", "words", "status"),
+    [
+        ("0001-queue.md", "Withdrawn", "retired"),
+        ("0001-queue.md", "Final Comment", "proposed"),
+        ("accepted/0001-queue.md", "Draft", "accepted"),
+    ],
+)
+def test_a_status_field_may_carry_the_name_of_its_series(repo, path, words, status):
+    repo.write(path, f"# Queue\n\n- XEP Status: {words}\n")
+    assert repo.records()[path].status == status
