@@ -32,6 +32,7 @@ class Asker:
         self._deadline = deadline
         self._wanted = wanted
         self._asked: set[str] = set()
+        self._expected: set[tuple[str, str]] = set()
         self._calls = 0
         self._quickest = math.inf  # Which leaves out the brain's start, and any passing load
 
@@ -51,7 +52,20 @@ class Asker:
     def may_read_more(self) -> bool:
         return self._can_afford(READING, calls_to_come=1)
 
+    def expect_reads(self, pages: list[Page]) -> None:
+        """Let the brain fetch these pages together, if it is quick enough that all of them will be read."""
+        has_allowance = (self._calls + len(pages)) * self._quickest < READING
+        if has_allowance and self._can_afford(READING, calls_to_come=len(pages)):
+            self._brain.expect_reads(pages)
+            self._expected = {(page.slug, page.source) for page in pages}
+
     def read(self, slug: str, source: str) -> Page | None:
+        if (
+            slug,
+            source,
+        ) in self._expected:  # It may be here already, so its time says nothing of the brain's
+            self._calls += 1
+            return self._brain.get(slug, source)
         with self._timed_call():
             return self._brain.get(slug, source)
 

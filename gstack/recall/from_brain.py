@@ -74,7 +74,10 @@ class _InSeveralWays:
         self._request.found_by_meaning = {slug for slug, _ in self._asker.by_meaning}
         read: dict[tuple[str, str], Page] = {}
         try:
-            for candidate in self._request.preference.sort(self._scored(self._candidates(limit))):
+            best_first = self._request.preference.sort(self._scored(self._candidates(limit)))
+            candidates = [self._as_asked_for(page) for page in best_first]
+            self._asker.expect_reads(candidates[: limit + SPARE])
+            for candidate in candidates:
                 if len(read) >= limit + SPARE:
                     break
                 if len(read) >= needed and not self._asker.may_read_more():
@@ -85,10 +88,14 @@ class _InSeveralWays:
         finally:
             self._answer.pages = self._request.best_of(self._scored(list(read.values())))[:limit]
 
+    def _as_asked_for(self, candidate: Page) -> Page:
+        """Name no source for a mere copy, so that gbrain's own rules say whether it is in reach."""
+        if (candidate.slug, candidate.source) in self._asker.parts:
+            return candidate
+        return replace(candidate, source="")
+
     def _read(self, candidate: Page) -> Page | None:
-        # For a mere copy no source is named, so that gbrain's own rules say whether it is in reach.
-        was_found = (candidate.slug, candidate.source) in self._asker.parts
-        page = self._asker.read(candidate.slug, candidate.source if was_found else "")
+        page = self._asker.read(candidate.slug, candidate.source)
         if page and is_wanted(self._workspace, page):
             return page
         return None

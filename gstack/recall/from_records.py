@@ -4,7 +4,7 @@ import contextlib
 import sqlite3
 from dataclasses import replace
 
-from gstack import clock, files, frontmatter, wishes
+from gstack import clock, files, wishes
 from gstack.errors import GstackError
 from gstack.fulltext import feedback, ranking
 from gstack.page import STAMP, Match, Page
@@ -61,6 +61,8 @@ def result_for(workspace: Workspace, record: Record | None, slug: str = "") -> R
 
 def _without_frontmatter(text: str) -> str:
     if text.startswith("---"):
+        from gstack import frontmatter  # It loads YAML
+
         with contextlib.suppress(GstackError):
             return frontmatter.read(text, "the record").body
     return text

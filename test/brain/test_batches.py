@@ -73,3 +73,18 @@ def test_a_server_that_takes_no_batches_is_offered_only_one(brain, save, refusal
     assert state_of(result) == VERIFIED
     assert result["notes"] == []
     assert brain.server.requests == len(brain.calls()) + 1
+
+
+def test_a_load_reads_every_page_that_it_shows_in_one_request(brain, gstack):
+    shown = gstack("context", "quotas", "--json").json["pages"]
+    assert len(shown) == len(PAGES)
+    assert len(brain.calls("get_page")) == len(PAGES)
+    assert brain.server.requests == len(brain.calls("search")) + 1
+
+
+def test_a_read_that_hangs_leaves_time_for_the_better_pages(brain, gstack):
+    gstack("context", "quotas")
+    first, *_, last = (call["arguments"]["slug"] for call in brain.calls("get_page"))
+    brain.fault("get_page", slug=last, sleep=60)
+    shown = gstack("context", "quotas", "--json", "--timeout", 4).json["pages"]
+    assert first in [page["slug"] for page in shown]

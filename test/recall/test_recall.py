@@ -154,6 +154,9 @@ class Scripted:
         pages = [self._page(f"notes/{next(self._numbers)}") for _ in range(3)]
         return [Match(p, 1, by_meaning=self._embeds and p.slug == "notes/0") for p in pages]
 
+    def expect_reads(self, pages):
+        """Each read takes its time all the same, as through a pipe."""
+
     def get(self, slug, source):
         self._call("get")
         return self._page(slug)
