@@ -6,8 +6,6 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import yaml
-
 from gstack import config, paths
 from gstack.errors import GstackError, UsageError, unknown
 
@@ -81,6 +79,12 @@ def find(name: str) -> Skill:
     raise error
 
 
+def check_name(name: str) -> None:
+    """Raise unless `--skill` accepts this name. A shipped skill is told by its folder, with no YAML to load."""
+    if name not in [template.parent.name for template in paths.shipped("skills").glob(f"*/{TEMPLATE}")]:
+        find(name)
+
+
 def _in_folder(parent: Path) -> list[Skill]:
     """Return the skills whose templates lie in the folders of `parent`."""
     skills = []
@@ -92,6 +96,8 @@ def _in_folder(parent: Path) -> list[Skill]:
 
 
 def _read(file: Path) -> dict[str, Any]:
+    import yaml
+
     try:
         fields = yaml.load(file.read_bytes(), yaml.CBaseLoader) or {}
     except yaml.YAMLError as error:

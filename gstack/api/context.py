@@ -41,7 +41,7 @@ def context(
     """
     try:
         if skill:
-            catalog.find(skill)
+            catalog.check_name(skill)
         with open_workspace("try", options, store_optional=True) as workspace:
             found = _find(workspace, request, limit=PAGES + MORE, needed=PAGES, feature=feature)
             load = budgets.fit(_describe(workspace, found), budget, as_json=as_json)
