@@ -49,7 +49,7 @@ def report(library: Library, per_reason: int, chance: random.Random) -> None:
     code = list(filter(_CODE.search, git.run(library.root, "ls-files", "-z").split("\0")))
     files = chance.sample(code, min(SAMPLED_FILES, len(code)))
     answers = defaultdict(list)
-    for each in governing.for_files(library, files).governing:
+    for each in governing.Search(library).about(files).governing:
         for reason in () if each.in_place_of else each.reasons:
             answers[kind_of(reason)].append((each.record, reason))
 

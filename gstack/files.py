@@ -55,11 +55,16 @@ def read_bytes(stream: BinaryIO, name: str) -> bytes:
 
 def encoding_of(data: bytes, name: str) -> str:
     """Return the encoding of a file's bytes, or refuse a file that any one encoding would garble."""
-    import chardet
+    # This is `chardet.detect` less its guess at the language, whose models take a third of a save's time to load.
+    # It is private, so pyproject.toml holds chardet to one release.
+    from chardet import EncodingEra
+    from chardet.pipeline.orchestrator import _run_pipeline_core as detect
 
     data = data.translate(_TERMINAL_CODES)
-    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1, no_match_encoding=None)
-    encoding = found["encoding"]
+    best, *_ = detect(
+        data, EncodingEra.ALL, len(data) + 1, include_encodings=frozenset(ENCODINGS), no_match_encoding=None
+    )
+    encoding = best.encoding
     if b"\0" not in data and data.isascii() and encoding:
         return "utf-8"  # For text that is added later
     if b"\0" not in data:
@@ -93,7 +98,7 @@ def _refuse_doubtful(data: bytes, encoding: str | None, name: str) -> None:
 
 
 def decode(data: bytes, name: str) -> str:
-    """The text with LF line ends, however it was saved."""
+    """Return the text with LF line ends, however it was saved."""
     try:
         text = data.decode(encoding_of(data, name))
     except UnicodeDecodeError as error:
@@ -117,7 +122,7 @@ def file_digest(path: Path) -> str:
 
 
 def write_atomic(path: Path, data: str | bytes, mode: int = 0o666) -> None:
-    """Readers see the old file or the new one. An existing file keeps its mode, and a link stays a link."""
+    """Write a file such that readers see the old one or the new. It keeps its mode, and a link stays a link."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".gstack-{os.getpid()}.tmp")

@@ -84,7 +84,7 @@ def _named(found: list[Feature], wanted: str) -> list[Feature]:
 
 def _status_of(library: Library, feature: Feature, skills: list[catalog.Skill]) -> FeatureStatus:
     lead = feature.lead
-    standing = features.standing(library, feature)
+    standing = features.overview(library, feature)
     reviews = [_review(record, skills) for record in feature.records if features.is_review(record)]
     lacking = []
     if reviews and not lead.status.dead:

@@ -15,6 +15,7 @@ from gstack.text import plural
 from gstack.workspace import policy, project
 
 _PLACES_NAMED = 5
+THIS_ENTRY = "yes"  # For a hold on the entry itself, whose text never changes
 
 
 class Hold(NamedTuple):
@@ -22,7 +23,7 @@ class Hold(NamedTuple):
 
     reason: Reason
     detail: str
-    shown: str = "yes"  # What an approval covers. An entry's own text never changes; the brain's page may
+    shown: str  # What an approval covers: a digest of the brain's page, or THIS_ENTRY
 
 
 class Held(Exception):
@@ -63,14 +64,20 @@ def _credential_hold(entry: Entry, text: str, plan: Plan) -> Hold | None:
         places = _credential_places(entry, text, plan)
     except Exception as error:  # Not scanned is not clean
         return Hold(
-            Reason.SECRET, f"The scan for credentials failed ({type(error).__name__}), so nothing was sent."
+            Reason.SECRET,
+            f"The scan for credentials failed ({type(error).__name__}), so nothing was sent.",
+            THIS_ENTRY,
         )
     if not places:
         return None
     where = ", ".join(places[:_PLACES_NAMED])
     if len(places) > _PLACES_NAMED:
         where += f" and {plural(len(places) - _PLACES_NAMED, 'more place')}"
-    return Hold(Reason.SECRET, f"The plan seems to hold a credential at {where}. Take it out and save again.")
+    return Hold(
+        Reason.SECRET,
+        f"The plan seems to hold a credential at {where}. Take it out and save again.",
+        THIS_ENTRY,
+    )
 
 
 def _credential_places(entry: Entry, text: str, plan: Plan) -> list[str]:
@@ -89,9 +96,12 @@ def _trust_hold(address: Address) -> Hold | None:
     if trust == "personal":
         return None
     if trust == "shared":
-        return Hold(Reason.TRUST, f"Others read the brain at {address.label}: its trust policy is shared.")
+        return Hold(
+            Reason.TRUST, f"Others read the brain at {address.label}: its trust policy is shared.", THIS_ENTRY
+        )
     return Hold(
         Reason.TRUST,
         f"Others may read the brain at {address.label}. If it is the user's alone, "
         f"`gstack config set {address.trust_key} personal` stops these holds.",
+        THIS_ENTRY,
     )

@@ -113,7 +113,8 @@ def _is_same_plan(copy: Page, entry: Entry, entries: Entries) -> bool:
 def check(place: Place, entry: Entry, entries: Entries) -> None:
     """Raise Held unless the page is as gstack left it before this entry, or the user approved this very text."""
     hold = _objection(place, entry, entries)
-    if hold and hold.shown not in entry.approved.values():
+    approved = (entry.approved.get(Reason.EDITED), entry.approved.get(Reason.NEWER))
+    if hold and hold.shown not in approved:
         raise Held(hold)
 
 

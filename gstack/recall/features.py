@@ -50,7 +50,7 @@ class Feature(NamedTuple):
         return self.lead.status
 
 
-class Standing(NamedTuple):
+class Overview(NamedTuple):
     """What a feature's living plans say, taken together."""
 
     tasks: Tasks
@@ -121,7 +121,7 @@ def _package_of(record: Record) -> str:
     return match[1] if match and record.format in _FOLDERS else ""
 
 
-def standing(library: Library, feature: Feature) -> Standing:
+def overview(library: Library, feature: Feature) -> Overview:
     """Return a feature's tasks, open points and predictions. Of a dead plan, only the predictions count."""
     done = total = 0
     points: dict[str, str] = {}
@@ -139,7 +139,7 @@ def standing(library: Library, feature: Feature) -> Standing:
             if _holds_tasks(record, file):
                 done += found.tasks.done
                 total += found.tasks.total
-    return Standing(Tasks(done, total), list(points.values()), list(predictions.values()))
+    return Overview(Tasks(done, total), list(points.values()), list(predictions.values()))
 
 
 def _telling_files(record: Record) -> list[str]:

@@ -1,7 +1,6 @@
 """Which records govern a file, and why.
 
-`for_files` and `for_diff` give every reason, and follow renames. `standing_for` and `rules` give the part
-that needs no history.
+`Search` and `for_diff` give every reason, and follow renames. `rules` gives the part that needs no history.
 """
 
 from collections import defaultdict
@@ -10,9 +9,9 @@ from typing import NamedTuple
 
 from gstack import git
 from gstack.recall import changes, citations, naming, published, same_commit
-from gstack.recall.checkout import MAX_READ, Checkout, as_source, source_text
+from gstack.recall.checkout import MAX_READ, Checkout, as_source
 from gstack.recall.file_history import History, Past
-from gstack.recall.rules import Because, Rules, affected, match
+from gstack.recall.rules import Because, Rules, affected
 from gstack.records.library import Library
 from gstack.records.record import Record, Status
 
@@ -49,11 +48,6 @@ class Answer(NamedTuple):
     base: str = ""  # Of a diff: the commit
 
 
-def for_files(library: Library, files: Sequence[str], *, tracked_only: bool = False) -> Answer:
-    """Return the records that govern these files, given from the root. A file need not exist."""
-    return Search(library, tracked_only=tracked_only).about(files)
-
-
 def for_diff(library: Library, rev: str | None, *, tracked_only: bool) -> Answer:
     """Return the records that govern what has changed since HEAD left `rev`, or else the default branch.
 
@@ -78,13 +72,8 @@ def for_diff(library: Library, rev: str | None, *, tracked_only: bool) -> Answer
     return answer._replace(since=changed.since, base=changed.base)
 
 
-def standing_for(library: Library, file: str) -> dict[str, Because]:
-    """Return the standing records that govern a file by a glob, a citation or naming that very file."""
-    return match(rules(library), file, source_text(library.root, file))
-
-
 def rules(library: Library) -> Rules:
-    """Return what `rules.match` needs to answer as `standing_for` does, for any file."""
+    """Return what `rules.match` needs to find a file's standing records by a glob, a citation or its name."""
     standing = [record for record in library.all() if record.status.stands]
     standing.sort(key=lambda record: record.date, reverse=True)
     names: dict[str, list[str]] = defaultdict(list)

@@ -23,7 +23,8 @@ SETTLING_SECONDS = 3
 # A quick test, which spares the parsing of numbered files that are no records.
 _MAY_HAVE_STATUS = (
     r"(?im)(?:^|[|>·/])[^\w\n]{0,12}(?:\w+ )?"
-    r"(?:stat(?:us|e|ut|o)|stage|decision|estado|start[ -]date|verdict|статус|ステータス|状[態态]|상태)\b"
+    r"(?:stat(?:us|e|ut|o)|stage|decision|estado|start[ -]date|verdict|motivation|drawbacks"
+    r"|статус|ステータス|状[態态]|상태)\b"
 )
 
 

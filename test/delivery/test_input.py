@@ -1,12 +1,14 @@
 """Files as people save them, and files that are no plan."""
 
+import codecs
 import resource
 import subprocess
 from pathlib import Path
 
+import chardet
 import pytest
 
-from gstack import plan
+from gstack import files, plan
 from test.fakes.brains import Builtin
 from test.fakes.fixtures import PLAN, SLUG, VERIFIED, state_of
 
@@ -169,3 +171,11 @@ def test_a_missing_folder_of_skills_stops_no_save(save, gstack):
 def test_a_stored_text_with_unreadable_frontmatter_still_opens():
     text = "---\ntitle: A\ntags: [a]\nsome words\n---\nx"
     assert plan.parse(text).body == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251", "koi8-r"])
+def test_the_unpublished_detector_agrees_with_chardets_public_one(encoding):
+    """Whoever raises chardet's version learns here if the two have come apart."""
+    data = "Мы храним сессии в памяти шлюза, чтобы база данных не мешала запросам.".encode(encoding)
+    public = chardet.detect(data, include_encodings=files.ENCODINGS)["encoding"]
+    assert codecs.lookup(files.encoding_of(data, "a plan")) == codecs.lookup(public)

@@ -24,7 +24,7 @@ def shop():
 
 def answer(*files, **options):
     with open_library(Path.cwd()) as library:
-        return governing.for_files(library, files, **options)
+        return governing.Search(library, **options).about(files)
 
 
 def listed(found):
@@ -233,9 +233,8 @@ def test_stored_rules_give_the_standing_records_of_that_very_file(four_reasons):
     )
     with open_library(Path.cwd()) as library:
         stored = json.dumps(governing.rules(library))
-        direct = governing.standing_for(library, FILE)
-    assert list(direct.items()) == four_reasons[:3]
-    assert rules.match(json.loads(stored), FILE, "# ADR-3, ADR-6") == direct
+    matched = rules.match(json.loads(stored), FILE, "# ADR-3, ADR-6")
+    assert list(matched.items()) == four_reasons[:3]
 
 
 @pytest.fixture
