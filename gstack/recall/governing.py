@@ -92,7 +92,7 @@ def rules(library: Library) -> Rules:
 class Search:
     """One question to the records, the files and their history."""
 
-    def __init__(self, library: Library, *, tracked_only: bool) -> None:
+    def __init__(self, library: Library, *, tracked_only: bool = False) -> None:
         self.library = library
         self.checkout = Checkout(library.root)
         self.history = History(library.root)

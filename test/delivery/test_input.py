@@ -178,4 +178,4 @@ def test_the_unpublished_detector_agrees_with_chardets_public_one(encoding):
     """Whoever raises chardet's version learns here if the two have come apart."""
     data = "Мы храним сессии в памяти шлюза, чтобы база данных не мешала запросам.".encode(encoding)
     public = chardet.detect(data, include_encodings=files.ENCODINGS)["encoding"]
-    assert codecs.lookup(files.encoding_of(data, "a plan")) == codecs.lookup(public)
+    assert codecs.lookup(files.encoding_of(data, "a plan")).name == codecs.lookup(public).name
