@@ -102,17 +102,20 @@ def resolve(bet_id: str, outcome: Result, options: Options) -> Recorded:
     """Record how a bet came out. A resolution stands."""
     with open_workspace("write", options) as workspace, Dispatcher(workspace) as dispatcher:
         bets = Bets(workspace.store)
-        bet = next((bet for bet in bets.all() if bet.id == bet_id), None)
-        if bet is None:
-            known = [bet.id for bet in bets.of_projects(workspace.project.aliases)]
-            if not known:
-                raise GstackError("There are no bets. See `gstack bets add`.")
-            raise GstackError(str(unknown("bet", bet_id, known)))
-        if bet.outcome not in (Result.OPEN, outcome):
-            raise GstackError(f"Bet {bet_id} is already resolved as {bet.outcome}, and a resolution stands.")
-        bet.outcome = outcome
-        bet.waiting = bool(bet.brain)
-        bets.update(bet)
+        with workspace.store.transaction():
+            bet = next((bet for bet in bets.all() if bet.id == bet_id), None)
+            if bet is None:
+                known = [bet.id for bet in bets.of_projects(workspace.project.aliases)]
+                if not known:
+                    raise GstackError("There are no bets. See `gstack bets add`.")
+                raise GstackError(str(unknown("bet", bet_id, known)))
+            if bet.outcome not in (Result.OPEN, outcome):
+                raise GstackError(
+                    f"Bet {bet_id} is already resolved as {bet.outcome}, and a resolution stands."
+                )
+            bet.outcome = outcome
+            bet.waiting = bool(bet.brain)
+            bets.update(bet)
         return Recorded(bet, dispatcher.send_bet(bet) if bet.brain else "")
 
 

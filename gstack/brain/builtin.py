@@ -41,7 +41,7 @@ class Builtin:
         return self._pages.get(slug)
 
     def expect_reads(self, pages: Sequence[Page]) -> None:
-        """Reads cost too little to be grouped."""
+        """Do nothing: reads cost too little to be grouped."""
 
     def get_whole(self, slug: str) -> Page | None:
         return self.get(slug)
@@ -81,4 +81,4 @@ class Builtin:
         return self._store.transaction()
 
     def close(self) -> None:
-        """The store belongs to the workspace."""
+        """Do nothing: the store belongs to the workspace."""

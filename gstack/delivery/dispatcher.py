@@ -25,7 +25,7 @@ from gstack.delivery.readback import Mismatch
 from gstack.delivery.waiting import stranded_message
 from gstack.page import STUBS
 from gstack.states import Reason, State
-from gstack.store.bets import Bet
+from gstack.store.bets import Bet, Bets
 from gstack.store.entries import Entry
 from gstack.workspace.workspace import Workspace
 
@@ -139,9 +139,13 @@ class Dispatcher:
 
     def send_bet(self, bet: Bet) -> str:
         """Copy a bet, or its outcome, to the brain that it was made for, and say how that went."""
+        store = self._workspace.store
         try:
-            address = takes.address_for(bet)
+            address = takes.address_for(store, bet)
             self._lock_brain(address)
+            if not Bets(store).refresh(bet):  # It may have moved on while we waited for the lock
+                bet.waiting = False
+                return "It is no longer in the store, so it was not sent."
             return takes.copy_to_brain(self._workspace, address, bet)
         except (BrainError, Mismatch) as error:
             if isinstance(error, BrainError) and error.reason.may_pass:

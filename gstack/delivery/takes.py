@@ -11,16 +11,20 @@ from gstack.delivery import placement, stamp
 from gstack.delivery.readback import Mismatch, read_back
 from gstack.page import Page
 from gstack.store.bets import Bet, Bets, Form
-from gstack.workspace import policy
+from gstack.store.db import Store
+from gstack.workspace import policy, project
 from gstack.workspace.workspace import Workspace
 
 _WEIGHT_ROUNDING = 0.026  # gbrain rounds a weight to the nearest 0.05
 
 
-def address_for(bet: Bet) -> Address:
+def address_for(store: Store, bet: Bet) -> Address:
     """Return the brain that a bet was made for. Raise Rejected if it may no longer go there."""
     address = destination.bound(bet.brain, Path(bet.folder))
-    is_allowed = policy.for_project(frozenset({bet.project})).write
+    found = project.identify(store, Path(bet.folder))  # Its remote may have been renamed since
+    if found.fault:
+        raise Rejected(policy.while_git_fails(found.fault).why)
+    is_allowed = policy.for_project(found.aliases | {bet.project}).write
     if address is None or address.trust() != "personal" or not is_allowed:
         raise Rejected("The settings no longer allow writing to the brain that it was made for.")
     return address
@@ -32,8 +36,7 @@ def copy_to_brain(workspace: Workspace, address: Address, bet: Bet) -> str:
     brain.resolve_source()
     bet.source = brain.source
     bet.copy = _write(brain, bet)
-    bet.waiting = False
-    Bets(workspace.store).update(bet)
+    Bets(workspace.store).record_copy(bet)
     if bet.copy is Form.TAKE:
         return f"Read back as a take on {bet.slug}."
     return f"Takes are unavailable, so it was read back as a fenced block on {bet.slug}."

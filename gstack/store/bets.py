@@ -67,6 +67,22 @@ class Bets:
     def update(self, bet: Bet) -> None:
         self.store.update("bets", vars(bet))
 
+    def refresh(self, bet: Bet) -> bool:
+        """Bring a bet up to date with the store. Return False if it is no longer there."""
+        row = self.store.db.execute("SELECT * FROM bets WHERE id = ?", (bet.id,)).fetchone()
+        if row is None:
+            return False
+        vars(bet).update(vars(_from_row(row)))
+        return True
+
+    def record_copy(self, bet: Bet) -> None:
+        """Store what a bet became in the brain. If it was resolved meanwhile, it still waits to send that."""
+        self.store.db.execute(
+            "UPDATE bets SET source = :source, copy = :copy, waiting = (outcome != :outcome) WHERE id = :id",
+            vars(bet),
+        )
+        self.refresh(bet)
+
     def all(self) -> list[Bet]:
         """Return every project's bets, by due date."""
         return [_from_row(row) for row in self.store.db.execute("SELECT * FROM bets ORDER BY due, made_at")]

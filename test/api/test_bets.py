@@ -1,6 +1,12 @@
+import json
+
 import pytest
 
-from gstack import config
+from gstack import config, settings_copy
+from gstack.delivery import takes
+from gstack.store import db
+from gstack.workspace.connections import Connections
+from test.conftest import git
 from test.fakes.fixtures import PLAN
 
 
@@ -80,3 +86,93 @@ def test_a_bet_waits_for_a_brain_that_is_down(bet, gstack, fake, monkeypatch):
     gstack("outbox", "flush")
     assert gstack("bets", "list", "--json").json[0]["writeback"] == "take"
     assert len(brain.call("takes_list", page_slug=f"bets/{made['id']}")) == 1
+
+
+@pytest.fixture
+def waiting_bet(bet, fake, project):
+    """A stand-in that works again, and the id of a bet that waits for it, made in the project `shop`."""
+    project("shop")
+    brain = fake("http", "new")
+    config.put("brain_calibration_writeback", "on")
+    brain.fault("get_page", http=503)
+    made = bet()
+    assert made["writeback"] == "waiting"
+    brain.mend()
+    return brain, made["id"]
+
+
+def run_sql_before(monkeypatch, owner, name, statement):
+    """Change the store as another command would, each time that this function is about to run."""
+    original = getattr(owner, name)
+
+    def interrupted(*arguments):
+        with db.opened() as store:
+            store.db.execute(statement)
+        return original(*arguments)
+
+    monkeypatch.setattr(owner, name, interrupted)
+
+
+RESOLVE = "UPDATE bets SET outcome = 'correct', waiting = 1"
+
+
+def test_a_flush_sends_a_resolution_made_while_it_waited_for_the_lock(waiting_bet, gstack, monkeypatch):
+    brain, bet_id = waiting_bet
+    run_sql_before(monkeypatch, Connections, "lock_brain", RESOLVE)
+    assert gstack("outbox", "flush").status == 0
+    (listed,) = gstack("bets", "list", "--json").json
+    assert listed["outcome"] == "correct"
+    assert listed["writeback"] == "take"
+    (take,) = brain.call("takes_list", page_slug=f"bets/{bet_id}")
+    assert take["resolved_quality"] == "correct"
+
+
+def test_a_resolution_made_during_the_write_is_kept_and_still_waits(waiting_bet, gstack, monkeypatch):
+    brain, bet_id = waiting_bet
+    run_sql_before(monkeypatch, takes, "copy_to_brain", RESOLVE)
+    gstack("outbox", "flush")
+    (listed,) = gstack("bets", "list", "--json").json
+    assert listed["outcome"] == "correct"
+    assert listed["writeback"] == "waiting"
+    assert gstack("outbox", "flush").status == 0
+    (take,) = brain.call("takes_list", page_slug=f"bets/{bet_id}")
+    assert take["resolved_quality"] == "correct"
+
+
+def test_a_bet_that_is_forgotten_while_a_flush_waits_is_not_sent(waiting_bet, gstack, monkeypatch):
+    brain, _ = waiting_bet
+    run_sql_before(monkeypatch, Connections, "lock_brain", "DELETE FROM bets")
+    assert gstack("outbox", "flush").status == 0
+    assert brain.slugs() == []
+
+
+@pytest.mark.parametrize("denied", ["shop", "store"])
+def test_a_denial_under_either_name_of_a_renamed_remote_stops_a_bet(waiting_bet, gstack, project, denied):
+    brain, bet_id = waiting_bet
+    git("remote", "set-url", "origin", "https://example.com/acme/store.git", cwd=project("shop"))
+    settings_copy.policy_path().write_text(json.dumps({f"example.com/acme/{denied}": "deny"}))
+    project("blog")
+    gstack("outbox", "flush")
+    assert gstack("bets", "resolve", bet_id, "correct", "--json").json["writeback"] == "waiting"
+    assert brain.slugs() == []
+
+
+def test_a_bet_waits_while_git_fails_in_its_folder(waiting_bet, gstack, project):
+    brain, bet_id = waiting_bet
+    settings = project("shop") / ".git" / "config"
+    sound = settings.read_text()
+    settings.write_text("[broken")
+    project("blog")
+    assert "Until git works there" in gstack("outbox", "flush").out
+    assert brain.slugs() == []
+    settings.write_text(sound)
+    assert gstack("outbox", "flush").status == 0
+    assert brain.slugs() == [f"default:bets/{bet_id}"]
+
+
+def test_a_bet_is_sent_after_its_folder_is_gone(waiting_bet, gstack, project, home):
+    brain, bet_id = waiting_bet
+    project("blog")
+    (home / "shop").rename(home / "moved")
+    assert gstack("outbox", "flush").status == 0
+    assert brain.slugs() == [f"default:bets/{bet_id}"]

@@ -76,7 +76,7 @@ class Local:
         return replies.of_tool(result, arguments)
 
     def expect(self, calls: Sequence[transport.Call]) -> None:
-        """A pipe has no cost for each request that sending them together would spare."""
+        """Do nothing: a pipe has no cost for each request that sending them together would spare."""
 
     def _call_by_cli(self, operation: str, arguments: dict[str, Any]) -> str:
         if operation != "put_page":
