@@ -5,9 +5,11 @@
 FOLDER holds real records, such as a checkout of OpenSpec. It is copied, and committed in the copy.
 """
 
+import contextlib
 import random
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import common
@@ -17,6 +19,14 @@ ROUNDS = 9
 REQUEST = "validate specs before archiving a change"
 SIZES = (500, 5_000)
 OTHER_FILES_PER_RECORD = 20
+
+
+@contextlib.contextmanager
+def builtin_home() -> Iterator[Home]:
+    """Give a home in which a gbrain on PATH stays out of the timing."""
+    with common.home() as home:
+        home.run(GSTACK, "config", "set", "brain", "builtin")
+        yield home
 
 
 def load(home: Home) -> Cost:
@@ -30,7 +40,7 @@ def first_load(home: Home) -> Cost:
 
 
 def real(folder: Path) -> None:
-    with common.home() as empty, common.home() as full:
+    with builtin_home() as empty, builtin_home() as full:
         shutil.copytree(folder, full.folder, ignore=shutil.ignore_patterns(".git"), dirs_exist_ok=True)
         for home in (empty, full):
             home.commit()
@@ -65,7 +75,7 @@ def made_up(folder: Path) -> None:
     vocabulary = [word for file in sorted(folder.rglob("*.md")) for word in file.read_text("utf-8").split()]
     vocabulary = [word for word in vocabulary if word.isalpha()]
     for size in SIZES:
-        with common.home() as home:
+        with builtin_home() as home:
             fill(home.folder, size, vocabulary)
             home.commit()
             first = first_load(home)
