@@ -77,6 +77,9 @@ class Builtin:
     def resolve_take(self, slug: str, row: int, outcome: str) -> None:
         raise Unsupported("The built-in brain has no takes.")
 
+    def commit_take(self, slug: str, date: str, summary: str) -> None:
+        raise Unsupported("The built-in brain has no takes.")
+
     def batch(self) -> AbstractContextManager[None]:
         return self._store.transaction()
 

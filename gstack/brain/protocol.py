@@ -76,6 +76,9 @@ class Brain(Protocol):
     def resolve_take(self, slug: str, row: int, outcome: str) -> None:
         """Record how a take came out."""
 
+    def commit_take(self, slug: str, date: str, summary: str) -> None:
+        """Have a changed take committed to the brain's repository, by this timeline entry if one is needed."""
+
     def batch(self) -> AbstractContextManager[None]:
         """Group writes, where that is cheaper."""
 

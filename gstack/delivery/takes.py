@@ -1,8 +1,10 @@
 """Copying a bet to a personal brain: as one of gbrain's takes where it can be, else as a page."""
 
 import json
+import time
 from pathlib import Path
 
+from gstack import clock
 from gstack.brain import destination
 from gstack.brain.address import Address
 from gstack.brain.errors import Rejected, Unsupported
@@ -61,6 +63,10 @@ def _write(brain: Brain, bet: Bet) -> Form:
         take = _take_of(brain, place.slug, bet)
     if take is None or not _agrees(take, bet):
         raise Mismatch(f"The take on {place.slug} did not come back as it was sent.")
+    if bet.outcome:
+        brain.commit_take(place.slug, clock.day(time.time()), f"The bet was resolved as {bet.outcome}.")
+    else:
+        brain.commit_take(place.slug, clock.day(bet.made_at), "The bet was made.")
     return Form.TAKE
 
 

@@ -176,3 +176,37 @@ def test_a_bet_is_sent_after_its_folder_is_gone(waiting_bet, gstack, project, ho
     (home / "shop").rename(home / "moved")
     assert gstack("outbox", "flush").status == 0
     assert brain.slugs() == [f"default:bets/{bet_id}"]
+
+
+@pytest.mark.parametrize("route", ["stdio", "cli", "http"])
+def test_a_take_is_committed_by_one_timeline_entry_for_each_step(bet, gstack, fake, tmp_path, route):
+    brain = fake(route)
+    brain.set(repo=str(tmp_path))
+    config.put("brain_calibration_writeback", "on")
+    for _ in range(2):
+        made = bet()
+        assert brain.uncommitted() == []
+    for _ in range(2):
+        gstack("bets", "resolve", made["id"], "partial")
+        assert brain.uncommitted() == []
+    assert brain.events(made["slug"]) == ["The bet was made.", "The bet was resolved as partial."]
+
+
+def test_a_bet_waits_until_its_take_is_committed(bet, gstack, fake, tmp_path):
+    brain = fake("http")
+    brain.set(repo=str(tmp_path))
+    config.put("brain_calibration_writeback", "on")
+    brain.fault("add_timeline_entry", 1, http=503)
+    assert bet()["writeback"] == "waiting"
+    assert brain.uncommitted() != []
+    assert gstack("outbox", "flush").status == 0
+    assert brain.uncommitted() == []
+
+
+@pytest.mark.parametrize(("generation", "form"), [("old", "page"), ("new", "take")])
+def test_a_bet_gets_no_timeline_entry_where_none_is_needed(bet, fake, generation, form):
+    brain = fake("http", generation)
+    config.put("brain_calibration_writeback", "on")
+    made = bet()
+    assert made["writeback"] == form
+    assert brain.events(made["slug"]) == []

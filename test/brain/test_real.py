@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from gstack import config
 from gstack.brain.gbrain import repo_setting
 from gstack.page import Page
 from test.conftest import git
@@ -67,6 +68,24 @@ def test_a_save_leaves_only_what_was_asked_for(attached, repo, save, project):
     assert set(committed) == files
     assert git("status", "--porcelain", "--ignored", cwd=repo) == ""
     assert (repo / "eng-reviews" / "auth.md").read_text() == "Written by hand, and not yet synced."
+
+
+def test_a_bet_leaves_the_repository_clean(attached, repo, gstack):
+    config.put("brain_calibration_writeback", "on")
+    flags = ("--json", "--timeout", 120)
+    made = gstack("bets", "add", "Ships by June", "--skill", "retro", "--due", "2030-01-01", *flags).json
+    assert made["writeback"] == "take"
+    assert git("status", "--porcelain", cwd=repo) == ""
+    for _ in range(2):
+        assert gstack("bets", "resolve", made["id"], "correct", *flags).json["writeback"] == "take"
+    assert git("status", "--porcelain", cwd=repo) == ""
+    committed = git("show", f"HEAD:{made['slug']}.md", cwd=repo)
+    assert "| Ships by June | bet |" in committed
+    assert committed.count("The bet was made.") == 1
+    assert committed.count("The bet was resolved as correct.") == 1
+    attached.close()
+    (take,) = attached.call("takes_list", page_slug=made["slug"])
+    assert take["resolved_quality"] == "correct"
 
 
 def test_a_lost_edit_a_dropped_tag_and_a_file_that_is_not_written(attached, repo, connected):

@@ -164,6 +164,10 @@ class Fake(Gbrain):
         with self.state() as state:
             return [call for call in state["calls"] if operation in (None, call["op"])]
 
+    def uncommitted(self):
+        with self.state() as state:
+            return state["uncommitted"]
+
     def slugs(self):
         with self.state() as state:
             return sorted(state["pages"])

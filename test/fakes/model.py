@@ -58,6 +58,7 @@ def fresh_state(generation):
         "links": [],
         "timeline": [],
         "takes": [],
+        "uncommitted": [],  # The slugs whose files a hardened repository would show as changed
         "requests": {},
         "faults": [],
         "calls": [],
@@ -377,6 +378,8 @@ class Model:
         missing = f'addTimelineEntry failed: page "{event["slug"]}" (source={self.source}) not found'
         self.require_page(event["slug"], "add_timeline_entry page", missing)
         self.state["timeline"].append(event)  # With a folder gbrain too adds a repeat
+        # timeline-write-through.ts, 0.46.28: the whole file is committed.
+        self.state["uncommitted"] = [slug for slug in self.state["uncommitted"] if slug != event["slug"]]
         return {"status": "ok"}
 
     def op_sources_list(self):
@@ -392,8 +395,14 @@ class Model:
         if not self.new and not self.state["repo"]:
             raise ToolError("unavailable", NO_REPO, detail="takes_mirror_unavailable")
 
+    def leave_uncommitted(self, slug):
+        """A take is written into the page's file, which is not committed (takes-write.ts, 0.46.28)."""
+        if not self.new:
+            self.state["uncommitted"].append(slug)
+
     def op_takes_add(self, slug, weight, **take):
         self.needs_repo()
+        self.leave_uncommitted(slug)
         row = len(self.op_takes_list(slug)) + 1
         self.state["takes"].append(
             take | {"page_slug": slug, "row_num": row, "weight": round(weight * 20) / 20}
@@ -405,6 +414,7 @@ class Model:
         for take in self.op_takes_list(slug):
             if take["row_num"] == row_num:
                 take["resolved_quality"] = quality
+                self.leave_uncommitted(slug)
                 return {"slug": slug, "row_num": row_num, "quality": quality}
         raise ToolError("not_found", f"No take {row_num} on {slug}.")
 

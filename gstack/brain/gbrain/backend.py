@@ -192,6 +192,15 @@ class Gbrain:
     def resolve_take(self, slug: str, row: int, outcome: str) -> None:
         self._writer.write("takes_resolve", {"slug": slug, "row_num": row, "quality": outcome})
 
+    def commit_take(self, slug: str, date: str, summary: str) -> None:
+        """Add the entry once, and only before 0.51, where a take always means that there is a repository.
+
+        Those releases leave a take uncommitted in the page's file, which stops their pulls. They commit the file
+        for a timeline entry and keep the take, which a put would erase.
+        """
+        if not has_revisions(self._route) and not edges.has_event(self._route, slug, summary):
+            self._route.call("add_timeline_entry", {"slug": slug, "date": date, "summary": summary})
+
     def batch(self) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()
 
