@@ -68,6 +68,13 @@ class Builtin:
     def mention(self, entity: str, plan: str, date: str, summary: str) -> None:
         self._pages.add_event(entity, date, summary)
 
+    def unlink(self, plan: Page, dropped: Sequence[str], summary: str) -> list[str]:
+        pages = self._pages
+        pages.set_links(plan.slug, [slug for slug in pages.links(plan.slug) if slug not in dropped])
+        for slug in dropped:
+            pages.remove_event(slug, summary)
+        return []
+
     def takes(self, slug: str) -> list[Take]:
         return []
 

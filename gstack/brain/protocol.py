@@ -67,6 +67,12 @@ class Brain(Protocol):
     def mention(self, entity: str, plan: str, date: str, summary: str) -> None:
         """Make the plan reachable from the entity, and add one timeline entry for it where that is cheap."""
 
+    def unlink(self, plan: Page, dropped: Sequence[str], summary: str) -> list[str]:
+        """Remove what `link` and `mention` made between a plan and these pages, even if the plan is now private.
+
+        Return the pages whose timeline keeps the entry `summary`, because the brain cannot remove it.
+        """
+
     def takes(self, slug: str) -> list[Take]:
         """Return the takes on a page."""
 

@@ -7,11 +7,13 @@ from dataclasses import replace
 from gstack import clock, secrets
 from gstack.brain.errors import BrainError, Throttled
 from gstack.brain.protocol import Brain, Receipt
-from gstack.delivery import draft, entities, history
+from gstack.delivery import draft, entities, history, ownership
 from gstack.delivery.entities import Entity, EntityState, Kind
 from gstack.delivery.outcome import Outcome
 from gstack.delivery.readback import Mismatch
 from gstack.page import STUBS, Page
+from gstack.states import State
+from gstack.store.pages import Pages
 from gstack.store.runs import Event
 from gstack.text import fold
 from gstack.workspace.scope import Scope, is_private
@@ -29,6 +31,7 @@ class Links:
         self._body = body
         self._scope = Scope(workspace.entries, outcome.entry.aliases)
         self._targets: list[str] | None = None
+        self._last_copy: Page | None = None  # Of the page, as the save before this one left it
 
     def make_targets(self, *, private: bool) -> list[str]:
         """Return the slugs that the plan links to, making stubs on the first call.
@@ -36,6 +39,8 @@ class Links:
         Stubs come before the plan, since a link to a missing page makes no edge.
         """
         if self._targets is None:
+            copies = Pages(self._workspace.store, self._entry.brain)
+            self._last_copy = copies.get(self._entry.slug, self._entry.source)
             self._targets = self._no_targets() if private else self._find_targets()
         return [slug for slug in self._targets if slug != self._entry.slug]
 
@@ -116,6 +121,9 @@ class Links:
         """Make sure of the edges from the page, and back to it from each name, once the page is there."""
         outcome = self._outcome
         targets = self.make_targets(private=is_private(page))
+        summary = f"Named in [[{page.slug}]]"
+        if dropped := [slug for slug in self._earlier_targets() if slug not in targets]:
+            self._unlink(page, dropped, summary)
         if targets or outcome.replaced:
             with self._noting_failure("The edges could not be confirmed"):
                 outcome.linked = self._brain.link(page.slug, targets)
@@ -125,7 +133,30 @@ class Links:
         with self._noting_failure("A name could not be linked back to the plan"):
             for slug in targets:
                 if slug in named or slug.startswith(STUBS):
-                    self._brain.mention(slug, page.slug, date, f"Named in [[{page.slug}]]")
+                    self._brain.mention(slug, page.slug, date, summary)
+
+    def _earlier_targets(self) -> list[str]:
+        """Return the slugs in the `Related:` line of the page that was replaced, without asking the brain.
+
+        Our copy has that page, unless it was edited or saved elsewhere. Then the history has just been given its text.
+        """
+        texts = [self._last_copy.text] if self._last_copy else []
+        if self._outcome.replaced:
+            entries = self._workspace.entries
+            for version in reversed(ownership.versions(entries, self._entry)):
+                if version.status is State.VERIFIED:
+                    break
+                if version.status is State.OVERWRITTEN:
+                    texts.append(entries.text(version))
+        return list(dict.fromkeys(slug for text in texts for slug in _related_in(text)))
+
+    def _unlink(self, page: Page, dropped: list[str], summary: str) -> None:
+        with self._noting_failure(f"The plan may still be linked with {', '.join(dropped)}"):
+            if kept_on := self._brain.unlink(page, dropped, summary):
+                self._outcome.notes.append(
+                    f"The line '{summary}' stays in the timeline of {', '.join(kept_on)}, "
+                    "because gbrain has no operation that removes one."
+                )
 
     @contextlib.contextmanager
     def _noting_failure(self, what: str) -> Iterator[None]:
@@ -135,3 +166,11 @@ class Links:
             if isinstance(error, Throttled):
                 self._workspace.runs.record(self._entry.run, Event.THROTTLE)
             self._outcome.notes.append(secrets.mask(f"{what}. {error}"))
+
+
+def _related_in(text: str) -> list[str]:
+    """Return the slugs in a stored page's last `Related:` line, below which gbrain may have added more."""
+    for line in reversed(text.splitlines()):
+        if slugs := draft.linked_in(line):
+            return slugs
+    return []

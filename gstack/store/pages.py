@@ -120,6 +120,12 @@ class Pages:
             (date, summary, slug, self.brain),
         )
 
+    def remove_event(self, slug: str, summary: str) -> None:
+        self.store.db.execute(
+            "DELETE FROM timeline WHERE summary = ? AND page IN (SELECT id FROM pages WHERE slug = ? AND brain = ?)",
+            (summary, slug, self.brain),
+        )
+
     def events(self, slug: str) -> list[dict[str, str]]:
         rows = self.store.db.execute(
             "SELECT date, summary FROM timeline JOIN pages ON id = page WHERE slug = ? AND brain = ? ORDER BY date",

@@ -88,6 +88,18 @@ def test_a_bet_leaves_the_repository_clean(attached, repo, gstack):
     assert take["resolved_quality"] == "correct"
 
 
+@pytest.mark.parametrize("attached", ["pglite"], indirect=True)
+def test_a_plan_that_turns_private_keeps_only_the_lines_that_the_save_reports(attached, repo, save):
+    save(PLAN, *NAMES)
+    result = save(f"---\nvisibility: private\n---\n{PLAN}", *NAMES)
+    assert attached.call("get_links", slug=SLUG) == []
+    assert attached.backlinks(SLUG) == []
+    (note,) = [note for note in result["notes"] if "stays in the timeline" in note]
+    for stub in STUBS:
+        assert stub in note
+        assert f"Named in [[{SLUG}]]" in (repo / f"{stub}.md").read_text()
+
+
 def test_a_lost_edit_a_dropped_tag_and_a_file_that_is_not_written(attached, repo, connected):
     first = Page(SLUG, "Rate limits", ("api", "draft"), "First.", {"aliases": ["Throttling"]})
     with connected() as client:

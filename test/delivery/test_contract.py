@@ -2,6 +2,7 @@
 
 import pytest
 
+from gstack import paths
 from test.fakes.fixtures import NAMES, PLAN, SLUG, VERIFIED, state_of
 
 AWKWARD = """\
@@ -146,6 +147,77 @@ def test_a_private_plan_stays_private_and_makes_no_stub(brain, save):
         assert state_of(save(PLAN + "More.", *NAMES)) == VERIFIED
         assert brain.page(SLUG)["frontmatter"]["visibility"] == "private"
     assert brain.page("entities/renee-example") is None
+
+
+PERSON = "entities/renee-example"
+COMPANY = "entities/acme-freight"
+NAMED_IN = f"Named in [[{SLUG}]]"
+
+
+def assert_line_is_gone_or_reported(brain, result, slug):
+    """gbrain cannot remove a timeline line, and its CLI route never gets one."""
+    stays = brain.name == "gbrain" and brain.route != "cli"
+    assert brain.events(slug) == ([NAMED_IN] if stays else [])
+    assert any(NAMED_IN in note and slug in note for note in result["notes"]) == stays
+
+
+def test_a_plan_that_turns_private_loses_its_edges_both_ways(brain, save):
+    if brain.route == "http":
+        pytest.skip("a private plan cannot be saved over HTTP")
+    brain.put("notes/quotas", "An earlier decision.")
+    flags = (*NAMES, "--related", "notes/quotas")
+    save(PLAN, *flags)
+    result = save(f"---\nvisibility: private\n---\n{PLAN}", *flags)
+    assert state_of(result) == VERIFIED
+    for slug in (SLUG, PERSON, COMPANY, "notes/quotas"):
+        assert brain.backlinks(slug) == [], slug
+    assert_line_is_gone_or_reported(brain, result, PERSON)
+
+
+def test_a_dropped_name_loses_its_edges_both_ways(brain, save):
+    brain.put("people/renee", "---\ntitle: Renée Example\n---\nRuns the API team.")
+    save(PLAN, *NAMES)
+    result = save(PLAN, "--org", "Acme Freight")
+    assert brain.backlinks("people/renee") == []
+    assert brain.backlinks(COMPANY) == [SLUG]
+    assert brain.backlinks(SLUG) == ([COMPANY] if brain.name == "gbrain" else [])
+    assert_line_is_gone_or_reported(brain, result, "people/renee")
+
+
+def test_dropping_a_page_spares_the_edges_that_others_made(fake, save):
+    brain = fake("http")
+    other = save("Quotas.", feature="Quotas")["slug"]
+    save(PLAN, *NAMES, "--related", other)
+    save("Quotas.", "--related", SLUG, feature="Quotas")
+    brain.call("add_link", to=SLUG, link_type="works_at", **{"from": PERSON})
+    save(PLAN)
+    assert brain.backlinks(SLUG) == [other, PERSON]
+    assert brain.backlinks(other) == []
+
+
+def test_a_name_from_another_machines_save_is_dropped_too(fake, save):
+    brain = fake("http")
+    save(PLAN, *NAMES)
+    for file in paths.data().glob("store.sqlite*"):
+        file.unlink()
+    assert state_of(save(PLAN)) == VERIFIED
+    assert brain.backlinks(SLUG) == []
+
+
+def test_a_name_is_dropped_when_only_a_flush_reads_the_save_back(fake, save, gstack):
+    brain = fake("http")
+    save(PLAN, *NAMES)
+    brain.fault("get_page", after=1, error="internal_error")
+    assert save(PLAN)["status"] == "unverified"
+    brain.mend()
+    assert gstack("outbox", "flush").status == 0
+    assert brain.backlinks(SLUG) == []
+
+
+def test_a_first_save_looks_for_no_edges_to_remove(fake, save):
+    brain = fake("http")
+    save(PLAN, *NAMES)
+    assert brain.calls("get_backlinks") == []
 
 
 def test_names_reuse_pages_by_title_or_alias_and_never_guess(brain, save):

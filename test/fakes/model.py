@@ -365,11 +365,16 @@ class Model:
             raise ToolError("internal_error", f'invalid input syntax for type integer: "{depth}"')
         return []
 
+    def shown_edges(self):
+        """A remote caller sees no edge that has a private page at either end (ops/links.ts, 0.46.28)."""
+        hidden = {page["slug"] for page in self.state["pages"].values() if not self.visible(page)}
+        return [edge for edge in self.state["links"] if not hidden & {edge["from_slug"], edge["to_slug"]}]
+
     def op_get_links(self, slug):
-        return [edge for edge in self.state["links"] if edge["from_slug"] == slug]
+        return [edge for edge in self.shown_edges() if edge["from_slug"] == slug]
 
     def op_get_backlinks(self, slug):
-        return [edge for edge in self.state["links"] if edge["to_slug"] == slug]
+        return [edge for edge in self.shown_edges() if edge["to_slug"] == slug]
 
     def op_get_timeline(self, slug, **_):
         return [event for event in self.state["timeline"] if event["slug"] == slug]

@@ -181,6 +181,11 @@ class Gbrain:
         if is_first or not edges.has_event(self._route, entity, summary):
             self._route.call("add_timeline_entry", {"slug": entity, "date": date, "summary": summary})
 
+    def unlink(self, plan: Page, dropped: Sequence[str], summary: str) -> list[str]:
+        """Remove the edges. No release has an operation that removes a timeline entry."""
+        edges.remove_between(self._route, plan, dropped)
+        return [slug for slug in dropped if edges.has_event(self._route, slug, summary)]
+
     def takes(self, slug: str) -> list[Take]:
         return takes_of(self._route, slug)
 

@@ -8,6 +8,7 @@ from gstack.brain.errors import Rejected
 from gstack.brain.gbrain import shapes
 from gstack.brain.gbrain.replies import NotFound
 from gstack.brain.gbrain.transport import Transport
+from gstack.page import STUBS, Page
 
 _LINK_TYPE = "mentions"
 _OUR_CONTEXT = "Related, by gstack"  # Marks the edges that gstack may remove again
@@ -22,8 +23,7 @@ def update(route: Transport, slug: str, targets: Sequence[str], edges: list[dict
     """Bring the page's present `edges` in line with its targets, and return the targets that have an edge."""
     for edge in edges:  # gbrain keeps an added edge when a later version of the page drops its link
         if edge.get("context") == _OUR_CONTEXT and edge["to_slug"] not in targets:
-            ours = {"link_type": edge.get("link_type", ""), "link_source": "manual"}
-            route.call("remove_link", {"from": slug, "to": edge["to_slug"]} | ours)
+            _remove(route, slug, edge["to_slug"], edge)
     linked = {edge["to_slug"] for edge in edges}
     if missing := set(targets) - linked:
         for target in sorted(missing):
@@ -31,6 +31,40 @@ def update(route: Transport, slug: str, targets: Sequence[str], edges: list[dict
                 add(route, slug, target, _OUR_CONTEXT)
         linked = {edge["to_slug"] for edge in outgoing(route, slug)}
     return [target for target in targets if target in linked]
+
+
+def remove_between(route: Transport, plan: Page, dropped: Sequence[str]) -> None:
+    """Remove the edges that saves made between a plan and these pages, both ways. Other people's edges stay."""
+    # MCP hides a private page's edges, though it still removes them.
+    leaving = route.call("get_links", {"slug": plan.slug}, prefer_cli=plan.private)
+    arriving = route.call("get_backlinks", {"slug": plan.slug}, prefer_cli=plan.private)
+    for edge in shapes.records(leaving, "to_slug"):
+        if edge["to_slug"] in dropped and _is_from_earlier_save(edge, plan):
+            _remove(route, plan.slug, edge["to_slug"], edge)
+    for edge in shapes.records(arriving, "from_slug"):
+        if edge["from_slug"] in dropped and _is_our_link_back(edge):
+            _remove(route, edge["from_slug"], plan.slug, edge)
+
+
+def _is_from_earlier_save(edge: dict[str, Any], plan: Page) -> bool:
+    """Tell whether we added the edge, or gbrain made it from a link that is gone. A put over MCP leaves those."""
+    if edge.get("link_source") == "markdown":
+        return f"[[{edge['to_slug']}" not in plan.text
+    return edge.get("context") == _OUR_CONTEXT
+
+
+def _is_our_link_back(edge: dict[str, Any]) -> bool:
+    """Tell whether the edge is as `add` makes one with no context. An untyped one is ours only on a stub."""
+    if edge.get("link_source") != "manual" or edge.get("context"):
+        return False
+    if edge.get("link_type"):
+        return bool(edge["link_type"] == _LINK_TYPE)
+    return str(edge["from_slug"]).startswith(STUBS)
+
+
+def _remove(route: Transport, slug: str, target: str, edge: dict[str, Any]) -> None:
+    kind = {"link_type": edge.get("link_type", ""), "link_source": edge.get("link_source", "manual")}
+    route.call("remove_link", {"from": slug, "to": target} | kind)
 
 
 def add(route: Transport, slug: str, target: str, context: str = "") -> None:
