@@ -8,7 +8,7 @@ from benchmarks import common
 from benchmarks.common import GSTACK
 
 REQUESTS = (
-    "rate limits for API requests",
+    "naming conventions for iterator methods",
     "let a function return an error value with its context, and keep the type of the error generic across modules",
 )
 

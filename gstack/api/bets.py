@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from gstack import catalog, config, secrets
+from gstack.brain.address import Trust
 from gstack.delivery.dispatcher import Dispatcher
 from gstack.errors import GstackError, UsageError, unknown
 from gstack.store.bets import Bet, Bets, Result
@@ -90,7 +91,7 @@ def _bind_to_brain(workspace: Workspace, bet: Bet) -> str:
         return "Kept in the store."
     if workspace.address is None or not workspace.policy.write:
         return f"Kept in the store only. {workspace.policy.why}"
-    if workspace.address.trust() != "personal":
+    if workspace.address.trust() is not Trust.PERSONAL:
         return "Kept in the store only: bets go only to a brain whose trust policy is personal."
     bet.brain = workspace.address.key
     bet.source = workspace.source

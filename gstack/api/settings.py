@@ -4,13 +4,14 @@ import re
 from pathlib import Path
 
 from gstack import config, git, repository_settings, secrets
+from gstack.brain.address import Trust
 
 
 def get(key: str) -> str:
     """Return a setting as it holds in this repository, or its default."""
     value = _without_secrets(key, _of_repository().get(key) or config.get(key))
     if key.startswith(f"{config.TRUST}@") and not value:
-        return "personal" if key.endswith("@local") else "unset"
+        return Trust.PERSONAL if key.endswith("@local") else Trust.UNSET
     return value
 
 

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from gstack import config
 from gstack.brain import detect
+from gstack.brain.address import Trust
 from gstack.brain.gbrain import locate
 from gstack.install import installer, sites, writable
 from gstack.install.placement import Request
@@ -67,10 +68,10 @@ def setup(
     label, unset_trust_key = "", ""
     if kind is BrainKind.GBRAIN:
         address = locate.address(Path.cwd())
-        if questions and address.trust() == "unset":
+        if questions and address.trust() is Trust.UNSET:
             config.put(address.trust_key, questions.who_reads(address.label))
         label = address.label
-        unset_trust_key = address.trust_key if address.trust() == "unset" else ""
+        unset_trust_key = address.trust_key if address.trust() is Trust.UNSET else ""
     summary = BrainSummary(kind, setting, gbrain_state, blocks, label, unset_trust_key)
     return SetupResult(report, summary, report.diff() if dry_run else [])
 

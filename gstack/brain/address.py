@@ -19,6 +19,14 @@ class Engine(StrEnum):
     HTTP = "http"
 
 
+class Trust(StrEnum):
+    """Who reads a brain, by the user's word."""
+
+    PERSONAL = "personal"
+    SHARED = "shared"
+    UNSET = "unset"
+
+
 class Credentials(NamedTuple):
     """A static token, or else an OAuth client."""
 
@@ -67,11 +75,11 @@ class Address(NamedTuple):
         """The name of the setting that says whether this brain is trusted."""
         return f"{config.TRUST}@{self.endpoint_hash}"
 
-    def trust(self) -> str:
+    def trust(self) -> Trust:
         """Return the trust policy. The user's own brain is `personal` unless they have said otherwise."""
-        policy = config.get(self.trust_key) or "unset"
-        if policy == "unset" and self.endpoint_hash == OWN_ENDPOINT:
-            return "personal"
+        policy = Trust(config.get(self.trust_key) or Trust.UNSET)
+        if policy is Trust.UNSET and self.endpoint_hash == OWN_ENDPOINT:
+            return Trust.PERSONAL
         return policy
 
 

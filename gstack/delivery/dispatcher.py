@@ -15,7 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gstack.brain import destination
-from gstack.brain.address import Address
+from gstack.brain.address import Address, Trust
 from gstack.brain.errors import BrainError, Locked
 from gstack.delivery import history, ownership, takes
 from gstack.delivery.delivery import Delivery
@@ -172,4 +172,4 @@ def _is_released(entry: Entry, address: Address | None) -> bool:
     """Tell whether no hold keeps an entry back. Calling the brain personal lifts a hold for trust alone."""
     if entry.status is not State.HELD:
         return True
-    return list(entry.shown) == [Reason.TRUST] and address is not None and address.trust() == "personal"
+    return list(entry.shown) == [Reason.TRUST] and address is not None and address.trust() is Trust.PERSONAL

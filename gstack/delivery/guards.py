@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gstack import secrets
-from gstack.brain.address import Address
+from gstack.brain.address import Address, Trust
 from gstack.brain.errors import Rejected
 from gstack.delivery import draft
 from gstack.plan import Plan
@@ -93,9 +93,9 @@ def _credential_places(entry: Entry, text: str, plan: Plan) -> list[str]:
 
 def _trust_hold(address: Address) -> Hold | None:
     trust = address.trust()
-    if trust == "personal":
+    if trust is Trust.PERSONAL:
         return None
-    if trust == "shared":
+    if trust is Trust.SHARED:
         return Hold(
             Reason.TRUST, f"Others read the brain at {address.label}: its trust policy is shared.", THIS_ENTRY
         )

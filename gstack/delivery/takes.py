@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gstack import clock
 from gstack.brain import destination
-from gstack.brain.address import Address
+from gstack.brain.address import Address, Trust
 from gstack.brain.errors import Rejected, Unsupported
 from gstack.brain.protocol import Brain, Take
 from gstack.delivery import placement, stamp
@@ -27,7 +27,7 @@ def address_for(store: Store, bet: Bet) -> Address:
     if found.fault:
         raise Rejected(policy.while_git_fails(found.fault).why)
     is_allowed = policy.for_project(found.aliases | {bet.project}).write
-    if address is None or address.trust() != "personal" or not is_allowed:
+    if address is None or address.trust() is not Trust.PERSONAL or not is_allowed:
         raise Rejected("The settings no longer allow writing to the brain that it was made for.")
     return address
 

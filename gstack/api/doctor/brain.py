@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from gstack.brain.address import Address, Engine
+from gstack.brain.address import Address, Engine, Trust
 from gstack.brain.errors import BrainError, Locked, Rejected
 from gstack.brain.gbrain import locate, lock
 from gstack.diagnostic import Diagnostic
@@ -77,11 +77,11 @@ def _remedy_over_http(address: Address, error: BrainError) -> str:
 
 def _trust(address: Address) -> Diagnostic:
     trust = address.trust()
-    if trust == "unset":
+    if trust is Trust.UNSET:
         fix = f"gstack config set {address.trust_key} personal    # or: shared"
         return Diagnostic("Trust", False, f"unset for {address.endpoint_hash}, so every save is held.", fix)
     detail = f"{trust} (endpoint hash {address.endpoint_hash})"
-    if trust == "shared":
+    if trust is Trust.SHARED:
         detail += ": each save waits for approval"
     return Diagnostic("Trust", True, detail)
 
