@@ -40,7 +40,9 @@ def test_due_bets_of_this_project_come_up(bet, gstack, project):
     bet("Later", due="2999-01-01")
     assert [one["claim"] for one in gstack("bets", "list", "--due", "--json").json] == ["Overdue"]
     printed = gstack("context", "anything").out
-    assert ("Overdue" in printed, "Later" in printed, "Theirs" in printed) == (True, False, False)
+    assert "Overdue" in printed
+    assert "Later" not in printed
+    assert "Theirs" not in printed
 
 
 def test_bad_bets_are_refused(bet):
@@ -52,7 +54,8 @@ def test_bad_bets_are_refused(bet):
 
 def test_no_brain_is_called_unless_writeback_is_on(bet, fake):
     brain = fake("http")
-    assert (bet()["writeback"], brain.calls()) == (None, [])
+    assert (bet()["writeback"]) is None
+    assert brain.calls() == []
 
 
 @pytest.mark.parametrize("folder", [True, False])
@@ -66,7 +69,8 @@ def test_a_bet_becomes_one_take_or_a_fenced_block(bet, gstack, save, fake, real,
     config.put("brain_calibration_writeback", "on")
     first = bet()
     save(PLAN, skill="office-hours")
-    assert (bet()["id"], first["writeback"]) == (first["id"], "take" if folder else "page")
+    assert bet()["id"] == first["id"]
+    assert (first["writeback"]) == ("take" if folder else "page")
     assert gstack("bets", "resolve", first["id"], "correct", "--json").json["writeback"] == first["writeback"]
     takes = [
         (t["kind"], t["weight"], t["resolved_quality"])
@@ -74,7 +78,8 @@ def test_a_bet_becomes_one_take_or_a_fenced_block(bet, gstack, save, fake, real,
     ]
     assert takes == ([("bet", pytest.approx(0.9), "correct")] if folder else [])
     text = brain.page(first["slug"])["text"]
-    assert ('```yaml\nkind: "bet"' in text, 'outcome: "correct"' in text) == (True, not folder)
+    assert '```yaml\nkind: "bet"' in text
+    assert ('outcome: "correct"' in text) == (not folder)
 
 
 def test_a_bet_waits_for_a_brain_that_is_down(bet, gstack, fake, monkeypatch):

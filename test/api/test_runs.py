@@ -24,10 +24,12 @@ def test_a_run_belongs_to_one_worktree_and_one_skill(gstack, save, project, home
     with monkeypatch.context() as there:
         there.chdir(home / "second")
         other = save("Limits again.", feature="Quotas")
-        assert (other["replaced"], "read 0 pages" in other["summary"]) == (True, True)
+        assert other["replaced"]
+        assert "read 0 pages" in other["summary"]
     assert "read 0 pages" in save("Limits.", skill="office-hours")["summary"]
     line = "Brain: read 1 page, saved and read back 1 page, enriched 2 entity stubs, 0 throttles."
-    assert (save(PLAN, *NAMES)["summary"], gstack("summary").out) == (line, line + "\n")
+    assert save(PLAN, *NAMES)["summary"] == line
+    assert gstack("summary").out == line + "\n"
     total = gstack("summary", "--all", "--json").json
     assert total["saved"] == 4
     done = {
@@ -44,11 +46,9 @@ def test_a_forgotten_save_is_named_and_the_agent_is_reminded_once(gstack):
     summary, doctor = gstack("summary").out, gstack("doctor")
     assert "gstack save 'docs/plans/my plan.md' --skill plan-eng-review" in summary
     assert summary.endswith("saved and read back 0 pages, enriched 0 entity stubs, 0 throttles.\n")
-    assert (doctor.status, "my plan.md changed" in doctor.out, "old.md" in summary + doctor.out) == (
-        1,
-        True,
-        False,
-    )
+    assert doctor.status == 1
+    assert "my plan.md changed" in doctor.out
+    assert "old.md" not in summary + doctor.out
     assert ["my plan.md" in (unsaved.remind_once(Path.cwd()) or "") for _ in range(2)] == [True, False]
     gstack("save", "-", "--skill", "plan-eng-review", stdin=file.read_bytes())
     assert gstack("summary", "--json").json["unsaved"] == []
@@ -115,7 +115,8 @@ def test_a_project_stays_itself_when_its_remote_or_folder_changes(save, project,
     ):
         git("remote", *change)
         result = save(f"After {change}.")
-        assert (result["slug"], result["replaced"]) == (SLUG, True)
+        assert result["slug"] == SLUG
+        assert result["replaced"]
     assert len(gstack("list", "--json").json) == 1
 
 

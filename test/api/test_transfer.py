@@ -57,13 +57,12 @@ def test_an_import_into_a_brain_that_is_down_keeps_and_guards_every_file(fake, g
     brain.fault("*", http=503)
     tree("in", {"a.md": "A.", "b.md": "B.", "key.md": "AKIA" + "Q3ZR7T2M5KWX8BN4"})
     result = gstack("import", "in", "--json")
-    assert (result.status, list(statuses(result).values()), len(brain.calls())) == (
-        4,
-        ["deferred"] * 2 + ["held"],
-        1,
-    )
+    assert result.status == 4
+    assert list(statuses(result).values()) == ["deferred"] * 2 + ["held"]
+    assert len(brain.calls()) == 1
     brain.mend()
-    assert (gstack("outbox", "flush").status, len(brain.slugs())) == (3, 2)
+    assert gstack("outbox", "flush").status == 3
+    assert len(brain.slugs()) == 2
 
 
 @pytest.mark.parametrize("kind", ["stand-in", pytest.param("real", marks=pytest.mark.periodic)])
@@ -78,17 +77,17 @@ def test_export_and_import_move_plans_to_gbrain(gstack, save, fake, real, projec
     assert gstack("export", home / "out").status == 0
     assert set(statuses(gstack("import", home / "out", "--json", "--timeout", 120)).values()) == {"verified"}
     after = brain.page(SLUG)
-    assert (after["text"], after["title"], sorted(after["tags"])) == (
-        before["text"],
-        before["title"],
-        before["tags"],
-    )
+    assert after["text"] == before["text"]
+    assert after["title"] == before["title"]
+    assert sorted(after["tags"]) == before["tags"]
     assert after["frontmatter"]["plan_frontmatter"] == {"id": "7"}
     assert brain.backlinks("entities/acme-freight") == brain.backlinks("eng-reviews/quotas") == [SLUG]
     assert brain.backlinks(SLUG) == ["entities/acme-freight", "entities/renee-example"]
     project("shop")
     result = save("Revised in gbrain.", *NAMES)
-    assert (state_of(result), result["slug"], result["replaced"]) == (VERIFIED, SLUG, True)
+    assert state_of(result) == VERIFIED
+    assert result["slug"] == SLUG
+    assert result["replaced"]
     assert statuses(gstack("import", home / "out", "--json", "--timeout", 120))[SLUG] == "held"
 
 
@@ -98,6 +97,8 @@ def test_export_replaces_only_its_own_untouched_files(gstack, save):
     gstack("export", "out")
     save("Second.")
     file = Path("out", f"{SLUG}.md")
-    assert (gstack("export", "out").status, file.read_text().endswith("Second.\n")) == (0, True)
+    assert gstack("export", "out").status == 0
+    assert file.read_text().endswith("Second.\n")
     file.write_text(file.read_text() + "My note.\n")
-    assert (gstack("export", "out").status, "My note." in file.read_text()) == (1, True)
+    assert gstack("export", "out").status == 1
+    assert "My note." in file.read_text()

@@ -57,7 +57,8 @@ def test_shell_completion(words, offered):
 def test_a_failure_is_one_line_and_still_one_document(gstack):
     for words, status in ((["sav"], 2), (["get"], 2), (["get", "a/b"], 1), (["outbox", "show", "x"], 1)):
         result = gstack(*words, "--json")
-        assert (result.status, result.err) == (status, result.json["error"] + "\n")
+        assert result.status == status
+        assert result.err == result.json["error"] + "\n"
     assert "Did you mean 'save'?" in gstack("sav").err
     assert cli.run([]) == 2
 
@@ -71,7 +72,9 @@ def test_a_reader_that_leaves_early_is_no_error(save):
 
 def test_doctor_is_content_with_a_healthy_brain_and_writes_nothing(gstack, home):
     result = gstack("doctor")
-    assert (result.status, "\x1b" in result.out, (home / ".gstack").exists()) == (0, False, False)
+    assert result.status == 0
+    assert "\x1b" not in result.out
+    assert not ((home / ".gstack").exists())
     subjects = [check["subject"] for check in gstack("doctor", "--json").json["checks"]]
     assert subjects == ["Brain", "Route", "Source", "Trust", "Project", "Outbox", "Records", "Skills"]
 

@@ -42,26 +42,23 @@ def test_a_save_lands_with_stubs_edges_and_one_timeline_entry(brain, save, gstac
     brain.put("notes/quotas", "---\ntitle: Quotas\n---\nAn earlier decision.")
     result = save(PLAN, *NAMES, "--related", "notes/quotas", "--related", "notes/nope", "--tag", "Api")
     assert state_of(result) == VERIFIED
-    assert (result["slug"], result["brain"], result["source"], result["replaced"]) == (
-        SLUG,
-        brain.name,
-        "default",
-        False,
-    )
+    assert result["slug"] == SLUG
+    assert result["brain"] == brain.name
+    assert result["source"] == "default"
+    assert not (result["replaced"])
     assert [(e["slug"], e["status"]) for e in result["entities"]] == [
         ("entities/renee-example", "created"),
         ("entities/acme-freight", "created"),
     ]
-    assert (result["links"]["created"], result["links"]["unresolved"]) == (3, ["notes/nope"])
+    assert result["links"]["created"] == 3
+    assert result["links"]["unresolved"] == ["notes/nope"]
     assert (
         result["summary"]
         == "Brain: read 0 pages, saved and read back 1 page, enriched 2 entity stubs, 0 throttles."
     )
     page = brain.page(SLUG)
-    assert (page["title"], sorted(page["tags"])) == (
-        "Eng Review: Rate limits",
-        ["Api", "eng-review", "rate-limits"],
-    )
+    assert page["title"] == "Eng Review: Rate limits"
+    assert sorted(page["tags"]) == ["Api", "eng-review", "rate-limits"]
     assert (
         page["text"]
         == f"{PLAN}\nRelated: [[notes/quotas]], [[entities/renee-example]], [[entities/acme-freight]]"
@@ -70,7 +67,9 @@ def test_a_save_lands_with_stubs_edges_and_one_timeline_entry(brain, save, gstac
     assert gstack("get", SLUG, "--json").json["body"] == page["text"]
 
     again = save(PLAN.replace("token", "leaky"), *NAMES)
-    assert (state_of(again), again["slug"], again["replaced"]) == (VERIFIED, SLUG, True)
+    assert state_of(again) == VERIFIED
+    assert again["slug"] == SLUG
+    assert again["replaced"]
     assert [entity["status"] for entity in again["entities"]] == ["reused", "reused"]
     assert brain.backlinks("entities/renee-example") == [SLUG]
     assert brain.backlinks("notes/quotas") == []
@@ -98,7 +97,8 @@ def test_two_projects_keep_their_own_pages(brain, save, project):
     project("blog")
     for text in ("Blog auth.", "Blog auth, revised."):
         result = save(text, feature="auth")
-        assert (state_of(result), result["slug"]) == (VERIFIED, "eng-reviews/auth-blog")
+        assert state_of(result) == VERIFIED
+        assert result["slug"] == "eng-reviews/auth-blog"
         assert any("beside" in note for note in result["notes"])
     assert brain.page("eng-reviews/auth")["text"] == "Shop auth."
 
@@ -141,9 +141,11 @@ def test_private_and_unstamped_pages_are_never_overwritten_or_shown(brain, save,
 def test_a_private_plan_stays_private_and_makes_no_stub(brain, save):
     result = save(f"---\nvisibility: Private\n---\n{PLAN}", *NAMES)
     if brain.route == "http":
-        assert (state_of(result), brain.page(SLUG)) == ((4, "deferred", "rejected"), None)
+        assert state_of(result) == (4, "deferred", "rejected")
+        assert (brain.page(SLUG)) is None
     else:
-        assert (state_of(result), brain.page(SLUG)["frontmatter"]["visibility"]) == (VERIFIED, "private")
+        assert state_of(result) == VERIFIED
+        assert brain.page(SLUG)["frontmatter"]["visibility"] == "private"
         assert state_of(save(PLAN + "More.", *NAMES)) == VERIFIED
         assert brain.page(SLUG)["frontmatter"]["visibility"] == "private"
     assert brain.page("entities/renee-example") is None
@@ -231,7 +233,8 @@ def test_names_reuse_pages_by_title_or_alias_and_never_guess(brain, save):
         (None, "ambiguous"),
     ]
     assert any("companies/north and companies/wind" in note for note in result["notes"])
-    assert (brain.page("people/zm")["text"], brain.backlinks("people/zm")) == ("Runs the API team.", [SLUG])
+    assert brain.page("people/zm")["text"] == "Runs the API team."
+    assert brain.backlinks("people/zm") == [SLUG]
     assert brain.page("entities/renee-example") is None
 
 
@@ -255,10 +258,13 @@ def test_what_gbrain_and_others_added_is_carried_forward(brain, save):
         assert state_of(save(text)) == VERIFIED
         stored = brain.page(SLUG)["text"]
         assert stored.startswith(text)
-        assert (stored.count(table), stored.count("Shipped"), "token bucket" in stored) == (1, 1, False)
+        assert stored.count(table) == 1
+        assert stored.count("Shipped") == 1
+        assert "token bucket" not in stored
 
 
 def test_a_context_load_finds_a_saved_plan(brain, save, gstack):
     save(PLAN, *NAMES)
     found = gstack("context", "token", "bucket", "Acme", "--json", "--timeout", 120).json
-    assert (found["status"], [page["slug"] for page in found["pages"]]) == ("ok", [SLUG])
+    assert found["status"] == "ok"
+    assert [page["slug"] for page in found["pages"]] == [SLUG]

@@ -27,7 +27,8 @@ def waiting(gstack):
 def test_a_put_that_stores_nothing_or_something_else_is_never_verified(fake, save, gstack, route, fault):
     fake(route).fault("put_page", **fault)
     result = save()
-    assert (result["exit"], result["status"]) == (4, "unverified")
+    assert result["exit"] == 4
+    assert result["status"] == "unverified"
     assert "saved and read back 0 pages" in result["summary"]
     assert waiting(gstack) == [(SLUG, "unverified", "mismatch")]
 
@@ -38,17 +39,16 @@ def test_output_cut_at_64_kib_is_never_taken_for_the_page(fake, save, gstack):
     assert save("A long line of the plan.\n" * 4_000)["status"] == "unverified"
     assert gstack("get", SLUG)[:2] == (4, "")
     brain.mend()
-    assert (gstack("outbox", "flush").status, len(brain.calls("put_page"))) == (
-        0,
-        1,
-    )  # It reads before it writes
+    assert gstack("outbox", "flush").status == 0
+    assert len(brain.calls("put_page")) == 1
 
 
 def test_a_throttle_is_counted_not_retried_and_goes_out_after_the_next_save(fake, save, gstack):
     brain = fake("cli")
     brain.fault("put_page", 1, stderr="Error: rate limit exceeded")
     result = save()
-    assert (state_of(result), len(brain.calls("put_page"))) == ((4, "deferred", "throttled"), 1)
+    assert state_of(result) == (4, "deferred", "throttled")
+    assert len(brain.calls("put_page")) == 1
     assert (
         result["summary"]
         == "Brain: read 0 pages, saved and read back 0 pages, enriched 0 entity stubs, 1 throttle."
@@ -77,11 +77,10 @@ def test_a_failed_stub_never_costs_the_plan_and_none_is_made_on_a_guess(fake, sa
     brain = fake("http")
     brain.fault(operation, **fault)
     result = save(PLAN, *NAMES)
-    assert (state_of(result), [entity["status"] for entity in result["entities"]]) == (
-        VERIFIED,
-        ["failed"] * 2,
-    )
-    assert (brain.slugs(), brain.page(SLUG)["text"]) == ([f"default:{SLUG}"], PLAN.strip())
+    assert state_of(result) == VERIFIED
+    assert [entity["status"] for entity in result["entities"]] == ["failed"] * 2
+    assert brain.slugs() == [f"default:{SLUG}"]
+    assert brain.page(SLUG)["text"] == PLAN.strip()
 
 
 def test_a_slow_stub_never_costs_the_plan(fake, save):
@@ -110,7 +109,8 @@ def test_a_newer_save_supersedes_a_waiting_one(fake, save, gstack):
     assert len(waiting(gstack)) == 1
     brain.mend()
     assert [gstack("outbox", "flush").status for _ in range(2)] == [0, 0]
-    assert (brain.page(SLUG)["text"], len(brain.calls("put_page"))) == ("Second.", 1)
+    assert brain.page(SLUG)["text"] == "Second."
+    assert len(brain.calls("put_page")) == 1
     assert [v["body"] for v in gstack("get", SLUG, "--history", "--json").json["history"]] == [
         "Second.",
         "First.",
@@ -132,7 +132,8 @@ def test_an_older_text_never_goes_over_a_newer_one(fake, save, gstack, monkeypat
         with monkeypatch.context() as laptop:
             laptop.setenv("GSTACK_HOME", str(home / "laptop"))
             assert state_of(save("Newest.")) == VERIFIED
-    assert (gstack("outbox", "flush").status, waiting(gstack)) == (3, [(SLUG, "held", "newer")])
+    assert gstack("outbox", "flush").status == 3
+    assert waiting(gstack) == [(SLUG, "held", "newer")]
     assert "Stale" not in str(brain.page(SLUG))
 
 
@@ -142,7 +143,8 @@ def test_a_page_that_was_deleted_earlier_is_saved_again(fake, save):
     brain.call("delete_page", slug=SLUG)
     time.sleep(0.01)
     result = save()
-    assert (state_of(result), result["replaced"]) == (VERIFIED, False)
+    assert state_of(result) == VERIFIED
+    assert not (result["replaced"])
 
 
 def test_an_approval_covers_only_the_text_that_was_shown(fake, save, gstack):
@@ -151,8 +153,10 @@ def test_an_approval_covers_only_the_text_that_was_shown(fake, save, gstack):
     brain.edit(SLUG, "token", "leaky")
     entry = save("Ours.")["entry"]
     brain.edit(SLUG, "leaky", "rusty")
-    assert (gstack("outbox", "approve", entry).status, "rusty" in brain.page(SLUG)["text"]) == (3, True)
-    assert (gstack("outbox", "approve", entry).status, brain.page(SLUG)["text"]) == (0, "Ours.")
+    assert gstack("outbox", "approve", entry).status == 3
+    assert "rusty" in brain.page(SLUG)["text"]
+    assert gstack("outbox", "approve", entry).status == 0
+    assert brain.page(SLUG)["text"] == "Ours."
     assert gstack("outbox", "approve", entry).status == 1
 
 
@@ -168,10 +172,8 @@ def test_other_peoples_keys_survive_a_replacement(fake, save):
     save()
     with brain.state() as state:
         state["pages"][f"default:{SLUG}"]["frontmatter"]["owner"] = {"team": "api"}
-    assert (state_of(save("Second.")), brain.page(SLUG)["frontmatter"]["owner"]) == (
-        VERIFIED,
-        {"team": "api"},
-    )
+    assert state_of(save("Second.")) == VERIFIED
+    assert brain.page(SLUG)["frontmatter"]["owner"] == {"team": "api"}
 
 
 def test_an_entry_keeps_the_source_that_it_was_made_for(fake, save, gstack, monkeypatch):
@@ -197,22 +199,27 @@ def test_flush_wait_honours_retry_after_and_backs_off(fake, save, gstack, monkey
     save()
     monkeypatch.setattr(time, "sleep", naps.append)
     monkeypatch.setattr(time, "time", lambda: start() + sum(naps))
-    assert (gstack("outbox", "flush", "--wait", "--timeout", 5).status, naps) == (4, [])
+    assert gstack("outbox", "flush", "--wait", "--timeout", 5).status == 4
+    assert naps == []
     assert gstack("outbox", "flush", "--wait", "--timeout", 600).status == 0
-    assert (10 < naps[0] < 21, naps[1:], len(brain.calls("put_page"))) == (True, [1, 2], 4)
+    assert 10 < naps[0] < 21
+    assert naps[1:] == [1, 2]
+    assert len(brain.calls("put_page")) == 4
 
 
 def test_a_dropped_entry_is_not_sent_and_stays_in_the_history(fake, save, gstack):
     brain = fake("http")
     brain.fault("*", 1, http=503)
     assert gstack("outbox", "drop", save()["entry"]).status == 0
-    assert (gstack("outbox", "flush").status, brain.slugs()) == (0, [])
+    assert gstack("outbox", "flush").status == 0
+    assert brain.slugs() == []
     assert gstack("get", SLUG, "--history", "--json").json["status"] == "dropped"
 
 
 def test_features_that_share_a_slug_stay_apart(save):
     slugs = [save(f"{name}.", feature=name)["slug"] for name in ("má", "ma", "mà", "Má!")]
-    assert (len(set(slugs)), slugs[0]) == (3, slugs[3])
+    assert len(set(slugs)) == 3
+    assert slugs[0] == slugs[3]
 
 
 def test_names_in_any_script_get_their_own_stubs(save):

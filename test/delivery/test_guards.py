@@ -25,7 +25,8 @@ def test_colour_codes_hide_nothing(save):
 def test_a_secret_is_held_by_line_and_kind_and_never_shown(fake, save, gstack):
     brain = fake("http")
     held = save(f"{PLAN}\ntoken = {json.dumps(json.dumps(TOKEN))}", *NAMES)
-    assert (state_of(held), brain.calls()) == ((3, "held", "secret"), [])
+    assert state_of(held) == (3, "held", "secret")
+    assert brain.calls() == []
     assert "line 9 (GitHub token)" in held["stderr"]
     brain.fault("search", http=503)
     commands = [
@@ -35,7 +36,8 @@ def test_a_secret_is_held_by_line_and_kind_and_never_shown(fake, save, gstack):
         ("outbox", "flush"),
     ]
     assert TOKEN[4:] not in str([held, *(gstack(*command) for command in commands)])
-    assert (gstack("outbox", "approve", held["entry"]).status, TOKEN in brain.page(SLUG)["text"]) == (0, True)
+    assert gstack("outbox", "approve", held["entry"]).status == 0
+    assert TOKEN in brain.page(SLUG)["text"]
     assert state_of(save(f"Later: {TOKEN}")) == (3, "held", "secret")
 
 
@@ -64,7 +66,8 @@ def test_a_secret_that_was_never_sent_does_not_stay_in_the_store(save, gstack, e
 def test_not_scanned_is_not_clean(save, gstack, monkeypatch):
     monkeypatch.setattr(secrets, "scan", lambda _: 1 / 0)
     result = save()
-    assert (state_of(result), "ZeroDivisionError" in result["stderr"]) == ((3, "held", "secret"), True)
+    assert state_of(result) == (3, "held", "secret")
+    assert "ZeroDivisionError" in result["stderr"]
     assert gstack("get", SLUG).status == 1
 
 
@@ -88,7 +91,8 @@ def test_no_way_of_writing_reaches_a_brain_that_others_may_read(
     assert gstack("outbox", "approve", held["entry"]).status == 0
     assert len(brain.slugs()) == 3
     config.put(key, "personal")
-    assert (gstack("outbox", "flush").status, len(brain.slugs())) == (0, 5)
+    assert gstack("outbox", "flush").status == 0
+    assert len(brain.slugs()) == 5
 
 
 def test_a_personal_policy_does_not_release_a_secret(fake, save, gstack):
@@ -97,7 +101,8 @@ def test_a_personal_policy_does_not_release_a_secret(fake, save, gstack):
     config.put(key, "shared")
     assert "Others read" in save(TOKEN)["stderr"]
     config.put(key, "personal")
-    assert (gstack("outbox", "flush", "--wait").status, brain.calls()) == (3, [])
+    assert gstack("outbox", "flush", "--wait").status == 3
+    assert brain.calls() == []
 
 
 @pytest.mark.parametrize(
@@ -119,13 +124,13 @@ def test_the_repository_policy_is_obeyed(fake, save, gstack, project, tmp_path, 
     (paths.settings() / "gbrain-repo-policy.json").write_text(content)
     (tmp_path / "a.md").write_text("A note.")
     result = save()
-    assert (state_of(result), "policy" in result["notes"][0]) == ((0, "skipped", "policy"), True)
-    assert (gstack("import", tmp_path, "--json").json["status"], gstack("outbox", "flush").status) == (
-        "skipped",
-        4,
-    )
+    assert state_of(result) == (0, "skipped", "policy")
+    assert "policy" in result["notes"][0]
+    assert gstack("import", tmp_path, "--json").json["status"] == "skipped"
+    assert gstack("outbox", "flush").status == 4
     assert brain.calls() == []
-    assert (gstack("context", "limits").status, bool(brain.calls())) == (0, reads)
+    assert gstack("context", "limits").status == 0
+    assert bool(brain.calls()) == reads
 
 
 def test_read_write_and_off(save, project):

@@ -19,7 +19,8 @@ def test_every_encoding_gives_the_same_page(save, encoding, line_end):
     data = f"---\ntags: [café]\n---\n{PLAN}".replace("\n", line_end).encode(encoding)
     assert state_of(save(data, feature=None)) == VERIFIED
     page = Builtin().page(SLUG)
-    assert (page["text"], page["tags"]) == (PLAN.strip(), ["eng-review", "rate-limits", "café"])
+    assert page["text"] == PLAN.strip()
+    assert page["tags"] == ["eng-review", "rate-limits", "café"]
 
 
 BOMB = (
@@ -50,8 +51,11 @@ def test_refused_input_changes_nothing(save, gstack, case):
     data, cause = REFUSED[case]
     for feature in ("Rate limits", "New"):
         result = save(data, feature=feature)
-        assert (result["exit"], result["status"], cause in result["stderr"]) == (1, "failed", True)
-    assert (len(gstack("list", "--json").json), gstack("outbox", "list", "--json").json) == (1, [])
+        assert result["exit"] == 1
+        assert result["status"] == "failed"
+        assert cause in result["stderr"]
+    assert len(gstack("list", "--json").json) == 1
+    assert gstack("outbox", "list", "--json").json == []
     assert Builtin().page(SLUG)["text"] == PLAN.strip()
 
 
@@ -77,7 +81,8 @@ def test_a_slip_in_the_frontmatter_does_not_publish_a_private_plan(header):
 
 def test_pasted_terminal_output_is_text(save, gstack):
     text = "\x1b[32mPASSED\x1b[0m test_a\n" * 20
-    assert (state_of(save(text)), gstack("get", SLUG).out.endswith(text)) == (VERIFIED, True)
+    assert state_of(save(text)) == VERIFIED
+    assert gstack("get", SLUG).out.endswith(text)
 
 
 @pytest.mark.parametrize(
@@ -100,18 +105,18 @@ def test_usage_errors_name_the_cause(gstack):
     assert "Did you mean 'plan-eng-review'?" in gstack("save", "-", "--skill", "plan-eng-reveiw").err
     assert gstack("save", "-", "--skill", "retro", "--feature", " ", stdin="x").status == 2
     missing = gstack("save", "no such.md", "--skill", "retro", "--json")
-    assert (missing.status, missing.json["status"], "no such.md: No such file" in missing.err) == (
-        1,
-        "failed",
-        True,
-    )
+    assert missing.status == 1
+    assert missing.json["status"] == "failed"
+    assert "no such.md: No such file" in missing.err
 
 
 def test_state_that_cannot_be_written_says_where_the_plan_is(gstack, monkeypatch):
     Path("a.md").write_text(PLAN)
     monkeypatch.setenv("GSTACK_HOME", str(Path("a.md/state").absolute()))
     result = gstack("save", "a.md", "--skill", "retro")
-    assert (result.status, result.err.count("\n"), "The plan is still in a.md" in result.err) == (1, 1, True)
+    assert result.status == 1
+    assert result.err.count("\n") == 1
+    assert "The plan is still in a.md" in result.err
 
 
 def test_a_full_disk_loses_nothing(save, gstack):
@@ -123,11 +128,9 @@ def test_a_full_disk_loses_nothing(save, gstack):
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, done.stderr.count("\n"), "The plan is still in big.md" in done.stderr) == (
-        1,
-        1,
-        True,
-    )
+    assert done.returncode == 1
+    assert done.stderr.count("\n") == 1
+    assert "The plan is still in big.md" in done.stderr
     assert gstack("get", SLUG, "--json").json["body"] == PLAN.strip()
 
 

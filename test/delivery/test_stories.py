@@ -47,7 +47,8 @@ def test_an_import_does_not_replace_a_reviewed_plan(save, gstack):
     save()
     Path("rate-limits.md").write_text("From years ago.")
     (page,) = gstack("import", "rate-limits.md", "--prefix", "eng-reviews", "--json").json["pages"]
-    assert (page["slug"] != SLUG, Builtin().page(SLUG)["text"]) == (True, PLAN.strip())
+    assert page["slug"] != SLUG
+    assert Builtin().page(SLUG)["text"] == PLAN.strip()
 
 
 def test_two_projects_from_one_template_stay_two(save, gstack, project, home):
@@ -69,7 +70,8 @@ def test_forgetting_a_held_plan_spares_the_page_that_has_its_slug(save, gstack, 
     project("blog")
     save("AKIA" + "Q3ZR7T2M5KWX8BN4")
     assert gstack("forget", SLUG, "--yes").status == 0
-    assert (b"Q3ZR7T2M5" in db.path().read_bytes(), Builtin().page(SLUG)["text"]) == (False, PLAN.strip())
+    assert b"Q3ZR7T2M5" not in db.path().read_bytes()
+    assert Builtin().page(SLUG)["text"] == PLAN.strip()
 
 
 def test_an_edit_below_the_plans_own_timeline_is_an_edit(save, fake):
@@ -77,7 +79,8 @@ def test_an_edit_below_the_plans_own_timeline_is_an_edit(save, fake):
     text = "Intro.\n\n---\n\n## Timeline\n\nBy June.\n\n## Risks\n\n- Late."
     save(text)
     brain.edit(SLUG, "- Late.", "- Late.\n\n- **2027-01-04** | manual — Kick-off")
-    assert (state_of(save(text)), "Kick-off" in brain.page(SLUG)["text"]) == (VERIFIED, True)
+    assert state_of(save(text)) == VERIFIED
+    assert "Kick-off" in brain.page(SLUG)["text"]
     brain.edit(SLUG, "- Late.", "- Late.\n- Do not ship")
     assert state_of(save(text)) == (3, "held", "edited")
 
@@ -119,4 +122,5 @@ def test_several_entries_are_approved_at_once(gstack, fake):
     for name in "ab":
         Path(f"{name}.md").write_text(name)
     entries = [page["entry"] for page in gstack("import", ".", "--json").json["pages"]]
-    assert (gstack("outbox", "approve", *entries).status, len(brain.slugs())) == (0, 2)
+    assert gstack("outbox", "approve", *entries).status == 0
+    assert len(brain.slugs()) == 2

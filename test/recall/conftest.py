@@ -33,7 +33,8 @@ def slugs(loaded, key="pages"):
 def context(gstack):
     def run(*arguments):
         result = gstack("context", *arguments, "--json")
-        assert (result.status, result.err) == (0, "")
+        assert result.status == 0
+        assert result.err == ""
         return result.json
 
     return run

@@ -33,7 +33,8 @@ def test_pages_that_gstack_never_saw_are_found_and_private_ones_never_named(brai
     }.items():
         brain.put(slug, text)
     result = gstack("context", "token bucket gateway", "--json", "--timeout", 120)
-    assert (result.json["status"], result.json["source"]) == ("ok", "default")
+    assert result.json["status"] == "ok"
+    assert result.json["source"] == "default"
     assert slugs(result.json) == ["notes/all", "notes/some", "notes/one"]
     assert "diary" not in result.out
 
@@ -53,7 +54,8 @@ def test_what_is_shown_is_the_brains_and_not_the_copy(fake, save, context):
     brain.put(saved[2], PRIVATE)
     brain.put(saved[3], "Now about lunch.")
     loaded = context("token bucket")
-    assert (slugs(loaded), loaded["more"]) == ([saved[0]], [])
+    assert slugs(loaded) == [saved[0]]
+    assert loaded["more"] == []
     assert "per tenant" in loaded["pages"][0]["text"]
 
 
@@ -72,9 +74,12 @@ def test_a_failing_brain_gives_local_copies_until_it_recovers(fake, save, contex
     save(PLAN)
     brain.fault(operation, **fault)
     loaded = context("token bucket")
-    assert (loaded["status"], slugs(loaded)) == ("local-copies", [SLUG])
+    assert loaded["status"] == "local-copies"
+    assert slugs(loaded) == [SLUG]
     result = gstack("search", "token bucket")
-    assert (result.status, "local copies" in result.out, result.err.count("\n")) == (4, True, 1)
+    assert result.status == 4
+    assert "local copies" in result.out
+    assert result.err.count("\n") == 1
     brain.mend()
     assert context("token bucket")["status"] == "ok"
 
@@ -85,7 +90,9 @@ def test_a_locked_brain_gives_waiting_plans_but_not_held_secrets(fake, save, con
     save(PLAN)
     save(f"{PLAN}\n{TOKEN}", feature="Leaky")
     loaded = context("token bucket")
-    assert (loaded["status"], loaded["reason"], slugs(loaded)) == ("local-copies", "locked", [SLUG])
+    assert loaded["status"] == "local-copies"
+    assert loaded["reason"] == "locked"
+    assert slugs(loaded) == [SLUG]
     assert "gbrain tools of your own" in loaded["notes"][-1]
 
 
@@ -116,19 +123,22 @@ def test_a_later_search_that_fails_keeps_what_was_found_and_is_never_empty(fake,
     brain.put("notes/a", "A token bucket.")
     brain.fault("search", http=503, after=1)
     loaded = context(request_)
-    assert (loaded["status"], "503" in loaded["notes"][0]) == (status, True)
+    assert loaded["status"] == status
+    assert "503" in loaded["notes"][0]
 
 
 def test_an_unknown_source_is_not_an_empty_one(fake, context):
     fake("http").put("notes/a", "A token bucket.")
     loaded = context("token bucket", "--source", "team")
-    assert (loaded["status"], "no source 'team'" in loaded["notes"][0]) == ("unavailable", True)
+    assert loaded["status"] == "unavailable"
+    assert "no source 'team'" in loaded["notes"][0]
 
 
 def test_no_brain_sees_a_credential_or_an_operator_in_the_request(fake, context):
     brain = fake("http")
     loaded = context(f'rotate "{TOKEN}" -now')
-    assert (loaded["status"], "credential" in loaded["notes"][0]) == ("empty", True)
+    assert loaded["status"] == "empty"
+    assert "credential" in loaded["notes"][0]
     assert "rotate now" in str(brain.calls("search"))
     assert TOKEN[4:].lower() not in str(brain.calls()).lower()
 
@@ -180,11 +190,9 @@ def ask(brain, monkeypatch):
 def test_a_slow_brain_is_asked_less(monkeypatch, seconds, searches, reads, pages):
     brain = Scripted(seconds)
     found = ask(brain, monkeypatch)
-    assert (brain.calls.count("search"), brain.calls.count("get"), len(found.pages)) == (
-        searches,
-        reads,
-        pages,
-    )
+    assert brain.calls.count("search") == searches
+    assert brain.calls.count("get") == reads
+    assert len(found.pages) == pages
 
 
 @pytest.mark.parametrize("embeds", [True, False])

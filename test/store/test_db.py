@@ -23,7 +23,8 @@ def test_a_later_step_migrates_a_writer_and_not_a_reader(save, gstack, monkeypat
     save()
     before = db.path().read_bytes()
     monkeypatch.setattr(db, "STEPS", [*schema.STEPS, lambda raw: raw.execute("CREATE TABLE later (a)")])
-    assert (len(gstack("list", "--json").json), db.path().read_bytes()) == (1, before)
+    assert len(gstack("list", "--json").json) == 1
+    assert db.path().read_bytes() == before
     with db.opened() as store:
         assert store.db.execute("SELECT count(*) FROM later, pages").fetchone()[0] == 0
 
@@ -32,14 +33,17 @@ def test_a_damaged_store_gets_one_line(gstack, save):
     save()
     db.path().write_bytes(b"not a database" * 100)
     result = gstack("list")
-    assert (result.status, result.err.count("\n"), "move it aside" in result.err) == (1, 1, True)
+    assert result.status == 1
+    assert result.err.count("\n") == 1
+    assert "move it aside" in result.err
 
 
 def test_forget_leaves_no_trace(save, gstack):
     for text in ("quixotic" + " filler" * 5000, f"{PLAN}\nzanzibar"):
         slug = save(text, *NAMES, feature="Wombat merger")["slug"]
     save()
-    assert (gstack("forget", slug).status, gstack("get", slug).status) == (2, 0)
+    assert gstack("forget", slug).status == 2
+    assert gstack("get", slug).status == 0
     assert gstack("forget", slug, "--yes", "--json").json["versions"] == 2
     left = b"".join(file.read_bytes() for file in db.path().parent.iterdir()).lower()
     assert [word for word in (b"quixot", b"zanzibar", b"wombat") if word in left] == []

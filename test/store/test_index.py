@@ -82,7 +82,9 @@ def test_titles_slugs_tags_and_aliases_count_for_more_than_text(store):
     for page in pages:
         Pages(store, "builtin").put(page)
     slugs = found(store, "quota")
-    assert (slugs[0], slugs[-1], len(slugs)) == ("a", "e", 5)
+    assert slugs[0] == "a"
+    assert slugs[-1] == "e"
+    assert len(slugs) == 5
 
 
 def test_private_pages_other_brains_and_old_versions_are_not_found(store):
