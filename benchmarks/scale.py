@@ -22,13 +22,12 @@ def main(argv: list[str]) -> None:
     print(f"import of {len(files)} documents: {first.seconds:.1f} s; again {again.seconds:.1f} s")
     with common.home() as small, common.home() as large:
         for home, size in ((small, 100), (large, 10_000)):
-            (home.folder / "in").mkdir()
+            copies = home.folder.with_name("copies")  # Outside the repository, or they would be records too
+            copies.mkdir()
             for number, file in zip(range(size), itertools.cycle(files)):
-                (home.folder / "in" / f"{number}-{file.name}").write_bytes(
-                    file.read_bytes() + b"\nCopy %d." % number
-                )
+                (copies / f"{number}-{file.name}").write_bytes(file.read_bytes() + b"\nCopy %d." % number)
             home.run(GSTACK, "config", "set", "brain", "builtin")
-            home.run(GSTACK, "import", "in", "--timeout", "3600")
+            home.run(GSTACK, "import", copies, "--timeout", "3600")
         for turn, words in enumerate(REQUESTS):
             runs = [
                 [home.context_and_save(100 * turn + n, words) for home in (small, large)] for n in range(9)

@@ -386,9 +386,9 @@ def test_a_path_that_still_works_or_never_named_a_file_is_not_reported(bring, pa
 
 
 def test_a_path_from_a_linked_skill_is_followed_from_its_real_folder(bring):
-    sample.write("checkout", {"s/SKILL.md": f"{inputs.SKILL}See ../shared.md\n", "shared.md": ""})
+    sample.write("checkout", {"s/SKILL.md": f"{inputs.SKILL}See ../common.md\n", "common.md": ""})
     Path("installed").symlink_to("checkout/s")
-    assert "refers to `../shared.md`" in bring("skill", "installed").out
+    assert "refers to `../common.md`" in bring("skill", "installed").out
 
 
 def test_a_path_that_meets_another_file_in_the_provider_is_reported(bring):
