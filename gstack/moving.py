@@ -117,7 +117,9 @@ def _held_still(old: Path, names: list[str]) -> Iterator[dict[str, BinaryIO]]:
 
 
 def _connect(store: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{store.as_uri()}?mode=rw", WAIT_FOR_WRITER, isolation_level=None, uri=True)
+    return sqlite3.connect(
+        f"{store.as_uri()}?mode=rw", timeout=WAIT_FOR_WRITER, isolation_level=None, uri=True
+    )
 
 
 def _lock_store(db: sqlite3.Connection) -> None:
