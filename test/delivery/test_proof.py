@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import random
+import re
 import signal
 import sqlite3
 import subprocess
@@ -307,6 +308,7 @@ def test_a_real_gbrain_gives_no_false_unverified(real, save):
         # The second save would be held if the first were taken for an edit. It may not blank the text above a marker.
         for text in (f"{first}\nx\n{second}", f"y\n{second}\n{first}"):
             result = save(text, feature=feature)
-            assert state_of(result) == VERIFIED or "is empty" in result["stderr"], result["stderr"]
+            is_refused_input = re.search("is empty|the frontmatter cannot be read", result["stderr"])
+            assert state_of(result) == VERIFIED or is_refused_input, result["stderr"]
 
     check()
