@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from gstack import wishes
 
 STAMP = "gstack"
+OWN_HEADER = "plan_frontmatter"  # gbrain would act on a plan's `id`, `type` or `date` at the top level
 STUBS = "entities/"
 TIMELINE = "<!-- timeline -->"
 
@@ -36,7 +37,7 @@ class Page:
         """Whether it asks for privacy, also in a way that its brain or an earlier gstack did not notice."""
         if self.hidden or wishes.fields_wish_privacy(self.header):
             return True
-        own = self.header.get("plan_frontmatter")
+        own = self.header.get(OWN_HEADER)
         if isinstance(own, dict) and wishes.fields_wish_privacy(own):
             return True
         return wishes.wishes_privacy(self.body)

@@ -122,6 +122,13 @@ def make_private(folder: Path) -> Path:
     return folder
 
 
+def with_tilde(path: Path) -> str:
+    """Return the path with `~` for the home."""
+    if path.is_relative_to(Path.home()):
+        return f"~/{path.relative_to(Path.home())}"
+    return str(path)
+
+
 def shipped(name: str) -> Path:
     """Return `skills` or `resolvers`: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent

@@ -49,14 +49,9 @@ class Address(NamedTuple):
     account: str = ""  # A digest of the database user, by which a pooler may tell brains apart
     problem: str = ""  # Why its configuration cannot work
 
-    @staticmethod
-    def name_of(key: str) -> str:
-        """Return `builtin` or `gbrain`, for the brain that has this key."""
-        return "builtin" if key == Engine.BUILTIN else "gbrain"
-
     @property
     def name(self) -> str:
-        return self.name_of(self.key)
+        return "builtin" if self.engine is Engine.BUILTIN else "gbrain"
 
     @property
     def key(self) -> str:

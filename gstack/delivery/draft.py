@@ -7,13 +7,13 @@ from typing import Any
 from gstack import clock, plan
 from gstack.brain.address import Address
 from gstack.delivery import stamp
-from gstack.page import STAMP, Page, as_list
+from gstack.page import OWN_HEADER, STAMP, Page, as_list
 from gstack.store.entries import Entries, Entry
 from gstack.text import path_text
 from gstack.workspace.workspace import Workspace
 
 _RELATED = re.compile(r"Related: \[\[[^\[\]\n]+\]\](?:, \[\[[^\[\]\n]+\]\])*")
-_KEYS_OF_AN_EXPORT = (STAMP, stamp.OWN_HEADER, "title", "type", "tags")
+_KEYS_OF_AN_EXPORT = (STAMP, OWN_HEADER, "title", "type", "tags")
 
 
 def new_entry(
@@ -95,14 +95,14 @@ def _header(entry: Entry, parsed: plan.Plan) -> dict[str, Any]:
     if isinstance(own.get(STAMP), dict):
         own = _own_keys_of_export(own)
     if own:
-        header[stamp.OWN_HEADER] = own
+        header[OWN_HEADER] = own
     return header
 
 
 def _own_keys_of_export(header: dict[str, Any]) -> dict[str, Any]:
     """Return the writer's keys from an exported page, whose header is ours."""
     own = {key: value for key, value in header.items() if key not in _KEYS_OF_AN_EXPORT}
-    nested = header.get(stamp.OWN_HEADER)
+    nested = header.get(OWN_HEADER)
     if isinstance(nested, dict):
         own |= nested
     return own

@@ -10,11 +10,10 @@ from dataclasses import replace
 from typing import Any
 
 from gstack.delivery import sections
-from gstack.page import STAMP, TIMELINE, Page
+from gstack.page import OWN_HEADER, STAMP, TIMELINE, Page
 from gstack.text import digest
 
 FORMAT = "1"
-OWN_HEADER = "plan_frontmatter"  # gbrain would act on a plan's `id`, `type` or `date` at the top level
 _MARK_LENGTH = 8
 # A dated row of a timeline, a row's detail, or their heading.
 _EVENT = re.compile(r"[-*+] +\**\d{4}\b|  +[^-*+\s]|## (Timeline|History)$")

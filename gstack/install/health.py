@@ -9,8 +9,9 @@ from gstack.errors import GstackError
 from gstack.install import events, hooks, placement, planner, plugin, program, report, sites, spares, writable
 from gstack.install.changes import Change
 from gstack.install.hookfile import Command
-from gstack.install.report import Problem, argument, setup_command, short
+from gstack.install.report import Problem, argument, setup_command
 from gstack.install.sites import HookSite, Installs, Scope, Site
+from gstack.paths import with_tilde
 from gstack.render import hosts
 from gstack.text import plural
 
@@ -64,7 +65,7 @@ def _check_site(site: Site, blocks: bool, refresh_command: str) -> list[Diagnost
     if problems:
         return [Diagnostic(site.label(), False, problem.what, problem.command) for problem in problems]
     state = "on" if site.target(blocks).blocks else "off"
-    detail = f"{plural(len(site.skills), 'skill')} in {short(site.folder)}, brain blocks {state}."
+    detail = f"{plural(len(site.skills), 'skill')} in {with_tilde(site.folder)}, brain blocks {state}."
     return [Diagnostic(site.label(), True, detail)]
 
 
@@ -72,7 +73,7 @@ def _problems(site: Site, blocks: bool, refresh_command: str) -> Iterator[Proble
     if danger := report.danger(site):
         yield danger  # Its command renders everything again, so the other problems may go with it
         return
-    where = short(site.folder)
+    where = with_tilde(site.folder)
     if not program.runs(site.program):
         yield Problem(
             f"The skills in {where} call {site.program}, which cannot be found.", setup_command(site)
@@ -92,7 +93,7 @@ def _problems(site: Site, blocks: bool, refresh_command: str) -> Iterator[Proble
 
 
 def _check_hook(site: HookSite) -> Diagnostic:
-    label, where = hosts.find(site.host).label, short(site.file)
+    label, where = hosts.find(site.host).label, with_tilde(site.file)
     arguments = f"--host {site.host} --hook"
     if site.scope is Scope.PROJECT:
         arguments += " --project"

@@ -8,9 +8,10 @@ from gstack import catalog, paths
 from gstack.install import events, placement, program, spares, stamp, typescript
 from gstack.install.hooks import HookChange, HookStatus
 from gstack.install.placement import Request
-from gstack.install.report import setup_command, short
+from gstack.install.report import setup_command
 from gstack.install.sites import Scope, Site
 from gstack.install.typescript import SAFE_PREFIX
+from gstack.paths import with_tilde
 from gstack.render import hosts
 from gstack.render.hosts import Host
 from gstack.render.templates import MAIN
@@ -52,7 +53,7 @@ def on_new_names(site: Site, request: Request) -> Iterator[str]:
     """Yield how a site's new names stand with the TypeScript gstack."""
     if site.keeps_names:
         yield (
-            f"The TypeScript gstack may replace or remove skills with these names in {short(site.folder)}, "
+            f"The TypeScript gstack may replace or remove skills with these names in {with_tilde(site.folder)}, "
             f"and your edits with them. To keep clear of it: {setup_command(site)} --prefix {SAFE_PREFIX}"
         )
     elif request.prefix is None and any(name.startswith(f"{SAFE_PREFIX}-") for name in site.skills.values()):

@@ -11,8 +11,9 @@ from gstack import files
 from gstack.diagnostic import Diagnostic
 from gstack.errors import GstackError
 from gstack.install import placement
-from gstack.install.report import argument, short
+from gstack.install.report import argument
 from gstack.install.sites import Installs, Scope
+from gstack.paths import with_tilde
 from gstack.render import hosts
 from gstack.render.hosts import Host
 from gstack.text import plural
@@ -80,7 +81,7 @@ def doubled_skills(host: Host, installs: Installs) -> Iterator[Diagnostic]:
     for site in installs.sites.values():
         if site.scope is not Scope.USER or not site.skills or site.folder not in host.folders_read():
             continue
-        detail = f"{host.label} lists each skill twice: from the plugin, and from {short(site.folder)}."
+        detail = f"{host.label} lists each skill twice: from the plugin, and from {with_tilde(site.folder)}."
         if site.hosts == (host.name,):
             yield Diagnostic(host.label, False, detail, f"gstack uninstall --host {host.name}")
         else:  # Other hosts need that folder, and the hook can do what the plugin does

@@ -11,6 +11,7 @@ from gstack.install import changes, events, hooks, sites, spares, typescript, wr
 from gstack.install.changes import Change, Status
 from gstack.install.hooks import HookChange, HookStatus
 from gstack.install.sites import Site
+from gstack.paths import with_tilde
 from gstack.render import hosts, records
 
 _WORDS = {
@@ -73,9 +74,11 @@ class Report:
         ]
 
     def rows(self) -> list[Row]:
-        rows = [Row(site.label(), short(site.folder), _tally(planned)) for site, planned in self.sites]
+        rows = [Row(site.label(), with_tilde(site.folder), _tally(planned)) for site, planned in self.sites]
         for hook in self.hooks:
-            rows.append(Row(hosts.find(hook.site.host).label, short(hook.site.file), f"hook {hook.status}"))
+            rows.append(
+                Row(hosts.find(hook.site.host).label, with_tilde(hook.site.file), f"hook {hook.status}")
+            )
         return rows
 
     def problem_rows(self) -> list[Row]:
@@ -86,7 +89,7 @@ class Report:
         ]
         for site, _ in self.sites:
             if problem := danger(site):
-                rows.append(Row(site.label(), short(site.folder), str(problem)))
+                rows.append(Row(site.label(), with_tilde(site.folder), str(problem)))
         return rows
 
     def advice(self) -> list[str]:
@@ -158,7 +161,7 @@ def _update_spare(site: Site, change: Change) -> None:
 
 def problems(site: Site, change: Change) -> Iterator[Problem]:
     """Yield what needs the user after a change."""
-    where, setup = short(change.folder), setup_command(site)
+    where, setup = with_tilde(change.folder), setup_command(site)
     if change.status is Status.CLASH:
         what = f"{where} is not ours and was left alone. To install beside it"
         yield Problem(what, f"{setup} --prefix {other_prefix(change.folder.name)}")
@@ -186,7 +189,7 @@ def danger(site: Site) -> Problem | None:
     """Return the problem of a site whose skills the TypeScript gstack could destroy."""
     if site.keeps_names or not typescript.threatens(site):
         return None
-    what = f"The TypeScript gstack claims the names in {short(site.folder)}. To rename ours, with your edits"
+    what = f"The TypeScript gstack claims the names in {with_tilde(site.folder)}. To rename ours, with your edits"
     return Problem(what, setup_command(site))
 
 
@@ -204,17 +207,10 @@ def setup_command(site: Site) -> str:
     return f"gstack setup --dir {argument(site.folder)}"
 
 
-def short(path: Path) -> str:
-    """Return the path with `~` for the home."""
-    if path.is_relative_to(Path.home()):
-        return f"~/{path.relative_to(Path.home())}"
-    return str(path)
-
-
 def argument(path: Path) -> str:
     """Return the path as it can be pasted into a shell."""
     quoted = shlex.quote(str(path))
-    return short(path) if quoted == str(path) else quoted
+    return with_tilde(path) if quoted == str(path) else quoted
 
 
 def _hook_failure(change: HookChange) -> str:

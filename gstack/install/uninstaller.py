@@ -9,9 +9,10 @@ from gstack.install import changes, hooks, placement, planner, plugin, renames, 
 from gstack.install.changes import Change, Status
 from gstack.install.hooks import HookStatus
 from gstack.install.placement import Request
-from gstack.install.report import Report, short
+from gstack.install.report import Report
 from gstack.install.sites import HookSite, Installs, Scope, Site
 from gstack.install.stamp import Stamp
+from gstack.paths import with_tilde
 from gstack.render import hosts, records
 
 
@@ -89,7 +90,7 @@ def _plan_site(site: Site, request: Request, report: Report) -> Site:
     """Plan the removals from one folder, and return the site as it will be."""
     staying = site._replace(hosts=tuple(name for name in site.hosts if name not in request.hosts))
     if request.hosts and staying.hosts:
-        report.notes.append(f"The skills in {short(site.folder)} stay, for {staying.label()}.")
+        report.notes.append(f"The skills in {with_tilde(site.folder)} stay, for {staying.label()}.")
         return site if request.skills else staying
     planned = [_removal(site, found) for found in stamp.owned(site.folder)] + planner.damaged(site)
     if not request.skills:
@@ -123,7 +124,7 @@ def _plan_hook(site: HookSite, report: Report) -> None:
     except GstackError:  # The failed removal says why
         return
     if is_wrapped:
-        report.notes.append(f"A command of yours in {short(site.file)} runs `gstack hook`, and stays.")
+        report.notes.append(f"A command of yours in {with_tilde(site.file)} runs `gstack hook`, and stays.")
 
 
 def _remember_hosts(request: Request, chosen: list[Site], installs: Installs) -> None:

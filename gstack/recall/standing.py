@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from gstack.page import Page
+from gstack.page import OWN_HEADER, Page
 from gstack.records.library import own_status
 from gstack.records.record import Record, Status
 
@@ -41,7 +41,7 @@ class Result(NamedTuple):
 
 def status_of_page(page: Page) -> Status | None:
     """Return the status by which a page says that it is dead, if it does."""
-    own_header = page.header.get("plan_frontmatter")
+    own_header = page.header.get(OWN_HEADER)
     header = page.header | own_header if isinstance(own_header, dict) else page.header
     if not _MAY_BE_DEAD.search(f"{header} {page.text[:_HEAD]}"):
         return None

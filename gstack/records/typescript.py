@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from gstack import paths
 from gstack.errors import GstackError
+from gstack.paths import with_tilde
 from gstack.records import formats, names
 from gstack.records.facts import Facts
 from gstack.records.finding import Candidate
@@ -40,13 +41,15 @@ def documents(root: Path, project_names: frozenset[str]) -> Iterator[Candidate]:
                 [*designs, *folder.glob("ceo-plans/*.md"), *folder.glob("ceo-plans/archive/*.md")]
             ):
                 if str(file).isprintable():
-                    yield Candidate((_shown(file),), _FORMAT, file.stem.lower(), f"{_shown(file.parent)}/")
+                    yield Candidate(
+                        (with_tilde(file),), _FORMAT, file.stem.lower(), f"{with_tilde(file.parent)}/"
+                    )
 
 
 def decisions(tree: Tree, project_names: frozenset[str]) -> Iterator[Decision]:
     """Return the decisions of the project's log, but for redacted ones."""
     for folder in _project_folders(paths.settings(), tree.root, project_names):
-        log, archive = _shown(folder / "decisions.jsonl"), _shown(folder / "decisions.archive.jsonl")
+        log, archive = with_tilde(folder / "decisions.jsonl"), with_tilde(folder / "decisions.archive.jsonl")
         try:
             yield from _of_events(log, _events(tree, log), _events(tree, archive))
         except GstackError as error:  # Either file may hold a redaction of what is in the other
@@ -63,12 +66,6 @@ def _project_folders(home: Path, root: Path, project_names: frozenset[str]) -> l
         return sorted(folder for folder in (home / "projects").iterdir() if folder.name.lower() in slugs)
     except OSError:
         return []
-
-
-def _shown(path: Path) -> str:
-    if path.is_relative_to(Path.home()):
-        return f"~/{path.relative_to(Path.home())}"
-    return str(path)
 
 
 def _events(tree: Tree, path: str) -> list[dict[str, Any]]:
