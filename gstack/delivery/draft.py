@@ -48,6 +48,14 @@ def linked_in(body: str) -> list[str]:
     return re.findall(r"\[\[(.+?)\]\]", last_line)
 
 
+def related_in(text: str) -> list[str]:
+    """Return the slugs in a stored page's last `Related:` line, below which others may have added more."""
+    for line in reversed(text.splitlines()):
+        if slugs := linked_in(line):
+            return slugs
+    return []
+
+
 def page(entry: Entry, parsed: plan.Plan, related: Sequence[str] = ()) -> Page:
     """Return the stamped page for an entry, with a last line that links to `related`."""
     tags = tuple(dict.fromkeys([*entry.flags.tags, *parsed.tags]))

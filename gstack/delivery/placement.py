@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gstack import clock
 from gstack.brain.errors import Rejected
 from gstack.brain.protocol import Brain
-from gstack.delivery import lineage, ownership, sections, stamp
+from gstack.delivery import edits, lineage, ownership, sections, stamp
 from gstack.delivery.guards import Held, Hold
 from gstack.page import Page
 from gstack.states import Reason, State
@@ -111,7 +111,7 @@ def _is_same_plan(copy: Page, entry: Entry, entries: Entries) -> bool:
 
 
 def check(place: Place, entry: Entry, entries: Entries) -> None:
-    """Raise Held unless the page is as gstack left it before this entry, or the user approved this very text."""
+    """Raise Held if the entry would undo somebody's change to the page, unless the user approved that very thing."""
     hold = _objection(place, entry, entries)
     approved = (entry.approved.get(Reason.EDITED), entry.approved.get(Reason.NEWER))
     if hold and hold.shown not in approved:
@@ -124,7 +124,7 @@ def _objection(place: Place, entry: Entry, entries: Entries) -> Hold | None:
     for copy in place.live:
         if why := _why_newer(copy, entry, entries):
             return Hold(Reason.NEWER, why, place.digest)
-        if not stamp.untouched(copy):
+        if not stamp.untouched(copy) and not edits.are_taken_in(copy, entry, entries):
             where = f"in {copy.file}" if copy.file else "in the brain"
             return Hold(
                 Reason.EDITED, f"{place.slug} was edited {where} since gstack wrote it.", place.digest

@@ -58,7 +58,12 @@ def _marks(page: Page, key: str) -> set[str]:
 
 def untouched(page: Page) -> bool:
     """Tell whether everything that gstack wrote is still there, with nothing added but what gbrain adds."""
-    if page.stamped("format") != FORMAT or page.stamped("digest") != _digest(page):
+    return page.stamped("digest") == _digest(page) and has_our_timeline_and_tables(page)
+
+
+def has_our_timeline_and_tables(page: Page) -> bool:
+    """Tell whether the parts that the digest does not cover are untouched."""
+    if page.stamped("format") != FORMAT:
         return False
     lines = _timeline_lines(page)
     our_lines = _marks(page, "lines")

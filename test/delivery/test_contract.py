@@ -121,6 +121,14 @@ def test_an_edit_holds_the_next_save_until_it_is_approved(brain, save, gstack):
     ]
 
 
+def test_an_edit_that_was_copied_into_the_plan_holds_nothing(brain, save):
+    save(PLAN, *NAMES)
+    brain.edit(SLUG, "token bucket", "sliding window")
+    result = save(PLAN.replace("token bucket", "sliding window") + "\nBurst 20.", *NAMES)
+    assert state_of(result) == VERIFIED
+    assert "Burst 20." in brain.page(SLUG)["text"]
+
+
 def test_private_and_unstamped_pages_are_never_overwritten_or_shown(brain, save, gstack, project):
     project("shop")
     brain.put(SLUG, "---\ntitle: Mine\nvisibility: private\n---\nMy diary on rate limits.")
