@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -118,6 +119,39 @@ def test_a_project_stays_itself_when_its_remote_or_folder_changes(save, project,
         assert result["slug"] == SLUG
         assert result["replaced"]
     assert len(gstack("list", "--json").json) == 1
+
+
+@pytest.mark.parametrize("has_commits", [True, False])
+@pytest.mark.parametrize(("before", "after"), [("a/old", "b/new"), ("a/old", ""), ("", "b/new"), ("", "")])
+def test_a_project_stays_itself_when_both_change_at_once(
+    save, gstack, home, monkeypatch, has_commits, before, after
+):
+    git("init", "-q", home / "shop")
+    monkeypatch.chdir(home / "shop")
+    if has_commits:
+        git("commit", "-q", "--allow-empty", "-m", "Begin")
+    if before:
+        git("remote", "add", "origin", f"git@example.com:{before}")
+    save()
+    (home / "shop").rename(home / "moved")
+    monkeypatch.chdir(home / "moved")
+    if before:
+        git("remote", "remove", "origin")
+    if after:
+        git("remote", "add", "origin", f"git@example.com:{after}")
+    for _ in range(2):
+        assert [page["slug"] for page in gstack("list", "--json").json] == [SLUG]
+    assert save("Revised.")["replaced"]
+
+
+def test_a_copy_with_another_remote_is_another_project(save, project, gstack, home):
+    project("shop")
+    save()
+    shutil.copytree(home / "shop", home / "blog")
+    shutil.rmtree(home / "shop")
+    project("blog")
+    git("remote", "set-url", "origin", "git@example.com:acme/blog")
+    assert gstack("list", "--json").json == []
 
 
 def test_another_repository_in_the_same_folder_is_another_project(save, project, home):
