@@ -8,7 +8,7 @@ from gstack.api import pages
 from gstack.errors import GstackError
 from gstack.page import Page
 from gstack.store import wipe
-from gstack.store.entries import Entry
+from gstack.store.entries import NO_PROJECT, Entry
 from gstack.store.pages import Pages
 from gstack.workspace import stale
 from gstack.workspace.workspace import Options, Workspace, open_workspace
@@ -30,6 +30,11 @@ def forget(slug: str, options: Options, confirm: Callable[[Forgotten], None]) ->
             raise GstackError(
                 f"The store has no page {slug} for this project. See `gstack list`. {pages.LOOK_WIDER}"
             )
+        if not options.all_projects and _is_linked_from_other_projects(workspace, slug):
+            raise GstackError(
+                f"Plans of other projects link to {slug}, and would lose that link. "
+                "Add --all-projects to wipe it all the same."
+            )
         project = entries[0].project if entries else ""
         versions = {slug: entries} | _outdated_imports(workspace, entries)
         commands = [command for each in versions for command in _gbrain_commands(each, versions[each])]
@@ -38,6 +43,18 @@ def forget(slug: str, options: Options, confirm: Callable[[Forgotten], None]) ->
         for each in reversed(versions):  # The imports first, so that a kill never brings one back into sight
             wipe.wipe(workspace.store, each, versions[each], _stored_pages(workspace, each, versions[each]))
         return forgotten
+
+
+def _is_linked_from_other_projects(workspace: Workspace, slug: str) -> bool:
+    """Tell whether a page that every project sees, such as a person's, is in use out of sight."""
+    scope = workspace.scope
+    for brain, page in Pages.everywhere(workspace.store, slug):
+        if scope.project_of(page) == NO_PROJECT:
+            stored = Pages(workspace.store, brain)
+            linking = filter(None, map(stored.get, stored.backlinks(slug)))
+            if not all(scope.has_project(scope.project_of(other)) for other in linking):
+                return True
+    return False
 
 
 def _outdated_imports(workspace: Workspace, entries: list[Entry]) -> dict[str, list[Entry]]:

@@ -43,6 +43,18 @@ def test_forget_reaches_another_project_only_on_request(two_projects, gstack):
     assert Builtin().page(SLUG) is None
 
 
+def test_a_person_whom_another_project_names_is_wiped_only_on_request(two_projects, project, gstack):
+    assert "other projects link to" in gstack("forget", PERSON, "--yes").err
+    assert Builtin().page(PERSON)
+    assert gstack("forget", PERSON, "--yes", "--all-projects").status == 0
+    assert Builtin().page(PERSON) is None
+
+
+def test_a_person_whom_only_this_project_names_can_be_wiped(two_projects, project, gstack):
+    project("shop")
+    assert gstack("forget", PERSON, "--yes").status == 0
+
+
 def test_a_person_is_shared_but_not_who_named_them(two_projects, save, gstack):
     save("Renée Example writes the posts.", "--person", "Renée Example", feature="Posts")
     person = gstack("get", PERSON, "--json")
