@@ -18,7 +18,7 @@ from typing import BinaryIO
 
 from gstack import files, paths
 from gstack.errors import GstackError
-from gstack.paths import INSTALLS, MOVE_RECORD, STORE, UPGRADES, UPSTREAMS
+from gstack.paths import INSTALLS, MOVE_RECORD, PRIVATE_FILES, STORE, UPGRADES, UPSTREAMS
 
 FORMAT = 1
 STAGING = "moving"
@@ -58,7 +58,7 @@ def left_behind(old: Path, new: Path) -> list[str]:
 def _our_files(old: Path, new: Path) -> list[str]:
     """Return our files in the old place, with the store last. One that the new place links to must stay."""
     backups = [path.relative_to(old).as_posix() for path in sorted(old.glob(f"{UPGRADES}/*/[0-9]*.json"))]
-    present = [name for name in (*backups, INSTALLS, STORE) if os.access(old / name, os.F_OK)]
+    present = [name for name in (*backups, INSTALLS, PRIVATE_FILES, STORE) if os.access(old / name, os.F_OK)]
     return [name for name in present if (new / name).resolve() != old.resolve() / name]
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from gstack.errors import GstackError
 
 STORE = "store.sqlite"
+PRIVATE_FILES = "private-files-1.json"  # The number is the format's version
 INSTALLS = "installs.json"
 UPGRADES = "upgrades"
 UPSTREAMS = "upstreams"

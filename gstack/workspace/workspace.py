@@ -15,7 +15,7 @@ from gstack.store import db
 from gstack.store.entries import Entries, Entry
 from gstack.store.pages import Pages
 from gstack.store.runs import Runs
-from gstack.workspace import policy, project
+from gstack.workspace import policy, private_files, project
 from gstack.workspace.connections import Connections
 from gstack.workspace.scope import Scope
 
@@ -81,9 +81,9 @@ class Workspace:
         """The records of this worktree, less those whose page is private."""
         from gstack.records.library import open_library
 
-        writers = (self.entries.get(page.stamped("entry")) for page in Pages.private_ones(self.store))
-        hidden = {writer.path for writer in writers if writer and self.scope.made_here(writer)}
         project = self.project
+        private = private_files.as_listed() if self._store_fault else private_files.in_store(self.store)
+        hidden = {path for name in project.aliases for path in private.get(name, [])}
         return self._opened.enter_context(
             open_library(project.worktree, project_names=project.aliases, hidden=hidden)
         )
@@ -91,6 +91,8 @@ class Workspace:
     def close(self) -> None:
         with self._opened:
             self.connections.close()
+        if self.store.db.total_changes and not self._store_fault:
+            private_files.update_list(self.store)
 
     @property
     def destination(self) -> Address | None:

@@ -72,6 +72,20 @@ def test_records_answer_whatever_the_brain_does(gstack, fake, save, monkeypatch,
     assert status == ("ok" if brain in ("none", "read-only") else "unavailable")
 
 
+def test_a_file_whose_page_is_private_stays_hidden_when_the_store_is_damaged(gstack, save_plan):
+    save_plan("---\nvisibility: private\n---\n# Quotas\n\nWe buy Zanzibar.\n")
+    write(PLAN, "# Quotas\n\nWe buy Zanzibar.\n")
+    db.path().write_bytes(b"not a database" * 100)
+    assert "We buy" not in gstack("context", "zanzibar").out
+    assert [record["path"] for record in gstack("decisions", "--json").json] == [OLD]
+
+
+def test_a_forgotten_page_leaves_no_trace_beside_the_store(gstack, save_plan):
+    slug = save_plan("---\nvisibility: private\n---\n# Quotas\n")["slug"]
+    gstack("forget", slug, "--yes")
+    assert [file for file in db.path().parent.glob("*.*") if PLAN.encode() in file.read_bytes()] == []
+
+
 def test_a_record_is_described_as_the_design_says(found, gstack):
     (page,) = found("redis")
     assert page["slug"] == OLD
