@@ -154,6 +154,18 @@ def test_a_copy_with_another_remote_is_another_project(save, project, gstack, ho
     assert gstack("list", "--json").json == []
 
 
+@pytest.mark.parametrize(("remote", "pages"), [("acme/blog", 0), ("acme/shop", 1)])
+def test_a_new_clone_in_the_same_folder_goes_by_its_remote(save, project, gstack, home, remote, pages):
+    project("shop")
+    save()
+    (home / "shop").rename(home / "template")
+    git("clone", "-q", home / "template", home / "shop")
+    project("shop")
+    git("remote", "set-url", "origin", f"https://example.com/{remote}")
+    for _ in range(2):
+        assert len(gstack("search", "bucket", "--json").json["pages"]) == pages
+
+
 def test_another_repository_in_the_same_folder_is_another_project(save, project, home):
     project("shop")
     save()

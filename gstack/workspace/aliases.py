@@ -1,0 +1,84 @@
+"""The names that a checkout has had, so that it keeps its pages through a move or a new remote.
+
+Another clone's later names never count, because two projects may start from one template.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from gstack import git
+from gstack.store.db import Store, if_writable
+from gstack.store.entries import LOCAL
+from gstack.text import path_text
+
+
+class _Sighting(NamedTuple):
+    """A name under which a checkout was seen: one row of the table `projects`."""
+
+    folder: str
+    name: str
+    root_commit: str
+
+
+def of_clone(
+    store: Store, folder: Path, git_folder: Path, names: list[str], history: Path | None
+) -> frozenset[str]:
+    """Record a repository's names, and return them with its earlier ones. `history` is a worktree with commits."""
+    clone = _identity_of(git_folder)
+    if not clone:
+        return of_folder(store, folder, names, history)
+    occupant_key = f"clone in {path_text(folder)}"
+    last_clone, last_name = store.recall(occupant_key) or ("", "")
+    is_newcomer = last_clone not in ("", clone) and last_name != names[0]
+    known = store.recall(f"names of {clone}") or []
+    aliases = of_folder(store, folder, [*names, *known], history, is_newcomer=is_newcomer)
+    if sorted(aliases) != known:
+        store.remember(f"names of {clone}", sorted(aliases))
+    if (last_clone, last_name) != (clone, names[0]):
+        store.remember(occupant_key, [clone, names[0]])
+    return aliases
+
+
+def _identity_of(git_folder: Path) -> str:
+    """Return what tells this clone from every copy and every other clone, or nothing if it cannot be told.
+
+    git writes the file `description` only once, so its inode and its change time last through a move.
+    """
+    try:
+        state = (git_folder / "description").stat()
+    except OSError:
+        return ""
+    return f"{state.st_dev}:{state.st_ino}:{state.st_ctime_ns}"
+
+
+def of_folder(
+    store: Store, folder: Path, names: list[str], history: Path | None = None, *, is_newcomer: bool = False
+) -> frozenset[str]:
+    """Record these names for a folder, and return them with those that the same history had there before.
+
+    A newcomer has taken the place of a clone with another remote, and does not inherit that remote's name.
+    """
+    place = path_text(folder)
+    sightings = [
+        _Sighting(*row) for row in store.db.execute("SELECT folder, name, root_commit FROM projects")
+    ]
+    root_commit = next((s.root_commit for s in sightings if (s.folder, s.name) == (place, names[0])), "")
+    if not root_commit and history:
+        root_commit = git.run(history, "rev-list", "--max-parents=0", "HEAD", "--").split()[-1]
+    earlier = {sighting for sighting in sightings if _is_this_checkout(sighting, place, root_commit)}
+    inherited = [sighting.name for sighting in earlier if sighting.name.startswith(LOCAL) or not is_newcomer]
+    aliases = frozenset([*names, *inherited])
+    current = {_Sighting(place, alias, root_commit) for alias in aliases}
+    if current != earlier:
+        with if_writable(), store.transaction():
+            for sighting in earlier:
+                store.db.execute("DELETE FROM projects WHERE folder = ? AND name = ?", sighting[:2])
+            store.db.executemany("REPLACE INTO projects VALUES (?, ?, ?)", current)
+    return aliases
+
+
+def _is_this_checkout(sighting: _Sighting, place: str, root_commit: str) -> bool:
+    if sighting.folder == place:  # Another repository may have been cloned into the same folder
+        return sighting.root_commit in ("", root_commit)
+    has_same_history = bool(root_commit) and sighting.root_commit == root_commit
+    return has_same_history and sighting.name.startswith(LOCAL) and not Path(sighting.folder).exists()
