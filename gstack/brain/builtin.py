@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from gstack.brain.errors import Rejected, Unsupported
-from gstack.brain.protocol import Receipt, Take
+from gstack.brain.protocol import Receipt, Take, named_in
 from gstack.page import Match, Page
 from gstack.store import index
 from gstack.store.db import Store
@@ -65,14 +65,14 @@ class Builtin:
         linked = self._pages.links(slug)
         return [target for target in targets if target in linked]
 
-    def mention(self, entity: str, plan: str, date: str, summary: str) -> None:
-        self._pages.add_event(entity, date, summary)
+    def mention(self, entity: str, plan: str, date: str) -> None:
+        self._pages.add_event(entity, date, named_in(plan))
 
-    def unlink(self, plan: Page, dropped: Sequence[str], summary: str) -> list[str]:
+    def unlink(self, plan: Page, dropped: Sequence[str]) -> list[str]:
         pages = self._pages
         pages.set_links(plan.slug, [slug for slug in pages.links(plan.slug) if slug not in dropped])
         for slug in dropped:
-            pages.remove_event(slug, summary)
+            pages.remove_event(slug, named_in(plan.slug))
         return []
 
     def takes(self, slug: str) -> list[Take]:

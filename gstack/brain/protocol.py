@@ -6,6 +6,13 @@ from typing import NamedTuple, Protocol
 
 from gstack.page import Match, Page
 
+NAMED_IN_A_PLAN = "Named in a plan"  # The timeline entry for a brain that cannot remove one
+
+
+def named_in(plan: str) -> str:
+    """Return the timeline entry that names a plan."""
+    return f"Named in [[{plan}]]"
+
 
 class Take(NamedTuple):
     row: int
@@ -64,13 +71,16 @@ class Brain(Protocol):
     def link(self, slug: str, targets: Sequence[str]) -> list[str]:
         """Make sure of an edge to each target. Return the targets that have one."""
 
-    def mention(self, entity: str, plan: str, date: str, summary: str) -> None:
-        """Make the plan reachable from the entity, and add one timeline entry for it where that is cheap."""
+    def mention(self, entity: str, plan: str, date: str) -> None:
+        """Make the plan reachable from the entity, and add a timeline entry where that is cheap.
 
-    def unlink(self, plan: Page, dropped: Sequence[str], summary: str) -> list[str]:
+        The entry names the plan only if the brain can remove it again, since the plan may turn private.
+        """
+
+    def unlink(self, plan: Page, dropped: Sequence[str]) -> list[str]:
         """Remove what `link` and `mention` made between a plan and these pages, even if the plan is now private.
 
-        Return the pages whose timeline keeps the entry `summary`, because the brain cannot remove it.
+        Return the pages whose timeline still names the plan, in an entry that gstack 0.1.0 wrote to gbrain.
         """
 
     def takes(self, slug: str) -> list[Take]:

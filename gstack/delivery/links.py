@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from gstack import clock, secrets
 from gstack.brain.errors import BrainError, Throttled
-from gstack.brain.protocol import Brain, Receipt
+from gstack.brain.protocol import Brain, Receipt, named_in
 from gstack.delivery import draft, entities, history, ownership
 from gstack.delivery.entities import Entity, EntityState, Kind
 from gstack.delivery.outcome import Outcome
@@ -121,9 +121,8 @@ class Links:
         """Make sure of the edges from the page, and back to it from each name, once the page is there."""
         outcome = self._outcome
         targets = self.make_targets(private=is_private(page))
-        summary = f"Named in [[{page.slug}]]"
         if dropped := [slug for slug in self._earlier_targets() if slug not in targets]:
-            self._unlink(page, dropped, summary)
+            self._unlink(page, dropped)
         if targets or outcome.replaced:
             with self._noting_failure("The edges could not be confirmed"):
                 outcome.linked = self._brain.link(page.slug, targets)
@@ -133,7 +132,7 @@ class Links:
         with self._noting_failure("A name could not be linked back to the plan"):
             for slug in targets:
                 if slug in named or slug.startswith(STUBS):
-                    self._brain.mention(slug, page.slug, date, summary)
+                    self._brain.mention(slug, page.slug, date)
 
     def _earlier_targets(self) -> list[str]:
         """Return the slugs in the `Related:` line of the page that was replaced, without asking the brain.
@@ -150,12 +149,12 @@ class Links:
                     texts.append(entries.text(version))
         return list(dict.fromkeys(slug for text in texts for slug in _related_in(text)))
 
-    def _unlink(self, page: Page, dropped: list[str], summary: str) -> None:
+    def _unlink(self, page: Page, dropped: list[str]) -> None:
         with self._noting_failure(f"The plan may still be linked with {', '.join(dropped)}"):
-            if kept_on := self._brain.unlink(page, dropped, summary):
+            if kept_on := self._brain.unlink(page, dropped):
                 self._outcome.notes.append(
-                    f"The line '{summary}' stays in the timeline of {', '.join(kept_on)}, "
-                    "because gbrain has no operation that removes one."
+                    f"The line '{named_in(page.slug)}', which gstack 0.1.0 wrote, stays in the timeline of "
+                    f"{', '.join(kept_on)}, because gbrain has no operation that removes one."
                 )
 
     @contextlib.contextmanager

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from gstack import config
+from gstack.brain.protocol import NAMED_IN_A_PLAN
 from gstack.page import STAMP, Page
 from gstack.store.entries import LOCAL, NO_PROJECT, Entries, Entry
 from gstack.store.pages import Pages
@@ -76,14 +77,16 @@ class Scope:
         return page is not None and self.may_search(page)
 
     def may_show_line(self, line: str, copies: Pages) -> bool:
-        """Tell whether a timeline line names only pages that may be named."""
+        """Tell whether a timeline line names only pages that may be named. One that names none may be anyone's."""
+        if line.rstrip().endswith(f"— {NAMED_IN_A_PLAN}"):  # As gbrain writes it into a page
+            return False
         return all(self.may_name(slug, copies) for slug in _NAMED_IN.findall(line))
 
     def without_foreign_traces(self, page: Page, copies: Pages) -> Page:
         """Return a page less what other projects' saves left on it: timeline lines, and a stub's maker."""
 
         def cleaned(text: str) -> str:
-            if "Named in [[" not in text:
+            if "Named in " not in text:
                 return text
             return "\n".join(line for line in text.split("\n") if self.may_show_line(line, copies))
 

@@ -82,7 +82,7 @@ def test_edges_and_events_are_made_under_any_schema_pack(fake, save, generation,
     brain.set(link_types=link_types)
     assert save(PLAN, *NAMES)["links"]["unresolved"] == []
     assert brain.backlinks(SLUG) == STUBS
-    assert brain.events(STUBS[0]) == [f"Named in [[{SLUG}]]"]
+    assert brain.events(STUBS[0]) == ["Named in a plan"]
 
 
 def test_dropping_our_untyped_edge_leaves_the_one_that_gbrain_made(fake, connected):

@@ -89,15 +89,18 @@ def test_a_bet_leaves_the_repository_clean(attached, repo, gstack):
 
 
 @pytest.mark.parametrize("attached", ["pglite"], indirect=True)
-def test_a_plan_that_turns_private_keeps_only_the_lines_that_the_save_reports(attached, repo, save):
+def test_a_plan_that_turns_private_is_named_nowhere(attached, repo, save, gstack):
     save(PLAN, *NAMES)
-    result = save(f"---\nvisibility: private\n---\n{PLAN}", *NAMES)
+    save(f"{PLAN}\nAnd more.", *NAMES)
+    save(f"---\nvisibility: private\n---\n{PLAN}", *NAMES)
     assert attached.call("get_links", slug=SLUG) == []
     assert attached.backlinks(SLUG) == []
-    (note,) = [note for note in result["notes"] if "stays in the timeline" in note]
     for stub in STUBS:
-        assert stub in note
-        assert f"Named in [[{SLUG}]]" in (repo / f"{stub}.md").read_text()
+        assert attached.events(stub) == ["Named in a plan"]
+        file = (repo / f"{stub}.md").read_text()
+        assert file.count("— Named in a plan") == 1
+        assert "rate-limits" not in file
+        assert "— Named in a plan" not in gstack("get", stub, "--timeout", 120).out
 
 
 def test_a_lost_edit_a_dropped_tag_and_a_file_that_is_not_written(attached, repo, connected):

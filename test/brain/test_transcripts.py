@@ -314,7 +314,7 @@ def test_a_mention_is_one_edge_and_one_event(recording, connected):
     brain.put("entities/acme", "x")
     brain.put("plans/widget", "x")
     with connected() as client:
-        client.mention("entities/acme", "plans/widget", "2026-01-05", "Named in a plan")
+        client.mention("entities/acme", "plans/widget", "2026-01-05")
     assert len(brain.calls("add_link")) == 1
     assert len(brain.calls("add_timeline_entry")) == 1
 

@@ -73,9 +73,8 @@ def test_a_save_lands_with_stubs_edges_and_one_timeline_entry(brain, save, gstac
     assert [entity["status"] for entity in again["entities"]] == ["reused", "reused"]
     assert brain.backlinks("entities/renee-example") == [SLUG]
     assert brain.backlinks("notes/quotas") == []
-    assert brain.events("entities/renee-example") == (
-        [] if brain.route == "cli" else [f"Named in [[{SLUG}]]"]
-    )
+    lines = {"builtin": [NAMED_IN], "cli": []}.get(brain.route, ["Named in a plan"])
+    assert brain.events("entities/renee-example") == lines
 
 
 def test_an_awkward_plan_is_stored_whole_under_two_features(brain, save):
@@ -164,11 +163,9 @@ COMPANY = "entities/acme-freight"
 NAMED_IN = f"Named in [[{SLUG}]]"
 
 
-def assert_line_is_gone_or_reported(brain, result, slug):
-    """gbrain cannot remove a timeline line, and its CLI route never gets one."""
-    stays = brain.name == "gbrain" and brain.route != "cli"
-    assert brain.events(slug) == ([NAMED_IN] if stays else [])
-    assert any(NAMED_IN in note and slug in note for note in result["notes"]) == stays
+def assert_no_line_names_the_plan(brain, result, slug):
+    assert "rate" not in " ".join(brain.events(slug)).lower()
+    assert "timeline" not in " ".join(result["notes"])
 
 
 def test_a_plan_that_turns_private_loses_its_edges_both_ways(brain, save):
@@ -181,7 +178,7 @@ def test_a_plan_that_turns_private_loses_its_edges_both_ways(brain, save):
     assert state_of(result) == VERIFIED
     for slug in (SLUG, PERSON, COMPANY, "notes/quotas"):
         assert brain.backlinks(slug) == [], slug
-    assert_line_is_gone_or_reported(brain, result, PERSON)
+    assert_no_line_names_the_plan(brain, result, PERSON)
 
 
 def test_a_dropped_name_loses_its_edges_both_ways(brain, save):
@@ -191,7 +188,24 @@ def test_a_dropped_name_loses_its_edges_both_ways(brain, save):
     assert brain.backlinks("people/renee") == []
     assert brain.backlinks(COMPANY) == [SLUG]
     assert brain.backlinks(SLUG) == ([COMPANY] if brain.name == "gbrain" else [])
-    assert_line_is_gone_or_reported(brain, result, "people/renee")
+    assert_no_line_names_the_plan(brain, result, "people/renee")
+
+
+def test_a_line_that_the_first_release_wrote_is_reported(fake, save):
+    brain = fake("http")
+    save(PLAN, *NAMES)
+    brain.call("add_timeline_entry", slug=PERSON, date="2026-01-05", summary=NAMED_IN)
+    (note,) = [note for note in save(PLAN)["notes"] if NAMED_IN in note]
+    assert f"timeline of {PERSON}, because" in note
+
+
+def test_gbrain_gets_one_line_for_each_day_on_which_a_plan_names_somebody(fake, save):
+    brain = fake("http")
+    brain.put(PERSON, "---\ntitle: Renée Example\n---\nRuns the API team.")
+    brain.call("add_timeline_entry", slug=PERSON, date="2020-01-05", summary="Named in a plan")
+    save(PLAN, *NAMES)
+    save(PLAN, *NAMES, feature="Quotas")
+    assert brain.events(PERSON) == ["Named in a plan"] * 2
 
 
 def test_dropping_a_page_spares_the_edges_that_others_made(fake, save):

@@ -70,11 +70,13 @@ def test_a_timeline_in_gbrains_text_names_only_pages_in_scope(fake, project, sav
     project("blog")
     brain.put(
         "people/ann",
-        f"Runs the API.\n\n<!-- timeline -->\n\n- 2026-01-02 Named in [[{SLUG}]]\n- 2026-01-03 Met",
+        f"Runs the API.\n\n<!-- timeline -->\n\n- 2026-01-02 Named in [[{SLUG}]]\n- 2026-01-03 Met\n"
+        "- **2026-01-04** | manual — Named in a plan",
     )
     for command in (("get", "people/ann"), ("context", "API")):
         printed = gstack(*command).out
         assert "Met" in printed
+        assert "2026-01-04" not in printed
         assert SLUG not in printed
 
 

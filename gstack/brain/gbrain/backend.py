@@ -12,7 +12,7 @@ from gstack.brain.gbrain import edges, refusals, shapes
 from gstack.brain.gbrain.replies import NotFound
 from gstack.brain.gbrain.transport import Transport, has_revisions, page_read
 from gstack.brain.gbrain.writing import Writer, takes_of
-from gstack.brain.protocol import Receipt, Take
+from gstack.brain.protocol import NAMED_IN_A_PLAN, Receipt, Take, named_in
 from gstack.clock import Deadline
 from gstack.page import Match, Page
 from gstack.store.db import Store
@@ -171,20 +171,20 @@ class Gbrain:
             raise
         return edges.update(self._route, slug, targets, present)
 
-    def mention(self, entity: str, plan: str, date: str, summary: str) -> None:
+    def mention(self, entity: str, plan: str, date: str) -> None:
         with contextlib.suppress(Unsupported, Locked):
             edges.add(self._route, entity, plan)  # `gbrain graph-query` follows edges outward only
         if not self._route.uses_server:  # An event is not worth two more starts of gbrain
             return
         is_first = entity in self._without_events
         self._without_events.discard(entity)
-        if is_first or not edges.has_event(self._route, entity, summary):
-            self._route.call("add_timeline_entry", {"slug": entity, "date": date, "summary": summary})
+        if is_first or not edges.has_event(self._route, entity, NAMED_IN_A_PLAN, date):
+            self._route.call("add_timeline_entry", {"slug": entity, "date": date, "summary": NAMED_IN_A_PLAN})
 
-    def unlink(self, plan: Page, dropped: Sequence[str], summary: str) -> list[str]:
+    def unlink(self, plan: Page, dropped: Sequence[str]) -> list[str]:
         """Remove the edges. No release has an operation that removes a timeline entry."""
         edges.remove_between(self._route, plan, dropped)
-        return [slug for slug in dropped if edges.has_event(self._route, slug, summary)]
+        return [slug for slug in dropped if edges.has_event(self._route, slug, named_in(plan.slug))]
 
     def takes(self, slug: str) -> list[Take]:
         return takes_of(self._route, slug)

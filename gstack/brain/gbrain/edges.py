@@ -78,7 +78,10 @@ def add(route: Transport, slug: str, target: str, context: str = "") -> None:
         route.call("add_link", edge)
 
 
-def has_event(route: Transport, slug: str, summary: str) -> bool:
-    """Return whether the page's timeline has this entry. With a repository attached, gbrain would add it twice."""
-    events = shapes.records(route.call("get_timeline", {"slug": slug, "limit": 1000}), "summary")
-    return any(summary in str(event["summary"]) for event in events)
+def has_event(route: Transport, slug: str, summary: str, date: str = "") -> bool:
+    """Return whether the page's timeline has this entry, on that day if one is given.
+
+    With a repository attached, gbrain would add it twice.
+    """
+    events = shapes.records(route.call("get_timeline", {"slug": slug, "limit": 1000}), "summary", "date")
+    return any(summary in str(event["summary"]) and str(event["date"]).startswith(date) for event in events)
