@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gstack import config
 from gstack.errors import GstackError
 from gstack.recall import from_records, objections
-from gstack.recall.cards import cache, from_pages, touching
+from gstack.recall.cards import cache, from_pages, stems, touching
 from gstack.recall.cards.decision import PAGE, Decision, PageText, of_record
 from gstack.recall.request import Request
 from gstack.records.library import Library
@@ -108,11 +108,24 @@ def quote(decision: Decision) -> Quoted:
 
 
 def _on_the_subject(workspace: Workspace, typed: str, draft: str) -> list[Decision]:
-    """Return the records that `context` would. A request may name a subject and make no choice yet."""
+    """Return the records that `context` would, if their titles agree. A request may make no choice yet."""
     request = Request(typed[:MAX_REQUEST], "", workspace.project.aliases, workspace.store.db)
-    results = from_records.with_successors(workspace, from_records.best(workspace, request, SEARCHED))
+    found = from_records.best(workspace, request, SEARCHED)
+    results = [each for each in found if each.record and _shares_subject(each.record.title, request.text)]
+    results = from_records.with_successors(workspace, results)
     records = [result.record for result in results if result.record and not _is_draft(result.record, draft)]
     return [of_record(workspace.library, record, "") for record in records]
+
+
+def _shares_subject(title: str, request: str) -> bool:
+    """Tell whether a title has a word of the request, other than the everyday verb that opens it.
+
+    The few words of a chore, such as "update the readme", are somewhere in the text of many records.
+    """
+    of_title, asked = stems.of_texts([title, request])
+    if asked and stems.weight(asked[0]) == stems.EVERYDAY_WEIGHT:
+        asked = asked[1:]
+    return not set(of_title).isdisjoint(asked)
 
 
 def _is_draft(record: Record, draft: str) -> bool:

@@ -202,3 +202,11 @@ def test_a_follow_up_must_match_more_plainly(claude):
     claude.send("user-prompt-plan", prompt="Stop the JSON logs")
     assert claude.send("user-prompt-plan", prompt=aside) == {}
     assert SQLITE in context(claude.send("user-prompt-plan"))
+
+
+@pytest.mark.parametrize("chore", ["Update the readme", "Make it faster"])
+def test_a_chore_gets_no_record_that_merely_has_its_words(claude, chore):
+    aside = "We update the readme by hand. Logs are slow, and we should make them faster. "
+    record = adr("Write logs as JSON", "We will write every log line as one JSON object.")
+    write({LOGS: f"{record}\n## Context\n\n{aside}\n{'Logs grow daily. ' * 400}\n"})
+    assert claude.send("user-prompt-plan", prompt=chore) == {}
