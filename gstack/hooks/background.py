@@ -5,17 +5,21 @@ from pathlib import Path
 
 
 def start(root: Path) -> None:
-    """Run `gstack.hooks.errands` in a process that outlives the hook and holds none of the host's pipes."""
+    """Deliver what waits, and read the worktree's records ahead of need."""
+    _detach("gstack.hooks.errands", root)
+
+
+def renew_table(root: Path) -> None:
+    """Make the worktree's table of governed files anew, and do nothing else."""
+    _detach("gstack.hooks.governed", root)
+
+
+def _detach(module: str, root: Path) -> None:
+    """Run a module in a process that outlives the hook and holds none of the host's pipes."""
     import subprocess
 
     subprocess.Popen(
-        [
-            sys.executable,
-            "-P",
-            "-m",
-            "gstack.hooks.errands",
-            str(root),
-        ],  # -P: no code from the working folder
+        [sys.executable, "-P", "-m", module, str(root)],  # -P: no code from the working folder
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

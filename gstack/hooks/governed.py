@@ -5,6 +5,7 @@ records, and only what it lets through is asked of the records themselves.
 """
 
 import re
+import sys
 import time
 from pathlib import Path
 
@@ -53,18 +54,26 @@ def _table_for(root: Path, files: list[str]) -> notes.Note:
     if not table or not watch.is_unchanged(table["watch"]):
         return prepare(root)
     if any(_has_arrived(root, file, table) for file in files):
-        return prepare(root, anew=True)
+        return renew(root)
     if not watch.is_recent(table["watch"]):
-        background.start(root)
+        background.renew_table(root)
     return table
 
 
-def prepare(root: Path, *, anew: bool = False) -> notes.Note:
-    """Return the worktree's table, made again unless it holds. It is empty where it cannot be kept."""
+def renew(root: Path) -> notes.Note:
+    """Return a table that was begun no earlier than now. It has the records in folders that are not watched."""
+    return prepare(root, since=time.time())
+
+
+def prepare(root: Path, since: float = 0) -> notes.Note:
+    """Return the worktree's table, made again unless it holds and was begun after `since`.
+
+    It is empty where it cannot be kept.
+    """
     file = _table_file(root)
     with notes.locked(file) as can_write:
         table = notes.read(file)
-        if not anew and watch.holds(table.get("watch")):
+        if watch.holds(table.get("watch")) and table["watch"]["since"] >= since:
             return table
         if not can_write:
             return {}
@@ -110,3 +119,7 @@ def _text(file: Path) -> str:
             return stream.read(_MAX_READ).replace(b"\0", b"").decode(errors="ignore")
     except OSError:
         return ""
+
+
+if __name__ == "__main__":
+    renew(Path(sys.argv[1]))

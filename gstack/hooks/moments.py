@@ -47,8 +47,10 @@ def _at_start(event: Event, conversation: Conversation) -> None:
 def _during_turn(event: Event, conversation: Conversation) -> Reply:
     if event.name in ("PreToolUse", "PostToolUse") and (files := event.touched_files()):
         return governed.mention(event, conversation, files)
-    if event.name == "UserPromptSubmit" and _is_request_for_plan(event):
-        return planning.advise(event, conversation, event.text("prompt"))
+    if event.name == "UserPromptSubmit":
+        background.renew_table(event.root)  # Since the last turn, a record may have been written anywhere
+        if _is_request_for_plan(event):
+            return planning.advise(event, conversation, event.text("prompt"))
     if event.name == "PostToolUse" and event.tool == "EnterPlanMode":
         return planning.advise(event, conversation, transcripts.claude_request(event.transcript))
     if event.name == "PreToolUse" and event.tool == "ExitPlanMode" and not event.agent:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from gstack.hooks import background, errands
+from gstack.hooks import background, errands, governed
 from test.conftest import run_gstack
 from test.recall.repository import adr, commit
 
@@ -111,6 +111,7 @@ def text_of(slug=SLUG):
 def errands_at_once(monkeypatch):
     """In this process, deliveries are made before the hook returns. The real program detaches them."""
     monkeypatch.setattr(background, "start", errands.run)
+    monkeypatch.setattr(background, "renew_table", governed.renew)
 
 
 @pytest.fixture

@@ -105,6 +105,14 @@ def test_a_repositorys_first_record_counts_at_once():
     assert SQLITE in context(claude.read("src/db.py"))
 
 
+@pytest.mark.parametrize("prompt", ["user-prompt-default", "user-prompt-plan"])
+def test_an_uncommitted_record_in_any_folder_counts_from_the_next_prompt(claude, prompt):
+    assert claude.read("src/other.py") == {}
+    write({"src/pay/adr/0001-ledger.md": adr("Ledger", affects="/src/other.py")})
+    claude.send(prompt)
+    assert "0001-ledger.md" in context(claude.read("src/other.py"))
+
+
 def test_an_old_table_is_renewed(claude, monkeypatch):
     claude.read("src/other.py")
     write({"src/pay/adr/0001-ledger.md": adr("Ledger", affects="/src/other.py")})

@@ -103,7 +103,15 @@ def test_with_nothing_to_say_it_loads_nothing_heavy(claude, usual_folders, event
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "gstack.hooks.moments" in loaded
     assert "not handled" not in done.stderr
-    assert loaded & HEAVY == set()
+    needed = {"subprocess"} if event == "user-prompt-default" else set()  # To renew the table
+    assert loaded & HEAVY == needed
+
+
+def test_a_prompt_has_the_table_renewed_by_another_process(claude):
+    claude.read("src/other.py")
+    write({"src/pay/adr/0001-ledger.md": adr("Ledger", affects="/src/other.py")})
+    assert finish(claude.start("user-prompt-default")) == ""
+    wait_until(lambda: "0001-ledger.md" in str(claude.read("src/other.py")))
 
 
 @pytest.mark.parametrize("event", ["user-prompt-plan", "pre-exit-plan", "post-read"])
@@ -185,7 +193,7 @@ def test_damaged_notes_are_made_anew(claude):
 
 def test_old_notes_are_removed(claude):
     claude.send("user-prompt-default")
-    (old,) = notes.folder().iterdir()
+    (old,) = notes.folder().glob("conversation-*")
     os.utime(old, (0, 0))
     Host("claude", "new").send("user-prompt-default")
     assert not old.exists()
