@@ -15,7 +15,9 @@ choice=${CLAUDE_PLUGIN_DATA:-$installs}/program # Holds the path of the gstack t
 hand_over() {
     [ -x "$program" ] || return 1
     replay_spool
-    printf '%s\n' "$event" | "$program" hook --host auto --plans
+    answer=$(printf '%s\n' "$event" | "$program" hook --host auto --plans) || return
+    [ -n "$answer" ] || take_warning
+    [ -z "$answer" ] || printf '%s\n' "$answer"
 }
 
 remember_program() {
@@ -69,6 +71,9 @@ if choose_program; then
 elif [ "$moment" = start ] && hand_over; then
     exit 0 # The install from before an update serves until the new one is ready
 fi
-spool_if_approval
-tell_of_failure_once
+if spool_if_approval; then
+    tell_of_failure_once
+else
+    tell_of_lost_plan
+fi
 exit 0

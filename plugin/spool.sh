@@ -23,13 +23,15 @@ spool_opening_plan() {
     name=0-${transcript##*/} # It is replayed before the conversation's later plans
     [ -f "$transcript" ] && [ ! -e "$spool/$name.json" ] || return 0
     opening=$(grep '[{,]"planContent":' "$transcript") || return 0
-    printf '%s\n' "$opening" | keep "$name.json.line"
+    printf '%s\n' "$opening" | keep "$name.json.line" || return
     printf '{"hook_event_name":"Replay","session_id":"%s","cwd":"%s","transcript_path":"%s"}\n' \
         "$(field session_id)" "$(field cwd)" "$(json_text "$spool/$name.json.line")" | keep "$name.json"
 }
 
+# Fail if the user should be told that an approved plan could not be kept.
 spool_if_approval() {
-    spool_opening_plan
+    # That plan is found again at every event, and there is nowhere to note that the user has been told.
+    spool_opening_plan || [ "$(field hook_event_name)" != Stop ] || return
     case "$(field hook_event_name) $(field tool_name)$(field prompt)" in
     'PostToolUse ExitPlanMode' | 'UserPromptSubmit Implement the plan.' | \
         'UserPromptSubmit Read the approved plan at '*)
@@ -38,9 +40,23 @@ spool_if_approval() {
     esac
 }
 
+tell_of_lost_plan() {
+    printf '{"systemMessage": "%s %s."}\n' \
+        "gstack: the approved plan is not saved. The plugin has no gstack to run yet, and cannot write to" \
+        "$(json_text "$spool")"
+}
+
+# Nobody hears gstack's answers, so one that warns the user is kept for a later event.
 replay_spool() {
     for waiting in "$spool"/*.json; do
         [ -f "$waiting" ] || continue
-        "$program" hook --host auto --plans <"$waiting" >/dev/null && rm -f "$waiting" "$waiting.line"
+        answer=$("$program" hook --host auto --plans <"$waiting") || continue
+        case $answer in '{"systemMessage"'*) printf '%s\n' "$answer" | keep untold ;; esac
+        rm -f "$waiting" "$waiting.line"
     done
+}
+
+# Set $answer to that warning, if there is one.
+take_warning() {
+    [ -f "$spool/untold" ] && answer=$(cat "$spool/untold") && rm -f "$spool/untold"
 }

@@ -35,8 +35,9 @@ def save_any(event: Event, conversation: Conversation) -> list[str]:
         except approved_plans.NotSaved as error:
             from gstack.hooks import wording
 
-            # Without a note, a plan in the transcript is found again at every event.
-            if conversation.is_kept or occasion in (event.text("tool_use_id"), event.text("turn_id")):
+            # Without a note, a plan in the transcript is found again at every event. Once a turn is enough.
+            is_approved_now = occasion in (event.text("tool_use_id"), event.text("turn_id"))
+            if conversation.is_kept or is_approved_now or event.ends_turn:
                 warnings.append(wording.not_saved(str(error)))
         conversation.add_approval(name)
     return warnings

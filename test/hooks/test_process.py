@@ -169,8 +169,9 @@ def test_with_nowhere_to_write_it_tells_only_of_the_lost_plan(claude, home):
     write({home / ".gstack": "A file, where a folder should be."})
     assert "the approved plan is not saved" in finish(claude.start("post-exit-plan"))
     claude.write(recorded("claude-transcript-clear-excerpt.jsonl").strip())
-    for event in ("session-start", "pre-exit-plan", "stop"):
+    for event in ("session-start", "pre-exit-plan"):
         assert finish(claude.start(event)) == ""
+    assert "the approved plan is not saved" in finish(claude.start("stop"))
 
 
 def test_its_notes_hold_no_prompt_or_plan_and_only_the_user_reads_them(claude):

@@ -262,7 +262,8 @@ def test_nowhere_to_write_stops_nothing(plugin, home):
     write(home / ".gstack", "a file")
     write(plugin.data, "a file")
     assert plugin.start() == ""
-    assert plugin.fire("claude-post-exit-plan") == ""
+    assert plugin.prompt() == ""
+    assert plugin.fire("claude-stop") == ""
 
 
 def test_a_plugin_whose_files_have_gone_stops_nothing(plugin):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from gstack.api import approval_spool
 from gstack.install import health
 from gstack.install.plugin import folders
 from test.conftest import git
@@ -36,7 +37,7 @@ def transcript(name):
 
 
 def approve_in_claude(plugin):
-    plugin.fire("claude-post-exit-plan", cwd=Path.cwd())
+    return plugin.fire("claude-post-exit-plan", cwd=Path.cwd())
 
 
 def clear_context_in_claude(plugin):
@@ -57,7 +58,7 @@ def approve_in_codex(plugin):
 def clear_context_in_codex(plugin):
     file = write(Path.home() / ".codex/attachments/1/approved-plan.md", PLAN)
     prompt = f"Read the approved plan at {file} and implement it."
-    plugin.fire("codex-user-prompt-approve-clear", cwd=Path.cwd(), prompt=prompt)
+    return plugin.fire("codex-user-prompt-approve-clear", cwd=Path.cwd(), prompt=prompt)
 
 
 def assert_saved(gstack):
@@ -90,6 +91,31 @@ def test_an_approval_outlasts_a_failed_install_and_the_plugins_data_folder(gstac
     installing.wait_for_installers()
     assert_saved(gstack)
     assert spooled() == []
+
+
+@pytest.mark.parametrize("approve", [approve_in_claude, clear_context_in_codex])
+def test_the_user_is_told_of_an_approval_that_can_be_kept_nowhere(plugin, home, approve):
+    write(home / ".gstack", "a file")
+    told = json.loads(approve(plugin))["systemMessage"]
+    assert "the approved plan is not saved" in told
+    assert str(folders().spool) in told
+
+
+def test_of_one_that_cleared_the_context_the_user_is_told_when_the_turn_ends(plugin, home):
+    write(home / ".gstack", "a file")
+    path = transcript("claude-transcript-clear")
+    assert plugin.fire("claude-post-read", transcript_path=path) == ""
+    assert "the approved plan is not saved" in plugin.fire("claude-stop", transcript_path=path)
+
+
+def test_the_user_is_told_once_of_a_spooled_plan_that_gstack_cannot_store(installing):
+    write(approval_spool.folder(), "a file")
+    approve_in_claude(installing)
+    installing.let_install_finish()
+    installing.wait_for_installers()
+    told = installing.fire("claude-post-read", cwd=Path.cwd())
+    assert "the approved plan is not saved" in json.loads(told)["systemMessage"]
+    assert installing.fire("claude-post-read", cwd=Path.cwd()) == ""
 
 
 def test_what_waits_goes_first_and_its_answer_is_not_shown(plugin):
