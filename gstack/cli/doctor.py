@@ -10,8 +10,8 @@ from gstack.cli import options, output
 def command(source: str | None, timeout: float, as_json: bool) -> int:
     """Check this installation.
 
-    Shows the brain, the outbox, the store and the skills, and how to mend each problem. Changes nothing but
-    its spare copies of your skills. Exits 1 when something needs you.
+    Shows the brain, the outbox, the store and the skills, and how to mend each problem. Changes nothing.
+    Exits 1 when something needs you.
 
     \b
     Example:

@@ -1,17 +1,16 @@
-"""The detached process: it delivers approved plans, renews the skills' spares, and reads records ahead of need."""
+"""The detached process: it delivers approved plans, and reads records ahead of need."""
 
 import sys
 from pathlib import Path
 
 from gstack.api import approved_plans, plan_mode
-from gstack.hooks import governed, spare_skills
+from gstack.hooks import governed
 
 
 def run(root: Path) -> None:
     try:
         approved_plans.deliver(root)
     finally:
-        spare_skills.renew()
         governed.prepare(root)
         plan_mode.prepare(root)
 

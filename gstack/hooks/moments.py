@@ -7,7 +7,6 @@ from gstack.hooks import (
     governed,
     planning,
     replies,
-    spare_skills,
     transcripts,
     turn_end,
 )
@@ -40,7 +39,7 @@ def _at_moment(event: Event, conversation: Conversation) -> Reply:
 def _at_start(event: Event, conversation: Conversation) -> None:
     if event.text("source") in ("compact", "clear"):
         conversation.forget_what_was_told()  # So has the model
-    if conversation.is_kept and not (governed.is_prepared(event.root) and spare_skills.are_current()):
+    if conversation.is_kept and not governed.is_prepared(event.root):
         background.start(event.root)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gstack import files
 from gstack.errors import GstackError
-from gstack.install import stamp, typescript
+from gstack.install import links, stamp, typescript
 from gstack.install.stamp import Entry, Stamp, Waiting
 from gstack.render import records
 from gstack.render.templates import MAIN, File
@@ -50,18 +50,23 @@ class Change:
     """What is to happen to one skill's folder, with its stamp before and after."""
 
     skill: str
-    folder: Path
+    folder: Path  # Where the files really are
     status: Status
     writes: Writes = field(default_factory=dict)
     before: Stamp | None = None
     after: Stamp | None = None
     rescue: Rescue | None = None
     cause: str = ""  # Why it failed
+    gets_link: bool = False  # Whether the folder is then to be hidden behind a link
+    shown: Path = field(init=False)  # The folder as the user knows it
+
+    def __post_init__(self) -> None:
+        self.shown = links.shown(self.folder)
 
     def waiting(self) -> list[Path]:
         """Return the marked merges that will be waiting for the user."""
         entries = self.after.files if self.after else {}
-        return [self.folder / (name + MARKED) for name, entry in entries.items() if entry.waiting]
+        return [self.shown / (name + MARKED) for name, entry in entries.items() if entry.waiting]
 
 
 def is_taken(folder: Path, skill: str) -> bool:

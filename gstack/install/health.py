@@ -1,4 +1,4 @@
-"""The state of what setup installed, for `gstack doctor`. Only our spares of the skills are written."""
+"""The state of what setup installed, for `gstack doctor`. Nothing here writes."""
 
 import shlex
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gstack import catalog
 from gstack.diagnostic import Diagnostic
 from gstack.errors import GstackError
-from gstack.install import events, hooks, placement, planner, plugin, program, report, sites, spares, writable
+from gstack.install import events, hooks, placement, planner, plugin, program, report, sites, writable
 from gstack.install.changes import Change
 from gstack.install.hookfile import Command
 from gstack.install.report import Problem, argument, setup_command
@@ -22,7 +22,6 @@ def check(blocks: bool) -> list[Diagnostic]:
         installs = sites.load()
     except GstackError as error:
         return [Diagnostic("Skills", False, str(error), "gstack setup")]
-    spares.renew_all()
     findings = []
     for site in installs.sites.values():
         if site.scope is Scope.USER or site.folder.is_dir():  # A repository that has gone is no fault

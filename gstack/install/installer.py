@@ -111,13 +111,15 @@ def _plan_sites(
 
         if before in chosen:
             report.notes += notes.on_other_copies(site, everything)
-        if before in chosen and not before.skills and request.prefix is None:
-            report.notes += notes.on_first_names(site)
         if before in renamed and site.skills != before.skills:
             report.notes += notes.on_new_names(site, request)
-        if before in chosen or any(change.writes or change.status is Status.FAILED for change in planned):
+        if before in chosen or any(map(_is_news, planned)):
             report.sites.append((site, planned))
     return report
+
+
+def _is_news(change: Change) -> bool:
+    return bool(change.writes) or change.gets_link or change.status is Status.FAILED
 
 
 def _names(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gstack import catalog, paths
-from gstack.install import events, placement, program, spares, stamp, typescript
+from gstack.install import events, placement, program, stamp, typescript
 from gstack.install.hooks import HookChange, HookStatus
 from gstack.install.placement import Request
 from gstack.install.report import setup_command
@@ -51,19 +51,17 @@ def on_other_copies(site: Site, everything: list[Site]) -> Iterator[str]:
 
 def on_new_names(site: Site, request: Request) -> Iterator[str]:
     """Yield how a site's new names stand with the TypeScript gstack."""
-    if site.keeps_names:
+    advice = f"To keep clear of it: {setup_command(site)} --prefix {SAFE_PREFIX}"
+    is_swept = any(name.startswith("gstack") for name in site.skills.values())
+    if is_swept and not typescript.takes_names_in(site):
         yield (
-            f"The TypeScript gstack may replace or remove skills with these names in {with_tilde(site.folder)}, "
-            f"and your edits with them. To keep clear of it: {setup_command(site)} --prefix {SAFE_PREFIX}"
+            f"The TypeScript gstack, if you install it, may replace or remove skills with these names in "
+            f"{with_tilde(site.folder)}, and your edits with them. {advice}"
         )
+    elif site.keeps_names:
+        yield f"The TypeScript gstack may take or hide these names in {with_tilde(site.folder)}. {advice}"
     elif request.prefix is None and any(name.startswith(f"{SAFE_PREFIX}-") for name in site.skills.values()):
         yield f"The TypeScript gstack is installed and has the same skill names, so ours start with {SAFE_PREFIX}-."
-
-
-def on_first_names(site: Site) -> Iterator[str]:
-    """Yield the advice for skills that are newly installed where the TypeScript gstack would replace them."""
-    if spares.are_kept_for(site) and any(typescript.claims(*named) for named in site.skills.items()):
-        yield f"If you may install the TypeScript gstack later, `--prefix {SAFE_PREFIX}` is the safe choice."
 
 
 def on_hooks(request: Request, planned: list[HookChange]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from gstack import catalog
 from gstack.catalog import Skill
 from gstack.errors import GstackError
-from gstack.install import changes, renames, stamp, typescript, writable
+from gstack.install import changes, links, renames, stamp, typescript, writable
 from gstack.install.changes import Change, Status
 from gstack.install.renames import OldCopy
 from gstack.install.sites import Site
@@ -22,6 +22,9 @@ def refresh(site: Site, blocks: bool, install: Collection[str] = ()) -> list[Cha
         for skill in catalog.templates().values()
         if skill.name in site.skills
     ]
+    if typescript.takes_names_in(site):
+        for change in planned:
+            change.gets_link = _lacks_link(change)
     seen = {change.folder for change in planned}
     return planned + [change for change in damaged(site) if change.folder not in seen]
 
@@ -32,12 +35,9 @@ def install(site: Site, wanted: dict[str, str], blocks: bool) -> tuple[Site, lis
     names, clashes = _claim_names(site, wanted)
     site = site._replace(skills=names)
     planned = {change.folder: change for change in refresh(site, blocks, install=wanted)}
-    for change in planned.values():
-        if change.status is Status.INSTALLED:
-            _rescue_spare(change)
     departures = []
-    for old in _old_copies(site, wanted, in_danger):
-        folder = site.folder / names[old.stamp.skill]
+    for old in _old_copies(site, wanted):
+        folder = links.real(site.folder / names[old.stamp.skill])
         if planned[folder].status is not Status.FAILED:
             planned[folder], departure = renames.carry(old, planned[folder], names, in_danger=in_danger)
             departures.append(departure)
@@ -53,25 +53,27 @@ def damaged(site: Site) -> list[Change]:
     ]
 
 
-def _refresh_skill(skill: Skill, folder: Path, target: Target, install: bool) -> Change:
+def _refresh_skill(skill: Skill, named: Path, target: Target, install: bool) -> Change:
     rendered = templates.render_folder(
         skill, target
     )  # A bad template stops everything, a bad folder does not
+    folder = links.real(named)
     try:
         if changes.is_taken(folder, skill.name):
             return Change(skill.name, folder, Status.CLASH)
-        if not install and not (folder / templates.MAIN).exists():
-            return Change(skill.name, folder, Status.MISSING)
-        return changes.update(skill.name, folder, rendered)
+        if not install and not (named / templates.MAIN).exists():
+            return Change(skill.name, named, Status.MISSING)
+        change = changes.update(skill.name, folder, rendered)
+        if links.is_cut_off(folder) and change.status is not Status.WAITING:
+            change.status, change.shown = Status.INSTALLED, named  # It gets its link again
+        return change
     except (GstackError, OSError) as error:
         return Change(skill.name, folder, Status.FAILED, cause=writable.cause_of(error))
 
 
-def _rescue_spare(change: Change) -> None:
-    """Keep the edits of an earlier copy that has vanished from this folder, since its spare will be replaced."""
-    vanished = renames.vanished_copy(change.folder, change.skill)
-    if vanished:
-        change.rescue = renames.withdraw(vanished).rescue
+def _lacks_link(change: Change) -> bool:
+    is_linked = links.shown(change.folder) != change.folder
+    return bool(change.after) and not is_linked and typescript.claims(change.skill, change.folder.name)
 
 
 def _claim_names(site: Site, wanted: dict[str, str]) -> tuple[dict[str, str], list[Change]]:
@@ -81,24 +83,19 @@ def _claim_names(site: Site, wanted: dict[str, str]) -> tuple[dict[str, str], li
     for skill, name in wanted.items():
         if name in unreadable or names.get(skill) in unreadable:
             continue  # Without the stamp, the user's edits cannot be told from our text
-        if not changes.is_taken(site.folder / name, skill):
+        folder = links.real(site.folder / name)
+        if not changes.is_taken(folder, skill):
             names[skill] = name
             continue
-        clashes.append(Change(skill, site.folder / name, Status.CLASH))
+        clashes.append(Change(skill, folder, Status.CLASH))
         if names.get(skill) == name:
             del names[skill]
     return names, clashes
 
 
-def _old_copies(site: Site, wanted: dict[str, str], in_danger: bool) -> Iterator[OldCopy]:
-    """Yield the copies of the wanted skills that have another name than the site now gives them."""
-    names = {skill: name for skill, name in site.skills.items() if skill in wanted}
-    for found in stamp.owned(site.folder):
-        if found.skill in names and found.name != names[found.skill]:
-            yield renames.old_copy(site.folder / found.name, found)
-    if not in_danger:
-        return
-    for skill, name in names.items():
-        for old_name in sorted({skill, f"gstack-{skill}"} - {name}):
-            if vanished := renames.vanished_copy(site.folder / old_name, skill):
-                yield vanished
+def _old_copies(site: Site, wanted: dict[str, str]) -> Iterator[OldCopy]:
+    """Yield the copies of the wanted skills that are in another folder than the site now gives them."""
+    homes = {skill: links.real(site.folder / name) for skill, name in site.skills.items() if skill in wanted}
+    for folder, found in stamp.owned(site.folder).items():
+        if found.skill in homes and folder != homes[found.skill]:
+            yield renames.old_copy(folder, found)

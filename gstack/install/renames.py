@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gstack import files, paths
 from gstack.errors import GstackError
-from gstack.install import changes, spares, stamp
+from gstack.install import changes, links
 from gstack.install.changes import MARKED, Change, Rescue, Status
 from gstack.install.stamp import Entry, Stamp, Waiting
 from gstack.render import records
@@ -25,7 +25,7 @@ class OldCopy(NamedTuple):
     folder: Path
     stamp: Stamp
     files: dict[str, Path]  # Where each file of ours or of the user's is. None is the TypeScript gstack's
-    displaced: bool = False  # Whether the TypeScript gstack has replaced or removed its SKILL.md
+    displaced: bool = False  # Whether its link is gone, or the TypeScript gstack has replaced its SKILL.md
 
     def edited(self) -> dict[str, Path]:
         """Return the files that the user edited or added."""
@@ -41,24 +41,12 @@ def old_copy(folder: Path, found: Stamp) -> OldCopy:
     """Return what a stamped folder has that is ours or the user's."""
     present = changes.files_in(folder)
     if not changes.is_displaced(folder, found):
-        return OldCopy(folder, found, present)
+        return OldCopy(folder, found, present, displaced=links.is_cut_off(folder))
     if (folder / MAIN).is_symlink():  # It installed links, so the plain files are not its
         own = {name: path for name, path in present.items() if not path.is_symlink()}
     else:
         own = {name: path for name, path in present.items() if name in found.files and name != MAIN}
-    spare = spares.find(folder)
-    if spare:
-        own = spare.files | own
-        found = found._replace(files=found.files | {MAIN: spare.stamp.files[MAIN]})
     return OldCopy(folder, found, own, displaced=True)
-
-
-def vanished_copy(folder: Path, skill: str) -> OldCopy | None:
-    """Return the spare of a skill whose whole folder the TypeScript gstack has removed or replaced."""
-    spare = spares.find(folder)
-    if spare is None or (folder / stamp.NAME).exists():
-        return None
-    return OldCopy(folder, spare.stamp._replace(skill=skill), spare.files, displaced=True)
 
 
 def carry(old: OldCopy, fresh: Change, names: Mapping[str, str], *, in_danger: bool) -> tuple[Change, Change]:
@@ -88,9 +76,7 @@ def withdraw(old: OldCopy) -> Change:
 
 
 def _removal(old: OldCopy) -> Change:
-    inside = [name for name, path in old.files.items() if path.is_relative_to(old.folder)]
-    before = old.stamp if (old.folder / stamp.NAME).exists() else None
-    return Change(old.stamp.skill, old.folder, Status.REMOVED, changes.removals(inside), before)
+    return Change(old.stamp.skill, old.folder, Status.REMOVED, changes.removals(old.files), old.stamp)
 
 
 def _with_edits(old: OldCopy, fresh: Change, names: Mapping[str, str]) -> Change | None:

@@ -1,5 +1,6 @@
 """What a setup, refresh or uninstall did, or would do: as rows, advice, a diff and a JSON document."""
 
+import contextlib
 import shlex
 from collections import Counter
 from collections.abc import Iterator
@@ -7,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gstack.install import changes, events, hooks, sites, spares, typescript, writable
+from gstack.install import changes, events, hooks, links, sites, typescript, writable
 from gstack.install.changes import Change, Status
 from gstack.install.hooks import HookChange, HookStatus
-from gstack.install.sites import Site
+from gstack.install.sites import Scope, Site
 from gstack.paths import with_tilde
 from gstack.render import hosts, records
 
@@ -68,7 +69,7 @@ class Report:
         """Return a sentence for each thing that was left undone."""
         failed = [change for _, change in self._changes() if change.status is Status.FAILED]
         return [
-            *(left_alone(change.folder, change.cause) for change in failed),
+            *(left_alone(change.shown, change.cause) for change in failed),
             *(_hook_failure(hook) for hook in self.hooks if hook.status is HookStatus.FAILED),
             *self.other_failures,
         ]
@@ -87,8 +88,8 @@ class Report:
             for site, change in self._changes()
             for problem in problems(site, change)
         ]
-        for site, _ in self.sites:
-            if problem := danger(site):
+        for site, planned in self.sites:
+            for problem in filter(None, [danger(site), _links_to_commit(site, planned)]):
                 rows.append(Row(site.label(), with_tilde(site.folder), str(problem)))
         return rows
 
@@ -100,6 +101,7 @@ class Report:
             if change.status is not Status.FAILED
             for problem in problems(site, change)
         ]
+        found += [str(problem) for site in self.sites if (problem := _links_to_commit(*site))]
         return found + list(dict.fromkeys(self.notes))
 
     def diff(self) -> list[str]:
@@ -107,7 +109,11 @@ class Report:
         lines: list[str] = []
         for _, change in self._changes():
             for name, file in change.writes.items():
-                lines += _diff(change.folder / name, file.data if file else None)
+                lines += _diff(change.shown / name, file.data if file else None)
+            if change.gets_link:
+                lines.append(
+                    f"{change.shown}: a link to {links.HIDDEN}/{change.folder.name}, which has its files"
+                )
         # A settings file may hold tokens, so none of its own lines is shown.
         for hook in self.hooks:
             if hook.status is HookStatus.ADDED:
@@ -119,7 +125,7 @@ class Report:
             {
                 "skill": change.skill,
                 "name": change.folder.name,
-                "path": str(change.folder),
+                "path": str(change.shown),
                 "hosts": site.hosts,
                 "status": change.status,
                 "waiting": [str(path) for path in change.waiting()],
@@ -142,37 +148,38 @@ def _apply_site(site: Site, planned: list[Change]) -> None:
         if change.skill in failed:  # An old copy stays until the new one is there
             change.status, change.cause = Status.FAILED, "its new folder could not be written"
             continue
-        try:
+        with _noting_failure(change):
             changes.apply(change)
-            _update_spare(site, change)
-        except OSError as error:
-            change.status, change.cause = Status.FAILED, writable.cause_of(error)
+        if change.status is Status.FAILED:
             failed.add(change.skill)
+    links.tidy(site.folder)
+    for change in planned:  # Last, since an old copy may have had the hiding place
+        if change.gets_link and change.status is not Status.FAILED:
+            with _noting_failure(change):
+                links.hide(change.folder)
 
 
-def _update_spare(site: Site, change: Change) -> None:
-    if not spares.are_kept_for(site):
-        return
-    if change.status in (Status.REMOVED, Status.RESCUED):
-        spares.drop(change.folder)
-    elif change.after:
-        spares.renew(change.folder)
+@contextlib.contextmanager
+def _noting_failure(change: Change) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        change.status, change.cause = Status.FAILED, writable.cause_of(error)
 
 
 def problems(site: Site, change: Change) -> Iterator[Problem]:
     """Yield what needs the user after a change."""
-    where, setup = with_tilde(change.folder), setup_command(site)
+    where, setup = with_tilde(change.shown), setup_command(site)
     if change.status is Status.CLASH:
         what = f"{where} is not ours and was left alone. To install beside it"
         yield Problem(what, f"{setup} --prefix {other_prefix(change.folder.name)}")
     elif change.status is Status.MISSING:
         yield Problem(f"{where} is missing. To install it again", f"{setup} --skill {change.skill}")
     elif change.status is Status.KEPT:
-        yield Problem(
-            f"{where} has your edits and was kept. To delete it", f"rm -r {argument(change.folder)}"
-        )
+        both = " ".join(map(argument, dict.fromkeys([change.shown, change.folder])))
+        yield Problem(f"{where} has your edits and was kept. To delete it", f"rm -r {both}")
     elif change.status is Status.FAILED:
-        yield Problem(f"{left_alone(change.folder, change.cause)} Then run", setup)
+        yield Problem(f"{left_alone(change.shown, change.cause)} Then run", setup)
     elif change.rescue:
         what = f"The edits that you had in {where} are kept in another folder. To see them"
         yield Problem(what, f"ls {argument(change.rescue.folder)}")
@@ -191,6 +198,14 @@ def danger(site: Site) -> Problem | None:
         return None
     what = f"The TypeScript gstack claims the names in {with_tilde(site.folder)}. To rename ours, with your edits"
     return Problem(what, setup_command(site))
+
+
+def _links_to_commit(site: Site, planned: list[Change]) -> Problem | None:
+    """Return the advice for a repository that gets links, which are of no use to a teammate by themselves."""
+    if site.scope is not Scope.PROJECT or not any(change.gets_link for change in planned):
+        return None
+    what = f"The skills are links into the hidden folder {links.HIDDEN}. To commit both"
+    return Problem(what, f"git add {argument(site.folder)}")
 
 
 def other_prefix(name: str) -> str:

@@ -62,7 +62,7 @@ class Site(NamedTuple):
         """Return the site as its folder now has it: a teammate may have renamed, added or declined skills."""
         if self.scope is not Scope.PROJECT:
             return self
-        present = {found.name for found in stamp.owned(self.folder)}
+        present = {found.name for found in stamp.owned(self.folder).values()}
         skills = dict(self.skills)
         for skill, name in stamp.names(self.folder).items():
             if skills.get(skill) not in present:

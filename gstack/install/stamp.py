@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gstack.errors import GstackError
+from gstack.install import links
 from gstack.render import records
 from gstack.render.templates import File
 from gstack.text import digest
@@ -51,9 +52,10 @@ def read(folder: Path) -> Stamp | None:
     return stamp if stamp and stamp.name == folder.name else None
 
 
-def owned(parent: Path) -> list[Stamp]:
-    """Return the stamps of our skills in a folder, apart from those that cannot be read."""
-    return [found for found in _read_all(parent).values() if isinstance(found, Stamp) and found.files]
+def owned(parent: Path) -> dict[Path, Stamp]:
+    """Return the real folders of our skills, each with its stamp, apart from those that cannot be read."""
+    stamps = _read_all(parent)
+    return {folder: found for folder, found in stamps.items() if isinstance(found, Stamp) and found.files}
 
 
 def unreadable(parent: Path) -> dict[Path, GstackError | OSError]:
@@ -62,8 +64,12 @@ def unreadable(parent: Path) -> dict[Path, GstackError | OSError]:
 
 
 def _read_all(parent: Path) -> dict[Path, Stamp | GstackError | OSError | None]:
+    paths = list(parent.glob(f"*/{NAME}"))
+    if not (parent / links.HIDDEN).is_symlink():
+        hidden = parent.glob(f"{links.HIDDEN}/*/{NAME}")
+        paths += [path for path in hidden if not links.renamed_link(path.parent)]
     results: dict[Path, Stamp | GstackError | OSError | None] = {}
-    for path in sorted(parent.glob(f"*/{NAME}")):
+    for path in sorted(paths):
         try:
             results[path.parent] = read(path.parent)
         except (GstackError, OSError) as error:
@@ -73,7 +79,7 @@ def _read_all(parent: Path) -> dict[Path, Stamp | GstackError | OSError | None]:
 
 def names(parent: Path) -> dict[str, str]:
     """Return each skill's name in a folder. Of two copies, take the one that is named like the other skills."""
-    stamps = owned(parent)
+    stamps = list(owned(parent).values())
     uses = Counter(found.prefix() for found in stamps)
     stamps.sort(key=lambda found: uses[found.prefix()])  # The commonest comes last, and so wins
     return {found.skill: found.name for found in stamps}

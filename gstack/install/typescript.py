@@ -24,6 +24,16 @@ def claims(skill: str, name: str) -> bool:
     return name == skill or name.startswith("gstack")
 
 
+def takes_names_in(site: Site) -> bool:
+    """Tell whether this is a folder of Claude Code's. In other hosts' folders, its names start with `gstack`."""
+    if site.folder.parts[-2:] == (".claude", "skills"):
+        return True
+    if site.scope is Scope.PROJECT:
+        return site.folder == _followed(site.project_root() / hosts.find("claude").project)
+    is_claudes = site.scope is Scope.USER and "claude" in site.hosts
+    return is_claudes or site.folder == _followed(hosts.expand(hosts.CLAUDE))
+
+
 def is_around(site: Site) -> bool:
     """Tell whether it is installed for the user, or where this site is."""
     if site.scope is Scope.DIR:
@@ -45,6 +55,10 @@ def took_over(folder: Path, rendered: bytes) -> bool:
     if main.is_symlink() and not main.exists():
         return "gstack" in str(main.readlink())
     return _BANNER in (records.contents(main) or b"") and _BANNER not in rendered
+
+
+def _followed(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Unlike Path.resolve, it never raises
 
 
 def _is_beside(site: Site) -> bool:

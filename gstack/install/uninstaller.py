@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gstack import catalog
 from gstack.errors import GstackError, unknown
-from gstack.install import changes, hooks, placement, planner, plugin, renames, sites, stamp
+from gstack.install import changes, hooks, links, placement, planner, plugin, renames, sites, stamp
 from gstack.install.changes import Change, Status
 from gstack.install.hooks import HookStatus
 from gstack.install.placement import Request
@@ -92,7 +92,8 @@ def _plan_site(site: Site, request: Request, report: Report) -> Site:
     if request.hosts and staying.hosts:
         report.notes.append(f"The skills in {with_tilde(site.folder)} stay, for {staying.label()}.")
         return site if request.skills else staying
-    planned = [_removal(site, found) for found in stamp.owned(site.folder)] + planner.damaged(site)
+    planned = [_removal(folder, found) for folder, found in stamp.owned(site.folder).items()]
+    planned += planner.damaged(site)
     if not request.skills:
         report.sites.append((site, planned))
         return site._replace(skills={}, declined=(), keeps_names=False)
@@ -103,9 +104,8 @@ def _plan_site(site: Site, request: Request, report: Report) -> Site:
     return site._replace(declined=tuple(sorted({*site.declined, *request.skills}))).without_declined()
 
 
-def _removal(site: Site, found: Stamp) -> Change:
-    folder = site.folder / found.name
-    if changes.is_displaced(folder, found):
+def _removal(folder: Path, found: Stamp) -> Change:
+    if links.is_cut_off(folder) or changes.is_displaced(folder, found):
         return renames.withdraw(renames.old_copy(folder, found))
     return changes.remove(folder, found)
 

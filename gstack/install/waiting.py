@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gstack import files
 from gstack.errors import GstackError
-from gstack.install import changes, placement, sites, stamp
+from gstack.install import changes, links, placement, sites, stamp
 from gstack.install.changes import MARKED, Change, Status, Writes
 from gstack.install.merge import has_markers
 from gstack.install.stamp import Entry, Stamp, Waiting
@@ -24,8 +24,8 @@ def everywhere() -> list[Path]:
     recorded = sites.load().sites
     marked = []
     for site in [*recorded.values(), *placement.unrecorded(recorded)]:
-        for found in stamp.owned(site.folder):
-            folder = site.folder / found.name
+        for real, found in stamp.owned(site.folder).items():
+            folder = links.shown(real)
             marked += [folder / (name + MARKED) for name, entry in found.files.items() if entry.waiting]
     return marked
 
@@ -45,7 +45,7 @@ def finish(path: Path, take: str | None) -> Path:
         writes[name + MARKED] = None
         after = found._replace(files=found.files | {name: Entry(waiting.theirs)})
         changes.apply(Change(found.skill, folder, Status.MERGED, writes, found, after))
-    return path
+    return links.shown(folder) / name
 
 
 def _find(path: Path) -> tuple[Path, Stamp, str, Waiting]:

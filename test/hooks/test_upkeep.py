@@ -1,20 +1,10 @@
-"""What the hooks and the installer do for each other: renewing the skills' spares, and clearing the cache."""
+"""What a conversation's start costs, and when uninstall clears the hooks' cache."""
 
 from gstack.hooks import background, notes
-from gstack.install import spares
 from test.install.helpers import write
 
 
-def test_a_conversations_start_renews_the_spares(claude, gstack, home):
-    gstack("setup", "--host", "claude")
-    skill = home / ".claude/skills/office-hours"
-    claude.send("session-start")
-    write(skill / "references/ours.md", "Mine.\n")
-    claude.send("session-start")
-    assert spares.find(skill).files["references/ours.md"].read_text() == "Mine.\n"
-
-
-def test_nothing_is_started_while_the_skills_are_unchanged(claude, gstack, monkeypatch):
+def test_nothing_is_started_while_nothing_has_changed(claude, gstack, monkeypatch):
     gstack("setup", "--host", "claude")
     claude.send("session-start")
     started = []

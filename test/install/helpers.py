@@ -2,6 +2,7 @@ import sys
 from pathlib import Path
 
 from gstack import paths
+from gstack.install import links
 
 SKILLS = sorted(path.parent.name for path in paths.shipped("skills").glob("*/SKILL.md.j2"))
 NOT_THE_USERS = (".gstack", ".local", ".cache", "Library", "bin", "templates")  # Our data, and the tests' own
@@ -16,6 +17,19 @@ def tree(folder, *, skip=NOT_THE_USERS):
         for path in folder.rglob("*")
         if path.relative_to(folder).parts[0] not in skip
     }
+
+
+def as_loaded(skills):
+    """The files of each skill as a host finds them, whether or not its folder is a link."""
+    return {name: tree(skills / name) for name in names(skills)}
+
+
+def as_real_folders(skills):
+    """Lay the skills out as gstack 0.1.0 did."""
+    for hidden in (skills / links.HIDDEN).iterdir():
+        (skills / hidden.name).unlink()
+        hidden.rename(skills / hidden.name)
+    (skills / links.HIDDEN).rmdir()
 
 
 def names(folder):

@@ -8,7 +8,7 @@ import pytest
 from gstack import paths
 from gstack.install import health
 from test.conftest import git
-from test.install.helpers import SKILLS, edit, fake_program, names, statuses, write
+from test.install.helpers import SKILLS, as_real_folders, edit, fake_program, names, statuses, write
 from test.render.own import template
 
 OTHERS = [skill for skill in SKILLS if skill != "office-hours"]
@@ -101,6 +101,7 @@ def test_a_teams_choice_travels_with_the_repository(gstack, home, monkeypatch):
 
 def test_a_record_of_format_1_opens_whole(gstack, skills, home):
     gstack("setup", "--host", "claude", "--hook")
+    as_real_folders(skills)
     shutil.rmtree(skills / "office-hours")
     shutil.rmtree(skills / "plan-ceo-review")
     write(skills / "plan-ceo-review/SKILL.md", "Somebody else's.")

@@ -164,7 +164,7 @@ def test_uninstall_keeps_added_files_but_not_a_mere_resave(gstack, setup, skill)
 
 
 def test_a_refresh_respects_a_deleted_skill(setup, skill):
-    shutil.rmtree(skill.parent)
+    skill.parent.unlink()
     assert installer.refresh(False).rows()[0].result == "1 missing"
     assert not skill.parent.exists()
     assert setup() == "installed"
@@ -214,7 +214,7 @@ def test_each_problem_comes_with_a_command_that_mends_it(gstack, source, home, m
     assert health.check(True)[0].fix == "gstack config gbrain-refresh"
     skills = home / ".claude/skills"
     if fault in ("missing", "replaced"):
-        shutil.rmtree(skills / "mine")
+        (skills / "mine").unlink()
     if fault == "replaced":
         write(skills / "mine/SKILL.md", "Theirs.")
     elif fault == "no template":

@@ -14,7 +14,7 @@ from gstack.cli import output
 from gstack.install import health, installer
 from gstack.render.hosts import HOSTS
 from test.conftest import git
-from test.install.helpers import SKILLS, edit, fake_program, names, script, statuses, tree, write
+from test.install.helpers import SKILLS, as_loaded, edit, fake_program, names, script, statuses, tree, write
 
 FOLDERS = {
     "claude": ".claude/skills",
@@ -35,11 +35,12 @@ THEIRS = "---\nname: office-hours\ndescription: Theirs.\n---\n"
 
 
 @pytest.mark.parametrize("host", HOSTS)
-def test_each_host_gets_real_files_and_uninstall_leaves_no_trace(gstack, home, host):
+def test_each_host_gets_the_skills_and_uninstall_leaves_no_trace(gstack, home, host):
     before = tree(home)
     assert statuses(gstack("setup", "--host", host, "--hook", "--json")) == dict.fromkeys(SKILLS, "installed")
     assert names(home / FOLDERS[host]) == SKILLS
-    assert not any(isinstance(value, Path) for value in tree(home).values())
+    linked = [Path(name).name for name, value in tree(home).items() if isinstance(value, Path)]
+    assert sorted(linked) == (SKILLS if host == "claude" else [])
     blocks = "## Brain Context Load" in (home / FOLDERS[host] / "office-hours/SKILL.md").read_text()
     assert blocks == (host in ("hermes", "gbrain"))
     assert statuses(gstack("uninstall", "--json")) == dict.fromkeys(SKILLS, "removed")
@@ -65,7 +66,7 @@ def test_a_hosts_variable_moves_everything(gstack, home, monkeypatch, host, vari
     gstack("setup", "--host", host, "--hook")
     assert names(home / "else $where" / below) == SKILLS
     assert {name.split("/")[0] for name in tree(home)} == {"else $where", "project"}
-    assert not any(b".claude" in data for data in tree(home).values() if data)
+    assert not any(".claude" in str(data) for data in tree(home).values())
     monkeypatch.delenv(variable)
     gstack("uninstall")
     assert list(tree(home)) == ["project"]
@@ -181,7 +182,7 @@ def test_a_namesake_in_another_folder_is_pointed_out(gstack, home):
 def test_copies_that_one_host_can_see_are_identical(gstack, home, order):
     for host in order:
         gstack("setup", "--host", host)
-    first, *others = (tree(home / FOLDERS[host]) for host in order)
+    first, *others = (as_loaded(home / FOLDERS[host]) for host in order)
     assert first
     assert all(other == first for other in others)
     assert all(finding.ok for finding in health.check(False))
@@ -212,8 +213,8 @@ def test_a_project_install_holds_no_path_of_this_machine_and_survives_a_clone(gs
     monkeypatch.chdir("src")
     gstack("setup", "--project", "--host", "claude", "--hook", "--brain", "builtin")
     for data in filter(None, tree(home / "project/.claude").values()):
-        assert str(home).encode() not in data
-        assert str(script().parent).encode() not in data
+        assert str(home) not in str(data)
+        assert str(script().parent) not in str(data)
     edit(home / "project/.claude/skills/office-hours/SKILL.md", "# Office Hours", "# Our Hours")
     git("add", "-A")
     git("commit", "-m", "Add skills")

@@ -5,7 +5,6 @@ checkout that GSTACK_TYPESCRIPT_CHECKOUT names. The uninstaller is always imitat
 cleans outside the home.
 """
 
-import errno
 import shlex
 import shutil
 import subprocess
@@ -14,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from gstack import paths
-from gstack.install import health, installer, spares
+from gstack.install import health, installer, links
 from test.conftest import USER_ENVIRONMENT, USER_PATH, git
-from test.install.helpers import SKILLS, edit, names, statuses, tree, write
+from test.install.helpers import SKILLS, as_loaded, as_real_folders, edit, names, statuses, tree, write
 
 pytestmark = pytest.mark.usefixtures("usual_folders")
 
@@ -37,7 +36,9 @@ class Imitation:
     def relink(self, prefix):
         for source in self.checkout.glob("*/SKILL.md"):
             for name in (source.parent.name, f"gstack-{source.parent.name}"):
-                if (self.skills / name / "SKILL.md").is_symlink() and name != prefix + source.parent.name:
+                if (self.skills / name).is_symlink():
+                    (self.skills / name).unlink()
+                elif (self.skills / name / "SKILL.md").is_symlink() and name != prefix + source.parent.name:
                     shutil.rmtree(self.skills / name)
             link = self.skills / (prefix + source.parent.name) / "SKILL.md"
             link.parent.mkdir(exist_ok=True)
@@ -95,6 +96,8 @@ def theirs(request, skills):
 
 
 def personalise(folder):
+    """Save one file by replacing it and one in place, and add a third."""
+    write(folder / "draft", (folder / "SKILL.md").read_text()).replace(folder / "SKILL.md")
     edit(folder / "SKILL.md", "# Office Hours", "# Our Hours")
     edit(folder / "references/evidence.md", "# ", "# Our ")
     write(folder / "notes.md", "Mine.\n")
@@ -170,25 +173,50 @@ def test_edits_come_back_after_it_has_taken_our_folders(gstack, theirs, skills, 
     assert theirs.files() == their_files
 
 
-def test_edits_come_back_after_it_has_removed_our_folders(gstack, theirs, skills):
+@pytest.mark.parametrize("synced", [".claude", ".claude/skills"])
+def test_edits_come_back_in_a_folder_that_was_moved_to_dotfiles(gstack, theirs, skills, home, synced):
     gstack("setup", "--host", "claude")
-    edit(skills / "office-hours/SKILL.md", "# Office Hours", "# Our Hours")
+    (home / synced).symlink_to((home / synced).rename(home / "dotfiles"))
+    personalise(skills / "office-hours")
+    gstack("setup", "--host", "claude")
     theirs.install("")
     theirs.relink("gstack-")
     assert not (skills / "office-hours").exists()
-    gstack("setup")
-    assert "# Our Hours" in (skills / "planning-office-hours/SKILL.md").read_text()
+    assert gstack("setup", "--host", "claude").status == 0
+    assert_personal(skills / "planning-office-hours")
+    assert not (skills / links.HIDDEN).exists()
 
 
 def test_edits_outlive_its_coming_and_going(gstack, theirs, skills):
     gstack("setup", "--host", "claude")
-    edit(skills / "office-hours/SKILL.md", "# Office Hours", "# Our Hours")
+    personalise(skills / "office-hours")
+    before = as_loaded(skills)
     theirs.install()
     theirs.uninstall()
-    done = gstack("setup")
-    (rescued,) = (paths.data() / "rescued").iterdir()
-    assert rescued.name in done.out
-    assert "# Our Hours" in (rescued / "SKILL.md").read_text()
+    assert len(problems()) == len(SKILLS)
+    assert statuses(gstack("setup", "--json")) == dict.fromkeys(SKILLS, "installed")
+    assert as_loaded(skills) == before
+
+
+def test_uncommitted_edits_outlive_its_install_in_the_repository(gstack, theirs, home):
+    git("init")
+    committed = home / "project/.claude/skills"
+    assert "git add ~/project/.claude/skills" in gstack("setup", "--project", "--host", "claude").out
+    assert "git add" not in gstack("setup", "--project").out
+    personalise(committed / "office-hours")
+    type(theirs)(committed).install()
+    gstack("setup", "--project")
+    assert_personal(committed / "planning-office-hours")
+
+
+def test_what_it_left_of_a_real_folder_comes_back(gstack, theirs, skills):
+    gstack("setup", "--host", "claude")
+    as_real_folders(skills)
+    write(skills / "office-hours/notes.md", "Mine.\n")
+    theirs.install()
+    gstack("setup")
+    assert (skills / "planning-office-hours/notes.md").read_text() == "Mine.\n"
+    assert list(tree(skills / "office-hours")) == ["SKILL.md"]
 
 
 def test_uninstall_never_advises_removing_a_folder_that_it_took(gstack, theirs, skills):
@@ -259,7 +287,7 @@ def test_a_teams_names_change_only_when_it_is_in_the_repository(gstack, skills, 
 
 def test_names_that_the_user_insists_on_stay(gstack, skills):
     Imitation(skills).install("gstack-")
-    assert "may replace or remove" in gstack("setup", "--host", "claude", "--prefix", "").out
+    assert "may take or hide" in gstack("setup", "--host", "claude", "--prefix", "").out
     gstack("setup")
     assert stamped(skills) == SKILLS
     assert problems() == []
@@ -274,56 +302,6 @@ def test_a_dry_run_renames_nothing(gstack, skills, home):
     assert tree(home, skip=()) == before
 
 
-def save_by_replacing(file, old, new):
-    text = file.read_text()
-    file.unlink()
-    file.write_text(text.replace(old, new))
-
-
-@pytest.mark.parametrize("renewal", [["doctor"], ["config", "gbrain-refresh"]])
-def test_every_file_comes_back_after_it_has_removed_our_folders(gstack, theirs, skills, renewal):
-    gstack("setup", "--host", "claude")
-    save_by_replacing(skills / "office-hours/SKILL.md", "# Office Hours", "# Our Hours")
-    save_by_replacing(skills / "office-hours/references/evidence.md", "# ", "# Our ")
-    write(skills / "office-hours/notes.md", "Mine.\n")
-    gstack(*renewal)
-    theirs.install("")
-    gstack(*renewal)
-    theirs.relink("gstack-")
-    gstack(*renewal)
-    assert not (skills / "office-hours").exists()
-    gstack("setup")
-    assert_personal(skills / "planning-office-hours")
-    assert list((paths.data() / "spares").iterdir()) == []
-
-
-def test_a_file_that_the_user_deleted_leaves_the_spare(gstack, skills):
-    gstack("setup", "--host", "claude")
-    notes = write(skills / "office-hours/drafts/notes.md", "Mine.\n")
-    gstack("doctor")
-    assert "drafts/notes.md" in spares.find(skills / "office-hours").files
-    notes.unlink()
-    gstack("doctor")
-    assert "drafts/notes.md" not in spares.find(skills / "office-hours").files
-
-
-def test_spares_are_copies_where_no_link_can_be_made(gstack, skills, monkeypatch):
-    def refuse(*_):
-        raise OSError(errno.EXDEV, "Invalid cross-device link")
-
-    monkeypatch.setattr(Path, "hardlink_to", refuse)
-    gstack("setup", "--host", "claude")
-    personalise(skills / "office-hours")
-    gstack("doctor")
-    Imitation(skills).install("")
-    Imitation(skills).relink("gstack-")
-    gstack("setup")
-    assert_personal(skills / "planning-office-hours")
-
-
-def test_the_first_setup_names_the_safe_prefix(gstack):
-    advice = "`--prefix planning` is the safe choice"
-    assert advice not in gstack("setup", "--host", "codex").out
-    assert advice not in gstack("setup", "--host", "claude", "--prefix", "my", "--dry-run").out
-    assert advice in gstack("setup", "--host", "claude").out
-    assert advice not in gstack("setup").out
+def test_names_that_no_link_can_protect_come_with_a_warning(gstack):
+    assert "your edits with them" in gstack("setup", "--host", "kiro", "--prefix", "gstack").out
+    assert "TypeScript" not in gstack("setup", "--host", "claude", "--prefix", "gstack").out
