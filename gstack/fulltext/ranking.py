@@ -32,6 +32,7 @@ FULL_USE = 9  # A term's saturated frequency from which it counts in full
 MENTION = 0.4  # What a term counts for if it is there at all
 SUBJECT = 0.4  # What a word in full use counts for even if every text has it, as a team's main subject does
 ALL_WORDS = 0.25  # The least strength of a text with every word. One with fewer gets its share
+TITLED = 2.5  # What a rare word in the title counts for, shared among the words of the request
 SMALL_INDEX = 20  # Rows imagined besides the real ones, so that a few do not make every word common
 
 
@@ -87,6 +88,13 @@ def _uses(
     return db.execute(query, values)
 
 
+def _titled(db: sqlite3.Connection, term: Term) -> list[int]:
+    """Return the rows that have a word in their title."""
+    if term.phrase:
+        return []
+    return [row for (row,) in db.execute("SELECT rowid FROM words(?)", (f'title: "{term.text}"',))]
+
+
 class _Tally:
     """Adds up the rows' scores and strengths, a term at a time."""
 
@@ -95,17 +103,20 @@ class _Tally:
         self._sums: dict[int, float] = defaultdict(float)
         self._covered: dict[int, float] = defaultdict(float)
         self._evidence: dict[int, float] = defaultdict(float)
+        self._in_title: dict[int, float] = defaultdict(float)
         self._asked = 0.0
         self._words_found: Counter[int] = Counter()
         self._words_asked = 0
 
-    def add(self, term: Term, count: int, uses: Iterable[tuple[int, float]]) -> None:
-        """Count a term that `count` rows have. One that none has still weakens every match."""
+    def add(self, term: Term, count: int, uses: Iterable[tuple[int, float]], titled: list[int]) -> None:
+        """Count a term that `count` rows have, some in their title. One that none has still weakens every match."""
         weight = term.weight * _rarity(count, self._size)
         rarity = _rarity(count, self._size + SMALL_INDEX) / _rarity(0, self._size + SMALL_INDEX)
         if not term.phrase:
             self._asked += rarity
             self._words_asked += 1
+        for row in titled:
+            self._in_title[row] += rarity
         for row, use in uses:
             self._sums[row] += weight * use
             self._covered[row] += weight
@@ -127,7 +138,9 @@ class _Tally:
         enough = min(3, max(1.5, 1.5 * math.log10(self._size + 1)))
         by_rarity = self._evidence[row] / (min(self._asked, enough) or 1)
         by_number = ALL_WORDS * self._words_found[row] / (self._words_asked or 1)
-        return Score(self.value(row), max(by_rarity, by_number))
+        # "Replace Redis with Valkey" is about the record on Redis, though no text has its other words.
+        by_title = min(1, TITLED * self._in_title[row] / (self._words_asked or 1))
+        return Score(self.value(row), max(by_rarity, by_number, by_title))
 
     def best(self, eligible: Callable[[int], bool]) -> list[int]:
         ranked = sorted(self._sums, key=self.value, reverse=True)
@@ -145,7 +158,8 @@ def judged(db: sqlite3.Connection, terms: list[Term], eligible: Callable[[int], 
         if shortlist is None and read > POSTINGS:
             best = tally.best(eligible)
             shortlist = best if len(best) == SHORTLIST else None
-        tally.add(term, counts[term], _uses(db, term, K1, shortlist) if counts[term] else ())
+        uses = _uses(db, term, K1, shortlist) if counts[term] else ()
+        tally.add(term, counts[term], uses, _titled(db, term))
         read += counts[term]
     return {row: tally.score(row) for row in shortlist or tally.best(eligible)}
 
@@ -166,7 +180,7 @@ def judge(
         insert(db, enumerate(texts))
         for term in terms:
             uses = list(_uses(db, term, k1))
-            tally.add(term, len(uses) + _count(background, term), uses)
+            tally.add(term, len(uses) + _count(background, term), uses, _titled(db, term))
     return [tally.score(row) for row in range(len(texts))]
 
 
