@@ -96,6 +96,8 @@ class _InSeveralWays:
 
     def _read(self, candidate: Page) -> Page | None:
         page = self._asker.read(candidate.slug, candidate.source)
+        is_withdrawn = page is None or page.private or bool(page.deleted_at)
+        from_store.note_withdrawal(self._workspace, candidate, is_withdrawn=is_withdrawn)
         if page and is_wanted(self._workspace, page):
             return page
         return None

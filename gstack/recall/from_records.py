@@ -3,11 +3,14 @@
 import contextlib
 import sqlite3
 from dataclasses import replace
+from pathlib import Path
 
-from gstack import clock, files, wishes
+from gstack import clock
 from gstack.errors import GstackError
 from gstack.fulltext import feedback, ranking
 from gstack.page import STAMP, Match, Page
+from gstack.recall import absent_files
+from gstack.recall.absent_files import Absent
 from gstack.recall.request import Request
 from gstack.recall.standing import Result
 from gstack.records.record import Record, Status
@@ -68,37 +71,76 @@ def _without_frontmatter(text: str) -> str:
     return text
 
 
-def result_of_page(workspace: Workspace, page: Page) -> Result | None:
-    """Return a page as it is shown: as its file now reads if that is a record, and not at all if it is private."""
-    path = files_of_pages.path_of(workspace, page)
+def results_of_pages(workspace: Workspace, pages: list[Page]) -> list[tuple[Page, Result]]:
+    """Return each page with how it is shown: as its file now reads if that is a record.
+
+    A page whose file has turned private since it was saved is left out, wherever that file now is.
+    """
+    paths = [files_of_pages.path_of(workspace, page) for page in pages]
+    absent = _absent_among(workspace, paths)
+    results = [
+        _result_of_page(workspace, page, path, absent) for page, path in zip(pages, paths, strict=True)
+    ]
+    return [(page, result) for page, result in zip(pages, results, strict=True) if result]
+
+
+def _absent_among(workspace: Workspace, paths: list[str]) -> dict[str, Absent]:
+    root = workspace.project.worktree
+
+    def is_here(path: str) -> bool:
+        file = root / path  # The path may come from a stamp that somebody else wrote
+        return file.is_file() and file.resolve().is_relative_to(root)
+
+    return absent_files.trace(root, {path for path in paths if path and not is_here(path)})
+
+
+def _result_of_page(workspace: Workspace, page: Page, path: str, absent: dict[str, Absent]) -> Result | None:
     if not path:
-        return Result(page)
+        return None if _is_private_at_origin(workspace, page) else Result(page)
     if files_of_pages.holds_another_plan(workspace, page, path):
         return Result(page, path=path, absence=HOLDS_ANOTHER_PLAN)
     if record := workspace.library.owner_of(path):
         return result_for(workspace, record, page.slug if path == record.path else "")
-    result = without_record(workspace, page, path)
-    if result.absence:
-        return result
-    with (workspace.project.worktree / path).open("rb") as stream:
-        opening = stream.read(files.MAX_BYTES).decode(errors="replace")
-    return None if wishes.wishes_privacy(opening) else result
+    if path in absent:
+        is_private = absent[path].is_private or _is_private_at_origin(workspace, page)
+    else:
+        is_private = absent_files.is_private(workspace.project.worktree / path)
+    return None if is_private else _with_ending(workspace, page, path, absent.get(path))
+
+
+def _is_private_at_origin(workspace: Workspace, page: Page) -> bool:
+    """Tell whether a page's file asks for privacy in another worktree or project, or among imported notes."""
+    writer = workspace.entries.get(page.stamped("entry"))
+    if writer is None or not (writer.path or writer.imported):  # A scratch file may hold another plan by now
+        return False
+    return absent_files.is_private(Path(writer.file))
 
 
 def without_record(workspace: Workspace, page: Page, path: str) -> Result:
-    """Return a page whose file is no record here. Moving or deleting a dead record does not revive its page."""
-    root = workspace.project.worktree
-    file = root / path  # The path may come from a stamp that somebody else wrote
-    is_here = file.is_file() and file.resolve().is_relative_to(root)
-    result = Result(page, path=path, absence="" if is_here else NOT_IN_CHECKOUT)
+    """Return a page that was asked for by its slug, and whose file is no record here."""
+    return _with_ending(workspace, page, path, _absent_among(workspace, [path]).get(path))
 
+
+def _with_ending(workspace: Workspace, page: Page, path: str, absent: Absent | None) -> Result:
+    """Return a page whose file is no record here. Moving or deleting a dead record does not revive its page."""
     library = workspace.library
-    moved = None if is_here else library.resolve(path, path)
-    if moved and moved.status.dead and identity(moved.title) in identity(page.title):
-        return result._replace(ending=moved.status, replaced_by=moved.superseded_by)
+    result = Result(page, path=path)
+    if absent is not None:
+        result = result._replace(absence=NOT_IN_CHECKOUT)
+        moved = library.owner_of(absent.moved_to) or _namesake(workspace, page, path)
+        if moved and moved.status.dead:
+            return result._replace(ending=moved.status, replaced_by=moved.superseded_by)
     if successors := library.replacing(path, page.title):
         return result._replace(ending=Status.SUPERSEDED, replaced_by=successors)
     return result
+
+
+def _namesake(workspace: Workspace, page: Page, path: str) -> Record | None:
+    """Return the record with this file's name and the page's title, for a move that git does not know of."""
+    record = workspace.library.resolve(path, path)
+    if record and identity(record.title) in identity(page.title):
+        return record
+    return None
 
 
 def files_of_feature(workspace: Workspace, feature: str) -> list[Record]:

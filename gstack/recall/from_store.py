@@ -24,11 +24,21 @@ def copies(workspace: Workspace, request: Request, limit: int) -> list[Page]:
     return _best(workspace.copies, request, limit, lambda head: is_wanted(workspace, head))
 
 
+def note_withdrawal(workspace: Workspace, read: Page, *, is_withdrawn: bool) -> None:
+    """Remember whether the brain has deleted or hidden a page, so that our copy of it does not stand in later."""
+    copy = workspace.copies.get(read.slug, read.source)
+    if copy and _was_withdrawn(workspace, copy) != is_withdrawn:
+        workspace.store.remember(f"withdrawn {copy.stamped('entry')}", is_withdrawn)
+
+
+def _was_withdrawn(workspace: Workspace, copy: Page) -> bool:
+    return bool(workspace.store.recall(f"withdrawn {copy.stamped('entry')}"))
+
+
 def instead_of_brain(workspace: Workspace, request: Request, limit: int, waiting: list[Page]) -> list[Page]:
     """Return the best of our copies and of the pages that wait in the outbox, which are their newer versions."""
-    latest = {
-        (page.slug, page.stamped("project")): page for page in [*copies(workspace, request, limit), *waiting]
-    }
+    standing = [copy for copy in copies(workspace, request, limit) if not _was_withdrawn(workspace, copy)]
+    latest = {(page.slug, page.stamped("project")): page for page in [*standing, *waiting]}
     matches = request.score([page for page in latest.values() if is_wanted(workspace, page)])
     return request.best_of([match for match in matches if match.score])[:limit]
 

@@ -14,13 +14,12 @@ def merge(
     records = from_records.best(workspace, request, limit + len(known))
     matched = {result.path for result in records}
     of_pages = []
-    for page in pages:
-        result = from_records.result_of_page(workspace, page)
-        if result and result.record and result.path in matched:
-            records = [
-                result if each.path == result.path else each for each in records
-            ]  # For the page's slug
-        elif result and (result.record is None or request.was_found_by_meaning(page)):
+    for page, result in from_records.results_of_pages(workspace, pages):
+        if (
+            result.record and result.path in matched
+        ):  # It takes the record's place, since it has the page's slug
+            records = [result if each.path == result.path else each for each in records]
+        elif result.record is None or request.was_found_by_meaning(page):
             of_pages.append(result)
     results = [each for each in _ranked(request, of_pages, records) if each.absence or each.path not in known]
     living = [result for result in results if not result.absence]

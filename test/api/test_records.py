@@ -172,6 +172,45 @@ def test_a_file_that_turns_private_takes_its_page_out_of_sight(save_plan, found,
     assert found("quotas") == []
 
 
+@pytest.mark.parametrize(
+    "then", ["moved", "moved and committed", "left on its branch", "seen from elsewhere"]
+)
+def test_a_file_that_turns_private_keeps_its_page_out_of_sight(save_plan, found, project, then):
+    text = "# Quotas\n\n" + "".join(f"Quotas of tier {tier} reset hourly.\n" for tier in range(9))
+    git("switch", "-qc", "topic")
+    save_plan(text)
+    commit()
+    path = PLAN
+    if then.startswith("moved"):
+        path = "docs/plans/limits.md"
+        git("mv", PLAN, path)
+    write(path, f"---\nvisibility: private\n---\n{text}")
+    if then != "moved":
+        commit()
+    if then == "left on its branch":
+        git("switch", "-q", "-")
+    if then == "seen from elsewhere":
+        project("blog")
+    assert found("quotas", "--all-projects") == []
+
+
+def test_a_page_is_dead_once_its_file_is_archived(save_plan, gstack):
+    slug = save_plan(Path(OLD).read_text(), OLD, feature="Logins")["slug"]
+    Path("docs/adr/archive").mkdir()
+    git("mv", OLD, "docs/adr/archive")
+    commit()
+    assert gstack("get", slug, "--json").json["standing"] == "retired"
+
+
+@pytest.mark.parametrize(
+    "request_", ["redis valkey", "replace redis with valkey", "move sessions to dynamodb"]
+)
+def test_a_request_to_replace_something_finds_the_record_that_bears_its_name(found, request_):
+    for number in range(2, 21):
+        write(f"docs/adr/{number:04}-topic.md", f"# Topic {number}\n\nStatus: accepted\n")
+    assert [page["path"] for page in found(request_)] == [OLD]
+
+
 def test_a_file_whose_page_is_private_stays_out(save_plan, found, gstack):
     save_plan("---\nvisibility: private\n---\n# Quotas\n\nQuotas reset hourly.")
     write(PLAN, "# Quotas\n\nQuotas reset daily.")

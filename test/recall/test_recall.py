@@ -84,6 +84,19 @@ def test_a_failing_brain_gives_local_copies_until_it_recovers(fake, save, contex
     assert context("token bucket")["status"] == "ok"
 
 
+@pytest.mark.parametrize("change", ["deleted", "made private"])
+def test_a_copy_does_not_stand_in_for_a_page_that_the_brain_withdrew(fake, save, context, change):
+    brain = fake("http")
+    save(PLAN)
+    if change == "deleted":
+        brain.call("delete_page", slug=SLUG)
+    else:
+        brain.put(SLUG, f"---\nvisibility: private\n---\n{PLAN}")
+    assert slugs(context("token bucket")) == []
+    brain.fault("search", http=503)
+    assert slugs(context("token bucket")) == []
+
+
 def test_a_locked_brain_gives_waiting_plans_but_not_held_secrets(fake, save, context):
     fake("stdio").hold_lock()
     assert context("token bucket")["status"] == "unavailable"

@@ -28,9 +28,8 @@ def for_plan(workspace: Workspace, text: str, file: str) -> tuple[list[PageText]
     found = finding.find(workspace, _keywords(text), limit=LIMIT, needed=NEEDED)
     workspace.connections.close()  # A local gbrain is free again the sooner
     pages = []
-    for page in found.pages:
-        result = from_records.result_of_page(workspace, page)
-        if result and result.record is None and not _is_of_file(workspace, page, file):
+    for page, result in from_records.results_of_pages(workspace, found.pages):
+        if result.record is None and not _is_of_file(workspace, page, file):
             pages.append(_page_text(workspace, result))
     if found.error is None:
         return pages, []
