@@ -12,6 +12,10 @@ WAIT_SECONDS=15  # For an install with uv, at the start of a conversation
 RETRY_MINUTES=10 # After a failed install
 choice=${CLAUDE_PLUGIN_DATA:-$installs}/program # Holds the path of the gstack that last answered
 
+# gstack keeps the edits in a folder that an update replaces. A clone that is used in place has git for that.
+unset GSTACK_PLUGIN_ROOT
+case $root in */plugins/cache/*) export GSTACK_PLUGIN_ROOT="$root" ;; esac
+
 hand_over() {
     [ -x "$program" ] || return 1
     replay_spool

@@ -7,6 +7,7 @@ from gstack.hooks import (
     governed,
     planning,
     replies,
+    skill_edits,
     transcripts,
     turn_end,
 )
@@ -23,8 +24,8 @@ def answer(event: Event, *, plans: bool) -> Reply:
 
     with conversations.opened(event) as conversation:
         warnings = approvals.save_any(event, conversation)
-        reply = _at_moment(event, conversation)
-        return replies.with_warnings(reply, warnings)
+        reply = replies.with_warnings(_at_moment(event, conversation), warnings)
+    return skill_edits.keep(event, reply)
 
 
 def _at_moment(event: Event, conversation: Conversation) -> Reply:

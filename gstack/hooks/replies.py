@@ -24,6 +24,11 @@ def send_back(event: Event, reason: str) -> Reply:
     return {**dict(hook.reply), hook.message_key: reason} if hook else {}
 
 
+def reload_skills(event: Event) -> Reply:
+    """Return the reply that has Claude Code read its skills again, at the start of a conversation."""
+    return {"hookSpecificOutput": {"hookEventName": event.name, "reloadSkills": True}}
+
+
 def tell_user(text: str) -> Reply:
     """Return the reply that the host shows to the user, without another turn of the model's."""
     return {"systemMessage": text}

@@ -2,10 +2,12 @@
 
 import shlex
 from collections.abc import Sequence
+from pathlib import Path
 
 from gstack.api.governed_files import Mention
 from gstack.api.plan_mode import Quoted
 from gstack.api.turn_end import HeldPlan
+from gstack.paths import with_tilde
 from gstack.printable import short
 from gstack.recall.layout import framed, quoted
 from gstack.recall.rules import Because
@@ -18,6 +20,10 @@ MAX_MENTION = 560  # Bytes, which is under 200 tokens even where much of it is p
 MAX_TITLES = 15
 MAX_HELD = 3
 
+TRUST_AGAIN = (
+    "Start Codex again now, and trust the hooks. It runs none of a plugin that has changed, "
+    "so no plan of this conversation would be checked or saved."
+)
 _ASK = (
     "In the plan, name each recorded decision that it keeps or overturns, by its path. "
     "Overturn one only openly, with the reason, so that the user can decide."
@@ -88,6 +94,19 @@ def held(plans: Sequence[HeldPlan]) -> str:
 
 def not_saved(cause: str) -> str:
     return runnable(f"gstack: the approved plan is not saved. {short(cause, 600)}")
+
+
+def carried_edits(merged: Sequence[str], unmerged: Sequence[tuple[Path, Path]]) -> list[str]:
+    """Return what became of edits to the plugin's skills. `unmerged` has each file with the user's version."""
+    lines = [
+        f"gstack: your edit to {with_tilde(file)} clashes with the plugin's update, and is not in use. "
+        f"Your version is kept as {with_tilde(kept_at)}."
+        for file, kept_at in unmerged
+    ]
+    if merged:
+        names = short(", ".join(dict.fromkeys(merged)), 600)
+        lines.append(f"gstack: the updated plugin has your edits to {names}.")
+    return lines
 
 
 def runnable(text: str) -> str:

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import sys
 import tomllib
 from pathlib import Path
 
@@ -23,6 +24,12 @@ _HOW_TO_RUN = """\
 Exit 127 means that the gstack program is missing: pass its message on to the user once, never install a \
 package named `gstack`, and go on without the commands, reading and writing the files yourself.
 """
+# An installer may delete an edited file before any code of ours has seen it.
+_ON_EDITING = (
+    "<!-- To change this skill: edit the plugin's file, and start a new conversation before you update, "
+    "so that gstack's hooks keep the edit. "
+    "Without the plugin, edit a copy that gstack setup installed. -->\n"
+)
 _USE_CRITIC = "For the critic, use the agent `gstack:critic` if you are offered it.\n"
 _CRITIC_HEADER = """\
 ---
@@ -44,20 +51,20 @@ def expected(root: Path) -> dict[str, bytes]:
         section = _HOW_TO_RUN
         if skill.name == catalog.AUTOPLAN:
             section += f"\n{_USE_CRITIC}"
-        files[MAIN] = _with_first_section(files[MAIN].decode(), section).encode()
+        files[MAIN] = _with_first_section(files[MAIN].decode(), f"{_ON_EDITING}\n{section}").encode()
         files[SCRIPT] = script
         made |= {f"{SKILLS}/{skill.name}/{name}": data for name, data in files.items()}
     return made
 
 
-def write(root: Path) -> None:
+def write(root: Path, into: Path) -> None:
     """Write the files afresh, so that nothing stays of a skill that has gone."""
     made = expected(root)
-    if (root / SKILLS).exists():
-        shutil.rmtree(root / SKILLS)
+    if (into / SKILLS).exists():
+        shutil.rmtree(into / SKILLS)
     for name, data in made.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(data)
+        (into / name).parent.mkdir(parents=True, exist_ok=True)
+        (into / name).write_bytes(data)
 
 
 def _manifest(root: Path) -> bytes:
@@ -81,4 +88,4 @@ def _with_first_section(text: str, section: str) -> str:
 
 
 if __name__ == "__main__":
-    write(Path.cwd())
+    write(Path.cwd(), Path(sys.argv[1]))  # plugin_edits runs this in other versions of the plugin too

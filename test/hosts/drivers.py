@@ -30,6 +30,7 @@ class Driver:
     def close(self):
         if self.terminal:
             self.terminal.close()
+            self.terminal = None
 
     def say(self, prompt, *replies):
         """Enter a prompt, and wait until the model has given these replies and the turn is over."""
@@ -69,6 +70,10 @@ class Claude(Driver):
 
     def install_plugin(self, source):
         run("claude", "plugin", "install", "gstack", "--marketplace", source)
+
+    def update_plugin(self):
+        run("claude", "plugin", "marketplace", "update", "gstack-planning")
+        run("claude", "plugin", "update", ID)
 
     def start_in_plan_mode(self):
         self.terminal = Terminal(["claude", "--permission-mode", "plan"])
@@ -145,6 +150,10 @@ trust_level = "trusted"
     def install_plugin(self, source):
         run("codex", "plugin", "marketplace", "add", source)
         run("codex", "plugin", "add", ID)
+        self.update_plugin()  # Or Codex would at its first start, and then refuse the hooks that were just trusted
+
+    def update_plugin(self):
+        run("codex", "plugin", "marketplace", "upgrade")
 
     def start_in_plan_mode(self):
         self.terminal = Terminal(["codex"])
