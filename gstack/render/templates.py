@@ -19,7 +19,9 @@ from gstack.render.hosts import Host
 MAIN = "SKILL.md"
 _JINJA = jinja2.Environment(undefined=jinja2.StrictUndefined, optimized=False)  # Compiling is the cost
 _NOTHING = "\0"  # Stands for a resolver that has no text, until its line is taken out
-_WHERE_NOTHING = re.compile(rf"^{_NOTHING}\n\n?|{_NOTHING}", re.M)
+_LINE_OF_NOTHING = rf"[ \t]*{_NOTHING}[ \t{_NOTHING}]*\n"
+# Between two blank lines, one of those goes too. A single blank line stays, as it parts two paragraphs.
+_WHERE_NOTHING = re.compile(rf"(?<=\n\n)(?:{_LINE_OF_NOTHING})+\n|^{_LINE_OF_NOTHING}|{_NOTHING}", re.M)
 
 
 class Target(NamedTuple):
@@ -137,8 +139,9 @@ def _fill(text: str, source: Path, values: dict[str, Any]) -> str:
     try:
         return _compile(text).render(values)
     except jinja2.TemplateSyntaxError as error:
-        reason = f"{error.message} Mend it, or put literal braces between {{% raw %}} and {{% endraw %}}."
-        raise GstackError(f"{source}, line {error.lineno}: {reason}") from error
+        reason = str(error.message).removesuffix(".")
+        advice = "Mend it, or put literal braces between {% raw %} and {% endraw %}."
+        raise GstackError(f"{source}, line {error.lineno}: {reason}. {advice}") from error
     except Exception as error:  # A template is a program, and can raise anything
         raise GstackError(f"{source}, line {_failing_line(error)}: {_reason(error, values)}") from error
 

@@ -60,6 +60,21 @@ def test_any_plain_description_survives(tail):
     assert fields(text) == {"name": "x", "description": f"A{tail}".strip()}
 
 
+@pytest.mark.parametrize(
+    ("body", "left"),
+    [
+        ("One\n  {{ context_load }} \nTwo", "One\nTwo"),
+        ("One\n{{ context_load }} {{ save_results }}\nTwo", "One\nTwo"),
+        ("One\n{{ context_load }}\n\nTwo", "One\n\nTwo"),
+        ("One\n\n{{ context_load }}\n{{ save_results }}\n\nTwo", "One\n\nTwo"),
+        ("One\n\n{{ context_load }}\n\n{{ save_results }}\n\nTwo", "One\n\nTwo"),
+    ],
+)
+def test_a_line_that_renders_nothing_goes_and_paragraphs_stay_apart(body, left):
+    template(body)
+    assert render_skill("mine", blocks=False).endswith(f"\n{left}\n")
+
+
 def test_other_keys_stay_as_written():
     rest = "disable-model-invocation: true\nmetadata:\n  version: 1.10\n"
     template(header=f"name: mine\ntriggers:\n- go\ndescription: Mine.\n{rest}".rstrip())
