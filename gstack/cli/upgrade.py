@@ -96,6 +96,7 @@ def _print_report(report: "Report", *, check: bool, as_json: bool) -> int:
         lines += prose.work_left(report)
     if not check and not report.written:
         lines += _diffs(report)
+    lines += prose.answers(report)
     next_step = prose.next_step(report)
     failed = report.has(Status.ERROR) or (report.behind and (report.written or check))
     if next_step and not failed:

@@ -14,7 +14,6 @@ class FoundBy(StrEnum):
     RECORD = "record"
     BANNER = "banner"
     TEXT = "closest text"
-    SIBLINGS = "siblings"
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Base:
 
     revision: Revision  # Its span is cut to the moments at which the fork may have been made
     found_by: FoundBy
-    since: int  # Where the steps that are not text start, however far the text was carried by hand
+    since: int  # Where new files and other steps start, however far the text was carried by hand
 
     @property
     def moment(self) -> int:
@@ -35,7 +34,7 @@ class Base:
 
     @property
     def is_guessed(self) -> bool:
-        return self.found_by in (FoundBy.TEXT, FoundBy.SIBLINGS)
+        return self.found_by == FoundBy.TEXT
 
 
 def of(revision: Revision, found_by: FoundBy) -> Base:

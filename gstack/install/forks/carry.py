@@ -1,5 +1,6 @@
 """One of the user's files: its text, how it is saved, and what an upgrade would make of it."""
 
+import codecs
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -71,6 +72,8 @@ class Local:
             return data
         encoding = files.encoding_of(data, str(self.path))
         text = text.replace("\n", _usual_line_end(data.decode(encoding)))
+        if data.startswith(codecs.BOM_UTF16_BE):  # Plain UTF-16 is written in the machine's byte order
+            return codecs.BOM_UTF16_BE + text.encode("utf-16-be")
         try:
             return text.encode(encoding)
         except UnicodeEncodeError:

@@ -33,6 +33,7 @@ class Companions:
         self.base = base
         self.record = record
         self.revisions = revisions_by_name(history, skill)
+        self.first_moment = skill.revisions[0].span.start
         self.notes: list[str] = []
 
     def carry(self, folder: Path, instructions: str) -> list[Carried]:
@@ -40,7 +41,7 @@ class Companions:
 
         Someone who left most of the files behind gets only the new ones that the instructions name.
         """
-        at_base = [name for name, revisions in self.revisions.items() if at(revisions, self.base.moment)]
+        at_base = [name for name, revisions in self.revisions.items() if at(revisions, self.base.since)]
         copied_most = 2 * sum((folder / name).exists() for name in at_base) >= len(at_base)
         carried = []
         for name, revisions in sorted(self.revisions.items()):
@@ -53,7 +54,18 @@ class Companions:
                     carried.append(updated)
             elif new and name not in at_base and (copied_most or name in instructions):
                 carried.append(Carried(Local(path), self._data(new), executable=new.executable))
+        self._note_lacking([name for name in at_base if name in instructions], folder)
         return carried
+
+    def _note_lacking(self, names: list[str], folder: Path) -> None:
+        """Name the files that pass for deleted, but that an upgrade by hand may have left out."""
+        if self.base.is_certain:
+            return
+        for name in names:
+            revisions = self.revisions[name]
+            came_later = revisions[0].span.start > self.first_moment
+            if came_later and at(revisions, self.target) and not (folder / name).exists():
+                self.notes.append(f"It names upstream's {name}, which you lack and may have deleted.")
 
     def _update(self, name: str, local: Local, new: Revision | None) -> Carried | None:
         """Return what a file that the user has would become, or None if it stays."""
@@ -100,7 +112,7 @@ class Companions:
         """Return whether the file may be this revision, edited, even if it now equals an older one."""
         if not local.is_text:
             return False
-        fits = fit.near_fits(self.history, local.text, revisions)
+        fits = fit.find(self.history, local.text, revisions)
         if fits and not self.base.is_certain:
             fits = fit.likely(fits)
         return any(each.revision == revision for each in fits)

@@ -2,8 +2,8 @@
 
 import contextlib
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 
 from gstack.errors import GstackError
@@ -11,7 +11,7 @@ from gstack.install.forks import fit, wording
 from gstack.install.forks.carry import Local
 from gstack.install.forks.discover import Match
 from gstack.install.forks.fit import Cost, Fit
-from gstack.install.forks.history import History, Revision, during
+from gstack.install.forks.history import History, Revision, at, during
 from gstack.install.forks.lineage import RELATED
 
 
@@ -20,37 +20,33 @@ class Shortlist:
     """The bases that are left to choose from, best first."""
 
     likely: list[Fit]  # If these give different results, the user is asked
-    unlikely: list[Fit]  # If one of these gives another result, a note says so
-    by_siblings: bool = False
+    unlikely: list[Fit] = field(default_factory=list)  # Newer ones, from which lines would have been deleted
+    copied: set[int] = field(default_factory=set)  # When the skills beside the fork were copied
 
 
 class Siblings:
-    """The skills of one upgrade, as evidence of when they were copied. Most are copied together."""
+    """The skills of one upgrade, as evidence of when they were copied.
+
+    Most are copied together, but not all. So they can raise a question and suggest its answer, never settle it.
+    """
 
     def __init__(self, history: History, skills: list[Match]) -> None:
         self.history = history
         self.skills = skills
 
     def shortlist(self, fork: Match, fits: list[Fit]) -> Shortlist:
-        """Choose among one fork's fits. Siblings that disagree with each other have no say."""
+        """Sort one fork's fits. Siblings that disagree with each other have no say."""
         if len(fits) == 1:
-            return Shortlist(fits, [])
-        likely = fit.likely(fits)
-        unlikely = [each for each in fits if each not in likely and _borrows_no_more(each, likely)]
-
-        copied = self._copied(fork)
-        dated, dated_unlikely = _within(likely, copied), _within(unlikely, copied)
-        if dated_unlikely and not dated:  # The text says one thing and the siblings another
-            return Shortlist(likely + dated_unlikely, [])
-        if dated and dated != likely:
-            overruled = [each for each in likely if each not in dated]
-            return Shortlist(dated, overruled + dated_unlikely, by_siblings=True)
-
-        # A banner may have been raised since the copy was made, so it can only confirm the best fit.
-        confirmed = _within(likely, self._stated)
-        if confirmed != likely and all(each in confirmed for each in fit.cheapest(fits)):
-            return Shortlist(confirmed, _within(unlikely, self._stated), by_siblings=True)
-        return Shortlist(likely, dated_unlikely if dated else unlikely)
+            return Shortlist(fits)
+        likely, copied = fit.likely(fits), self._copied(fork)
+        others = [each for each in fits if each not in likely and _borrows_no_more(each, likely)]
+        # To pass over an older base would drop upstream's changes since then, for good.
+        oldest = min(each.revision.span.start for each in likely)
+        likely += [each for each in others if each.revision.span.start < oldest]
+        if not _within(likely, copied):  # The text says one thing and the siblings another
+            likely += _within(others, copied)
+        likely.sort(key=lambda each: copied.isdisjoint(each.revision.span))
+        return Shortlist(likely, [each for each in others if each not in likely], copied)
 
     def _copied(self, fork: Match) -> set[int]:
         """Return the moments that suit the text of every other skill without a banner."""
@@ -58,15 +54,9 @@ class Siblings:
         for skill in self.skills:
             if skill is fork or skill.banner:
                 continue
-            if fits := fit.near_fits(self.history, skill.text, skill.revisions):
+            if fits := fit.find(self.history, skill.text, skill.revisions):
                 suited.append(_moments(each.revision.span for each in fit.likely(fits)))
-        return _in_all(suited)
-
-    @cached_property
-    def _stated(self) -> set[int]:
-        """The moments that suit every banner."""
-        labels = {skill.banner.label for skill in self.skills if skill.banner}
-        return _in_all([_moments(self.history.spans(label)) for label in labels])
+        return set.intersection(*suited) if suited else set()
 
 
 def with_other_files(
@@ -77,13 +67,38 @@ def with_other_files(
     A file that suits none of them was copied at another time, and is passed over.
     """
     for name, revisions in sorted(companions.items()):
-        combined = []
-        for other in _fits_of_file(history, folder / name, revisions):
-            for each in fits:
-                overlap = during([each.revision], other.revision.span)
-                combined += [Fit(revision, each.cost + other.cost) for revision in overlap]
-        fits = combined or fits
+        of_file = _fits_of_file(history, folder / name, revisions)
+        if _combined(fit.near(fits), fit.near(of_file)):
+            fits = _combined(fits, of_file)
     return sorted(fits, key=lambda each: (each.cost.total, each.revision.span.start))
+
+
+def _combined(fits: list[Fit], others: list[Fit]) -> list[Fit]:
+    return [
+        Fit(revision, each.cost + other.cost)
+        for other in others
+        for each in fits
+        for revision in during([each.revision], other.revision.span)
+    ]
+
+
+def split_at_absent_files(
+    fits: list[Fit], folder: Path, companions: dict[str, list[Revision]], target: int
+) -> list[Fit]:
+    """Split each fit wherever upstream gained or lost a file that the fork lacks and the target has.
+
+    A copy from before the file should get it. One from after it has had it deleted.
+    """
+    cuts: set[int] = set()
+    for name, revisions in companions.items():
+        if at(revisions, target) and not (folder / name).exists():
+            cuts |= {each.span.start for each in revisions} ^ {each.span.stop for each in revisions}
+    pieces = []
+    for each in fits:
+        span = each.revision.span
+        for start, stop in pairwise(sorted({span.start, span.stop, *cuts.intersection(span)})):
+            pieces.append(Fit(replace(each.revision, span=range(start, stop)), each.cost))
+    return pieces
 
 
 def _fits_of_file(history: History, path: Path, revisions: list[Revision]) -> list[Fit]:
@@ -96,7 +111,7 @@ def _fits_of_file(history: History, path: Path, revisions: list[Revision]) -> li
         if copies and (len(revisions) == 1 or not local.is_markdown):
             return [Fit(revision, Cost()) for revision in copies]
         if any(wording.share_kept(local.text, history.text(each) or "") >= RELATED for each in revisions):
-            return fit.near_fits(history, local.text, revisions)
+            return fit.find(history, local.text, revisions)
     return []
 
 
@@ -110,7 +125,3 @@ def _within(fits: list[Fit], moments: set[int]) -> list[Fit]:
 
 def _moments(spans: Iterable[range]) -> set[int]:
     return {moment for span in spans for moment in span}
-
-
-def _in_all(sets: list[set[int]]) -> set[int]:
-    return set.intersection(*sets) if sets else set()

@@ -1,7 +1,7 @@
 """How many edits it takes to turn each of upstream's texts into the user's.
 
 The text alone cannot always name its base: an old text looks just like a newer one from which the user
-deleted what was new. So this module returns every revision that comes near, and what each would cost.
+deleted what was new. So this module returns every revision that it may come from, with its cost.
 """
 
 import re
@@ -52,16 +52,16 @@ class _Unit:
     level: int = field(default=0, compare=False)  # Of a heading
 
 
-def near_fits(history: History, text: str, revisions: list[Revision]) -> list[Fit]:
-    """Return the revisions that explain `text` about as well as the best one does.
+def find(history: History, text: str, revisions: list[Revision]) -> list[Fit]:
+    """Return the revisions that come near, and those that would need only more deletions than the best.
 
     The list is empty if `text` mixes several revisions, as it does after an upgrade by hand.
     """
-    return list(_near_fits(history, text, tuple(revisions)))
+    return list(_find(history, text, tuple(revisions)))
 
 
 @lru_cache(maxsize=256)  # A skill is fitted for its own sake, and again to date its siblings
-def _near_fits(history: History, text: str, revisions: tuple[Revision, ...]) -> list[Fit]:
+def _find(history: History, text: str, revisions: tuple[Revision, ...]) -> list[Fit]:
     upstream = {revision.blob: history.text_without_banner(revision) for revision in revisions}
     lines = {line for each in upstream.values() for line in wording.lines_of(each)}
     kept = {line for line in lines if wording.contains(text, line)}
@@ -77,14 +77,15 @@ def _near_fits(history: History, text: str, revisions: tuple[Revision, ...]) -> 
             break
         costs[blob] = _removals(upstream[blob], text, is_markdown) + Cost(borrowed=borrowed[blob])
 
-    least = min(cost.total for cost in costs.values())
+    best = min(costs.values(), key=lambda cost: cost.total)
     telling = [line for line in kept - common if wording.is_telling(line)]
-    near = {
+    possible = {
         blob
         for blob, cost in costs.items()
-        if cost.total <= least + MARGIN and all(wording.contains(upstream[blob], line) for line in telling)
+        if (cost.total <= best.total + MARGIN or cost.borrowed <= best.borrowed)
+        and all(wording.contains(upstream[blob], line) for line in telling)
     }
-    return [Fit(revision, costs[revision.blob]) for revision in revisions if revision.blob in near]
+    return [Fit(revision, costs[revision.blob]) for revision in revisions if revision.blob in possible]
 
 
 def likely(fits: list[Fit]) -> list[Fit]:
@@ -93,16 +94,15 @@ def likely(fits: list[Fit]) -> list[Fit]:
     Users often delete a section. They seldom delete exactly the lines, or the run of sections, that
     upstream added last.
     """
-    allowed = max(fit.cost.total - fit.cost.cuts for fit in cheapest(fits))
     least = min(fit.cost.total for fit in fits)
-    near = [fit for fit in fits if fit.cost.total <= least + MARGIN]
-    return [fit for fit in near if fit.cost.total - fit.cost.cuts <= allowed]
+    allowed = max(least - fit.cost.cuts for fit in fits if fit.cost.total == least)
+    return [fit for fit in near(fits) if fit.cost.total - fit.cost.cuts <= allowed]
 
 
-def cheapest(fits: list[Fit]) -> list[Fit]:
-    """Return the fits that take the fewest edits."""
-    least = min(fit.cost.total for fit in fits)
-    return [fit for fit in fits if fit.cost.total == least]
+def near(fits: list[Fit]) -> list[Fit]:
+    """Return the fits that take about as few edits as the best one."""
+    least = min((fit.cost.total for fit in fits), default=0)
+    return [fit for fit in fits if fit.cost.total <= least + MARGIN]
 
 
 def _borrowed(text: str, upstream: str, kept: set[str], reworded: set[str]) -> int:

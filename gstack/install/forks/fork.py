@@ -1,13 +1,14 @@
 """Choosing the base of one fork: a skill with its other files, or one file that skills share."""
 
 import contextlib
+from dataclasses import replace
 
 from gstack.errors import GstackError
 from gstack.install.forks import base, companions, dating, fit, record, versions
 from gstack.install.forks.base import Base, FoundBy
 from gstack.install.forks.dating import Shortlist, Siblings
 from gstack.install.forks.discover import Match
-from gstack.install.forks.fit import Fit
+from gstack.install.forks.fit import Cost, Fit
 from gstack.install.forks.fork_merge import ForkMerge, merge_put_in_place
 from gstack.install.forks.history import Revision, during
 from gstack.install.forks.outcome import Goal, Outcome, Status
@@ -80,30 +81,26 @@ class Fork:
 
     def _plan_by_banner(self, named: list[Revision]) -> Outcome:
         """Merge from the text that the version was released with, unless only its later texts fit."""
-        fits = self._fits(named)
-        if not fits:
-            revision = base.of_mixed_text(self.history, named, self.match.text)
-            return self._merge_from(base.of(revision, FoundBy.BANNER))
-        likely = fit.likely(fits)
+        likely = fit.likely(self._fits(named))
         released = min(revision.span.start for revision in named)
         as_released = [each for each in likely if released in each.revision.span]
-        return self._choose(Shortlist(self._as_before(likely) or as_released or likely, []), FoundBy.BANNER)
+        return self._choose(Shortlist(self._as_before(likely) or as_released or likely), FoundBy.BANNER)
 
     def _plan_by_text(self) -> Outcome:
         fits = self._fits(self.match.revisions)
-        if not fits:
-            revision = base.of_mixed_text(self.history, self.match.revisions, self.match.text)
-            return self._merge_from(base.of(revision, FoundBy.TEXT))
         if as_before := self._as_before(fits):
-            return self._choose(Shortlist(as_before, []), FoundBy.TEXT)
-        shortlist = self.siblings.shortlist(self.match, fits)
-        return self._choose(shortlist, FoundBy.SIBLINGS if shortlist.by_siblings else FoundBy.TEXT)
+            return self._choose(Shortlist(as_before), FoundBy.TEXT)
+        return self._choose(self.siblings.shortlist(self.match, fits), FoundBy.TEXT)
 
     def _fits(self, revisions: list[Revision]) -> list[Fit]:
-        """Return the revisions that the fork may come from, best first."""
-        fits = fit.near_fits(self.history, self.match.text, revisions)
+        """Return the revisions that the fork may come from, best first. There is at least one."""
+        folder = self.match.local.path.parent
         others = companions.revisions_by_name(self.history, self.match.lineage) if self.match.is_skill else {}
-        return dating.with_other_files(self.history, fits, self.match.local.path.parent, others)
+        if fits := fit.find(self.history, self.match.text, revisions):
+            fits = dating.with_other_files(self.history, fits, folder, others)
+        else:
+            fits = [Fit(base.of_mixed_text(self.history, revisions, self.match.text), Cost())]
+        return dating.split_at_absent_files(fits, folder, others, self.goal.target)
 
     def _as_before(self, fits: list[Fit]) -> list[Fit]:
         """Return the fit that a waiting merge started from. The siblings that dated it have moved on."""
@@ -111,18 +108,27 @@ class Fork:
         return [each for each in fits if not moments.isdisjoint(each.revision.span)]
 
     def _choose(self, shortlist: Shortlist, found_by: FoundBy) -> Outcome:
-        """Merge from each likely base. Return the result if they all agree, and else leave the fork alone."""
-        distinct: list[Outcome] = []
-        for each in shortlist.likely:
-            _add_if_new(distinct, self._merge_from(base.of(each.revision, found_by)))
-        if len(distinct) > 1:
-            return Outcome(self.match.local.path, Status.UNSURE, self.match.lineage.path, rivals=distinct)
-        for each in shortlist.unlikely:
-            with contextlib.suppress(GstackError):  # An unlikely base must not stop the upgrade
-                _add_if_new(distinct, self._merge_from(base.of(each.revision, found_by)))
-        outcome, *rivals = distinct
-        outcome.rivals = rivals
+        """Merge from each base. Return the result if the likely ones agree, and else leave the fork alone."""
+        likely = _distinct([self._merge_from(base.of(each.revision, found_by)) for each in shortlist.likely])
+        outcome = likely[0]
+        unlikely = self._as_if_named([base.of(each.revision, found_by) for each in shortlist.unlikely])
+        # To delete a file with the lines that name it is an ordinary edit, unlike deleting just those lines.
+        if len(likely) > 1 or any(other.new_files != outcome.new_files for other in unlikely):
+            file, upstream, choices = outcome.file, outcome.upstream, _distinct(likely + unlikely)
+            return Outcome(file, Status.UNSURE, upstream, rivals=choices, copied=shortlist.copied)
+        if outcome.base and len(outcome.carried) > 1:  # Another file may have been taken for an older copy
+            unlikely = self._as_if_named([outcome.base]) + unlikely
+        if outcome.status in (Status.BEHIND, Status.CONFLICT):
+            outcome.rivals = [other for other in _distinct(unlikely) if other.result != outcome.result]
         return outcome
+
+    def _as_if_named(self, starts: list[Base]) -> list[Outcome]:
+        """Return what --from gives for each of these bases."""
+        outcomes = []
+        for start in starts:
+            with contextlib.suppress(GstackError):  # An unlikely base must not stop the upgrade
+                outcomes.append(self._merge_from(replace(start, found_by=FoundBy.OPTION)))
+        return outcomes
 
     def _merge_from(self, start: Base) -> Outcome:
         if start.found_by == FoundBy.BANNER:
@@ -145,6 +151,12 @@ class Fork:
             )
 
 
-def _add_if_new(outcomes: list[Outcome], outcome: Outcome) -> None:
-    if not any(outcome.agrees_with(other) for other in outcomes):
-        outcomes.append(outcome)
+def _distinct(outcomes: list[Outcome]) -> list[Outcome]:
+    """Return the first outcome with each result. It takes on the moments of those that agree with it."""
+    distinct: list[Outcome] = []
+    for outcome in outcomes:
+        if same := next((other for other in distinct if outcome.agrees_with(other)), None):
+            same.moments |= outcome.moments
+        else:
+            distinct.append(outcome)
+    return distinct

@@ -43,6 +43,7 @@ class ForkMerge:
         self.start = start
         self.banner = match.banner
         self.outcome = Outcome(match.local.path, Status.CURRENT, match.lineage.path, start)
+        self.outcome.moments = set(start.revision.span)
 
     def plan(self) -> Outcome:
         """Return the fork's status and the changes that --write would make."""
@@ -194,7 +195,7 @@ class ForkMerge:
                 commit=self.history.commits[self.goal.target],
                 fork=digest(each.local.text),
                 merge=digest(each.text),
-                base=self.history.commits[self.start.moment],
+                base=self.history.commits[self.start.since],
                 label=self.match.label,
             )
             self.outcome.waiting[beside] = each.text

@@ -52,7 +52,8 @@ def undo(folder: Path) -> list[Path]:
         raise GstackError(f"No upgrade of {folder} is left to undo. Name the folder that you gave --write.")
     saved = _load(backups[-1], folder)
     for each in saved:
-        present = read(each.path)
+        # Upstream may have brought a file that is over the limit of `read`.
+        present = each.path.read_bytes() if each.path.is_file() else read(each.path)
         if present not in (None, each.data) and _digest(present) != each.written:
             raise GstackError(
                 f"{each.path} has been edited since the upgrade, so nothing was undone. "

@@ -9,7 +9,7 @@ from gstack.install.forks.report import Choice, Clash, ForkReport, Report
 from gstack.text import one_line, plural
 
 WIDTH = 100
-MAX_QUOTED_LINES = 8  # --json has them all
+MAX_QUOTED_LINES = 8  # --json has them all, and so does the report of a merge that was written
 
 _STATUS_WORDS = {
     Status.CONFLICT: "in conflict",
@@ -50,12 +50,12 @@ def base_of(fork: ForkReport) -> str:
 def details(report: Report) -> Iterator[str]:
     """Yield a paragraph for each fork that there is more to say about."""
     for fork in report.forks:
-        if lines := list(_details_of(fork)):
+        if lines := list(_details_of(fork, report.written)):
             yield from ["", f"{fork.name}:"]
             yield from (f"  {line}" for line in lines)
 
 
-def _details_of(fork: ForkReport) -> Iterator[str]:
+def _details_of(fork: ForkReport, written: bool) -> Iterator[str]:
     yield from (_clash(clash) for clash in fork.clashes)
     if fork.finish:
         yield f"It stays as you had it. Settle the marked parts of {' and '.join(fork.merges)}, then:"
@@ -67,9 +67,12 @@ def _details_of(fork: ForkReport) -> Iterator[str]:
         yield "Say which one you copied, with --from."
     for choice in fork.choices:
         yield from _choice(choice)
+    if fork.brought_in:
+        yield "It gains these lines, as gstack takes it that you never had them:"
+        yield from _quoted(fork.brought_in, whole=written)
     if fork.missing_lines:
         yield f"It lacks {plural(len(fork.missing_lines), 'line')} of upstream's, which you may have deleted:"
-        yield from _quoted(fork.missing_lines)
+        yield from _quoted(fork.missing_lines, whole=written)
     yield from fork.notes
 
 
@@ -80,6 +83,8 @@ def _clash(clash: Clash) -> str:
 
 def _choice(choice: Choice) -> Iterator[str]:
     copied = f"{choice.from_} to {choice.through}" if choice.through else choice.from_
+    if choice.likely:
+        copied += " (likely, going by the skills beside it)"
     if choice.status == Status.CONFLICT:
         yield f"As a copy of {copied}, it has a clash for you to settle."
     elif choice.differs:
@@ -90,10 +95,19 @@ def _choice(choice: Choice) -> Iterator[str]:
     yield f"  {choice.command}"
 
 
-def _quoted(lines: list[str]) -> Iterator[str]:
-    yield from (f"  | {one_line(line)}" for line in lines[:MAX_QUOTED_LINES])
-    if len(lines) > MAX_QUOTED_LINES:
-        yield f"  and {len(lines) - MAX_QUOTED_LINES} more, which --json lists"
+def _quoted(lines: list[str], *, whole: bool = False) -> Iterator[str]:
+    shown = lines if whole else lines[:MAX_QUOTED_LINES]
+    yield from (f"  | {one_line(line)}" for line in shown)
+    if len(lines) > len(shown):
+        yield f"  and {len(lines) - len(shown)} more, which --json lists"
+
+
+def answers(report: Report) -> Iterator[str]:
+    """Yield the way to answer for all the unsure forks at once, if there are several."""
+    count = sum(fork.status == Status.UNSURE for fork in report.forks)
+    if count > 1:
+        yield from ["", f"To take the first choice for each of the {count} forks that wait for --from:"]
+        yield from (f"  {command}" for command in report.answers)
 
 
 def work_left(report: Report) -> Iterator[str]:

@@ -2,12 +2,13 @@
 
 import difflib
 import shlex
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from gstack.errors import GstackError
 from gstack.install.forks import versions
-from gstack.install.forks.base import Base, FoundBy
+from gstack.install.forks.base import FoundBy
 from gstack.install.forks.carry import Carried
 from gstack.install.forks.history import History
 from gstack.install.forks.outcome import Outcome, Status
@@ -33,6 +34,7 @@ class Choice:
     from_: str
     from_commit: str
     through: str | None  # The last release that had the same text, if that is another
+    likely: bool  # Whether the skills beside the fork point to it
     status: Status  # What the fork is if this is its base
     differs: list[str]  # The lines of this result that another choice's lacks
     command: str
@@ -52,6 +54,7 @@ class ForkReport:
     clashes: list[Clash]
     finish: str | None  # The command to run once the merges are settled
     choices: list[Choice]
+    brought_in: list[str]  # Lines that the user is taken never to have had, but may have deleted
     missing_lines: list[str]
     notes: list[str]
 
@@ -69,6 +72,7 @@ class Report:
     read_notes: str  # This and the next two are commands
     apply: str | None
     undo: str | None
+    answers: list[str]  # The commands that give every unsure fork its first choice
     new_skills: list[str]
     backup: str | None
 
@@ -94,6 +98,7 @@ def build(plan: Plan, *, written: bool, backup: Path | None) -> Report:
         read_notes=shlex.join(["git", "-C", str(history.repository.folder), "show", note]),
         apply=_same_upgrade(plan) if plan.changes and not written else None,
         undo=shlex.join(["gstack", "upgrade", str(plan.folder), "--undo"]) if backup else None,
+        answers=_answers(plan),
         new_skills=plan.new_skills,
         backup=str(backup) if backup else None,
     )
@@ -117,8 +122,9 @@ def _describe(plan: Plan, fork: Outcome, written: bool) -> ForkReport:
         diff="".join(_diff(carried, plan.folder) for carried in fork.carried),
         merges=[str(path) for path in fork.waiting],
         clashes=_clashes(fork),
-        finish=_same_upgrade(plan) if can_finish else None,
+        finish=_finish(plan, fork) if can_finish else None,
         choices=_choices(plan, fork),
+        brought_in=fork.lines_beyond(fork.rivals) if base else [],
         missing_lines=fork.missing,
         notes=fork.notes + _notes_on_other_bases(plan, fork, written),
     )
@@ -133,37 +139,43 @@ def _clashes(fork: Outcome) -> list[Clash]:
 
 
 def _choices(plan: Plan, fork: Outcome) -> list[Choice]:
-    """Return the bases that the user is asked to choose from, oldest first."""
+    """Return the bases that the user is asked to choose from, the likeliest first."""
     if fork.status != Status.UNSURE:
         return []
     history = plan.goal.history
-    rivals = {_moment_to_name(history, rival): rival for rival in fork.rivals}
-    return [
-        Choice(
-            from_=_name(history, moment).removeprefix("v"),
-            from_commit=history.commits[moment],
-            through=_last_release(history, rival),
-            status=rival.status,
-            differs=_lines_not_in_all(rival, fork.rivals),
-            command=_upgrade_from(plan, fork, moment),
+    siblings_tell = any(fork.copied.isdisjoint(rival.moments) for rival in fork.rivals)
+    choices = []
+    for rival in fork.rivals:
+        moment = _moment_to_name(history, rival.moments)
+        choices.append(
+            Choice(
+                from_=_name(history, moment).removeprefix("v"),
+                from_commit=history.commits[moment],
+                through=_last_release(history, rival.moments),
+                likely=siblings_tell and not fork.copied.isdisjoint(rival.moments),
+                status=rival.status,
+                differs=rival.lines_beyond(fork.rivals),
+                command=_upgrade_from(plan, fork, moment),
+            )
         )
-        for moment, rival in sorted(rivals.items())
-    ]
+    return choices
 
 
-def _lines_not_in_all(outcome: Outcome, others: list[Outcome]) -> list[str]:
-    """Return the lines that one outcome leaves in the user's files and another does not."""
-    changed = {each.local.path: each for other in others for each in other.carried if each.is_changed}
-    lines = []
-    for path, carried in changed.items():
-        try:
-            texts = [other.text_of(carried.local).split("\n") for other in (outcome, *others)]
-        except GstackError:
-            lines.append(f"(its own version of {path.name}, which is not text)")
-            continue
-        common = set(texts[0]).intersection(*texts)
-        lines += [line for line in texts[0] if line.strip() and line not in common]
-    return lines
+def _answers(plan: Plan) -> list[str]:
+    """Return commands that give each unsure fork its first choice: one for all that share a moment."""
+    waiting = {}
+    for fork in plan.forks:
+        if fork.status == Status.UNSURE:
+            first = fork.rivals[0].moments
+            waiting[name_of(fork.file, plan.folder)] = first & fork.copied or first
+    commands = []
+    while waiting:
+        suited = Counter(moment for moments in waiting.values() for moment in moments)
+        most = max(suited.values())
+        moment = _moment_to_name(plan.goal.history, {each for each in suited if suited[each] == most})
+        commands.append(_command(plan, [name for name in waiting if moment in waiting[name]], moment))
+        waiting = {name: moments for name, moments in waiting.items() if moment not in moments}
+    return commands
 
 
 def _notes_on_other_bases(plan: Plan, fork: Outcome, written: bool) -> list[str]:
@@ -179,11 +191,11 @@ def _notes_on_other_bases(plan: Plan, fork: Outcome, written: bool) -> list[str]
         )
         notes.append(f"If that is on purpose: {accept}")
     for rival in fork.rivals:
-        moment = _moment_to_name(history, rival)
+        moment = _moment_to_name(history, rival.moments)
         advice = "undo this upgrade, and run" if written else "run"
         notes.append(
-            f"It could also be a copy of {_name(history, moment)}, which gives another result. "
-            f"If it is, {advice}: {_upgrade_from(plan, fork, moment)}"
+            f"If you copied {_name(history, moment)} and deleted lines from it, {advice}: "
+            f"{_upgrade_from(plan, fork, moment)}"
         )
     return notes
 
@@ -194,24 +206,28 @@ def _moment_to_show(history: History, fork: Outcome) -> int | None:
         return None
     if versions.parse(history.label(fork.base.moment)):
         return fork.base.moment
-    return _moment_to_name(history, fork)
+    return _moment_to_name(history, set(fork.base.revision.span))
 
 
-def _moment_to_name(history: History, outcome: Outcome) -> int:
-    """Return a moment of an outcome's base. It is a release if there is one, as users know those."""
-    assert outcome.base
-    return min(_releases_of(history, outcome.base), default=outcome.base.moment)
+def _moment_to_name(history: History, moments: set[int]) -> int:
+    """Return the first of these moments that is a release, as users know those, or else the first."""
+    return min(_releases_among(history, moments) or moments)
 
 
-def _last_release(history: History, outcome: Outcome) -> str | None:
-    assert outcome.base
-    releases = _releases_of(history, outcome.base)
+def _last_release(history: History, moments: set[int]) -> str | None:
+    releases = _releases_among(history, moments)
     return _version(history, max(releases)) if len(releases) > 1 else None
 
 
-def _releases_of(history: History, base: Base) -> set[int]:
-    """Return the moments of the releases that had this base's text."""
-    return {release.span.start for release in history.releases if release.span.start in base.revision.span}
+def _releases_among(history: History, moments: set[int]) -> set[int]:
+    return moments.intersection(release.span.start for release in history.releases)
+
+
+def _finish(plan: Plan, fork: Outcome) -> str:
+    """Return the command that takes a settled merge. It gives no --from to forks that have moved on."""
+    if plan.goal.start is None:
+        return _same_upgrade(plan)
+    return _upgrade_from(plan, fork, plan.goal.start)
 
 
 def _same_upgrade(plan: Plan) -> str:

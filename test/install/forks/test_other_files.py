@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from gstack import files
 from test.install.forks.conftest import BREW, BREW_2, bannered, mine, snapshot, write
 
 TIPS = "# Tips\n\nKeep the leaves in a tin.\n\nBuy little and often.\n\nNever boil the water twice.\n"
@@ -121,3 +122,31 @@ def test_an_edited_file_left_behind_by_a_hand_raised_banner_is_brought_up(forks,
     forks.put(mine(BREW), "brew/notes.md")
     forks.run("--write")
     assert forks.text("brew/notes.md") == mine(BREW_2)
+
+
+def test_text_that_was_pasted_in_whole_still_gets_the_file_that_came_with_it(forks, upstream):
+    upstream.commit({"skills/brew/SKILL.md": BREW_2, "skills/brew/tips.md": TIPS}, "0.11.0")
+    forks.put(bannered(BREW_2, "v0.10.0"))
+    forks.run("--write")
+    assert forks.text("brew/tips.md") == TIPS
+
+
+def test_a_file_that_a_hand_raised_banner_passes_over_is_named_once(forks, upstream):
+    naming = f"{BREW}\nSee tips.md.\n"
+    upstream.commit({"skills/brew/SKILL.md": naming, "skills/brew/tips.md": TIPS}, "0.11.0")
+    upstream.commit({}, "0.12.0")
+    forks.put(bannered(naming, "v0.11.0"))
+    assert "tips.md" in forks.one("--write")["notes"][0]
+    assert not (forks.path / "brew/tips.md").exists()
+    assert forks.one()["notes"] == []
+
+
+def test_a_large_file_that_upstream_brought_can_be_taken_back(forks, upstream, gstack):
+    upstream.commit(
+        {"skills/brew/SKILL.md": BREW_2, "skills/brew/film": bytes(files.MAX_BYTES + 1)}, "0.11.0"
+    )
+    forks.put(BREW)
+    forks.run("--write")
+    assert (forks.path / "brew/film").exists()
+    assert gstack("upgrade", forks.path, "--undo").status == 0
+    assert snapshot(forks.path / "brew") == {"SKILL.md": BREW.encode()}

@@ -1,6 +1,7 @@
 """Against gbrain's own history. GBRAIN_CHECKOUT names a clone of it."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -45,10 +46,12 @@ def test_no_clean_merge_of_seeded_forks_loses_anything(history):
     assert merges.measure(history, len(history.commits) - 1, merges.THREE, 2)[1] == []
 
 
-def test_unedited_skills_without_banners_become_the_newest(history, gstack):
+def test_unedited_skills_without_banners_become_the_newest_with_one_answer(history, gstack):
     olds, news = (merges.skills_at(history, m) for m in (history.require("0.10.0"), len(history.commits) - 1))
     write(Path(), {f"{name}/SKILL.md": text for name, text in olds.items()})
-    assert gstack("upgrade", ".", "--upstream", history.repository.folder, "--write").status == 0
+    report = gstack("upgrade", ".", "--upstream", history.repository.folder, "--write", "--json").json
+    (answer,) = report["answers"]
+    assert gstack(*shlex.split(answer)[1:]).status == 0
     for name, old in olds.items():
         text = Path(name, "SKILL.md").read_text()
         assert re.sub(r"# Based on gbrain v.*\n", "", text) == news.get(name, old)

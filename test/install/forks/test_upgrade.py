@@ -68,6 +68,12 @@ def test_the_banner_is_raised_where_it_stands(forks, place):
     assert any("hides the frontmatter" in note for note in fork["notes"]) == place.startswith("above")
 
 
+def test_utf_16_keeps_its_byte_order(forks):
+    forks.put(f"\ufeff{FORK}".encode("utf-16-be"))
+    forks.run("--write")
+    assert (forks.path / "brew/SKILL.md").read_bytes() == f"\ufeff{UPGRADED}".encode("utf-16-be")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_the_encoding_and_line_ends_stay(forks, encoding, end):
