@@ -45,8 +45,7 @@ def since(checkout: Checkout, history: History, rev: str | None) -> Changes:
         raise GstackError(f"This clone is too shallow to show where HEAD left {name}. {_DEEPEN}")
     if not base:
         raise GstackError(f"HEAD and {name} have no commit in common. Name another, as in `--diff HEAD~1`.")
-    new = [Change("A", path) for path in sorted(checkout.paths.files) if not checkout.is_tracked(path)]
-    return Changes(name, base, [*history.since(base), *new])
+    return Changes(name, base, history.since(base))
 
 
 def _given_commit(root: Path, history: History, rev: str) -> str:

@@ -14,6 +14,9 @@ from gstack import git
 MAX_WALKED = 200_000  # Files listed where git cannot list them
 MAX_READ = 1_000_000  # Bytes of a source file that are searched for comments
 
+_UNTRACKED = "?"
+_DELETED = "R"
+
 
 class Paths:
     """A set of files and their folders, all from the root."""
@@ -87,17 +90,17 @@ class Checkout:
         self.has_git = git.repository_root(root) is not None
 
     @cached_property
-    def _listed(self) -> dict[str, bool]:
-        """Return each file that git tracks or would track, and whether it does."""
+    def _listed(self) -> dict[str, str]:
+        """Return each file that git tracks or would track, with the letter that `git ls-files -t` gives it."""
         if self.has_git:
             try:
-                listing = git.run(
-                    self.root, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"
-                )
-                return {entry[2:]: entry[0] != "?" for entry in listing.split("\0") if entry}
+                kinds = ("--cached", "--deleted", "--others", "--exclude-standard")
+                listing = git.run(self.root, "ls-files", "-z", "-t", *kinds)
+                # A deleted file is listed twice, and the second time as deleted.
+                return {entry[2:]: entry[0] for entry in listing.split("\0") if entry}
             except git.GitError:
                 pass  # The library reports this failure, and walks the folders too
-        return dict.fromkeys(islice(self._walk(), MAX_WALKED), False)
+        return dict.fromkeys(islice(self._walk(), MAX_WALKED), _UNTRACKED)
 
     def _walk(self) -> Iterator[str]:
         from gstack.records.names import NEVER_WALKED
@@ -109,10 +112,14 @@ class Checkout:
 
     @cached_property
     def paths(self) -> Paths:
-        return Paths(self._listed)
+        return Paths(path for path, letter in self._listed.items() if letter != _DELETED)
+
+    @cached_property
+    def untracked(self) -> list[str]:
+        return sorted(path for path, letter in self._listed.items() if letter == _UNTRACKED)
 
     def is_tracked(self, path: str) -> bool:
-        return self._listed.get(path, False)
+        return self._listed.get(path, _UNTRACKED) != _UNTRACKED
 
     def has(self, path: str) -> bool:
         return os.path.lexists(f"{self.root}/{path}")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gstack import git
+from gstack.recall import moves
 
 MAX_RENAMES = 10  # Of one file, that are followed
 MAX_PATHSPECS = 300  # git tries each on every entry, so more are slower than none
@@ -42,10 +43,14 @@ class Fate(NamedTuple):
 
 
 class History:
-    """The history of HEAD. Every method raises GitError if git fails."""
+    """The history of HEAD. Every method raises GitError if git fails.
 
-    def __init__(self, root: Path) -> None:
+    `untracked` are the files that count as new, or as the place to which a deleted file was moved.
+    """
+
+    def __init__(self, root: Path, untracked: Collection[str] = ()) -> None:
         self.root = root
+        self._untracked = untracked
 
     @cached_property
     def has_commits(self) -> bool:
@@ -63,8 +68,17 @@ class History:
         return frozenset(file.read_text("ascii", "replace").split())
 
     def since(self, commit: str) -> list[Change]:
-        """Return how the tracked files in the working tree differ from a commit."""
-        return _parse(git.run(self.root, "diff", *_PLAIN, "-M", commit, "--"))[0].changes
+        """Return how the working tree differs from a commit."""
+        changes = _parse(git.run(self.root, "diff", *_PLAIN, "-M", commit, "--"))[0].changes
+        # After `git rm --cached`, one path is both deleted and untracked.
+        deleted = {change.path for change in changes if change.kind == "D"}
+        new = set(self._untracked) - deleted
+        moved = moves.find(self.root, commit, sorted(deleted.difference(self._untracked)), new)
+        return [
+            *(change for change in changes if change.path not in moved),
+            *(Change("R", path, old) for old, path in moved.items()),
+            *(Change("A", path) for path in sorted(new.difference(moved.values()))),
+        ]
 
     @cached_property
     def uncommitted(self) -> Commit:

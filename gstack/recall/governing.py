@@ -95,7 +95,7 @@ class Search:
     def __init__(self, library: Library, *, tracked_only: bool = False) -> None:
         self.library = library
         self.checkout = Checkout(library.root)
-        self.history = History(library.root)
+        self.history = History(library.root, () if tracked_only else self.checkout.untracked)
         self._notes: list[str] = []
         records: Iterable[Record | None] = library.all()
         if tracked_only:

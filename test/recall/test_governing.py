@@ -305,3 +305,36 @@ def test_before_the_first_commit_every_file_is_new():
     git("init", "-q")
     write({FIRST: adr("Count in cents", affects="src/**"), FILE: ""})
     assert listed(diff()) == [(FIRST, "affects")]
+
+
+@pytest.mark.parametrize("new", ["src/billing/bill.py", "src/money/invoice.py"])
+@pytest.mark.parametrize("edit", ["", "more = 1\n"])
+def test_every_reason_follows_a_move_that_git_was_not_told_of(four_reasons, new, edit):
+    write({new: Path(FILE).read_text() + edit, "src/other.py": code("other")})
+    Path(FILE).unlink()
+    assert reasons(new) == four_reasons
+    assert reasons("src/other.py") == []
+    assert sorted(diff("HEAD").files) == [new, "src/other.py"]
+    assert listed(diff("HEAD")) == four_reasons
+
+
+def test_a_short_name_follows_a_folder_that_git_was_not_told_of():
+    commit({FILE: code("same"), "src/billing/tax.py": code("same")})
+    commit({FIRST: adr("Count in cents", "See `invoice.py`.")})
+    Path("src/billing").rename("src/money")
+    assert reasons("src/money/invoice.py") == [(FIRST, "names")]
+    assert reasons("src/money/tax.py") == []
+
+
+def test_a_copy_is_no_move(four_reasons):
+    write({"copy.py": code("invoice")})
+    assert reasons("copy.py") == []
+    git("rm", "-q", "--cached", FILE)
+    assert reasons("copy.py") == []
+
+
+def test_what_is_published_does_not_name_the_untracked_end_of_a_move(four_reasons):
+    Path(FILE).rename("unannounced.py")
+    found = diff("HEAD", tracked_only=True)
+    assert found.files == [FILE]
+    assert listed(found) == four_reasons
