@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from gstack import git
+from gstack import git, globs
 from gstack.recall import changes, citations, naming, published, same_commit
 from gstack.recall.checkout import MAX_READ, Checkout, as_source
 from gstack.recall.file_history import History, Past
@@ -79,7 +79,9 @@ def rules(library: Library) -> Rules:
     names: dict[str, list[str]] = defaultdict(list)
     for each in sorted(naming.of_every_file(library, Checkout(library.root)), key=lambda each: -each.times):
         record = library.owner_of(each.source)
-        if record and record.status.stands and each.file not in record.files:
+        if record is None or not record.status.stands:
+            continue
+        if each.file not in record.files and not _excludes(record, [each.file]):
             names[each.file].append(record.path)
     return Rules(
         standing=[record.path for record in standing],
@@ -119,7 +121,8 @@ class Search:
         found = [*self._affects(names), *self._cited(files, last_texts or {}), *self._names(names), *arrivals]
         best: dict[str, dict[str, Reason]] = defaultdict(dict)
         for path, reason in sorted(found, key=lambda pair: _strength(pair[1])):
-            if path in self._records and reason.file not in self._records[path].files:
+            record = self._records.get(path)
+            if record and _counts(reason, record, names[reason.file]):
                 best[path].setdefault(reason.file, reason)
         governing = [Governing(self._records[path], tuple(each.values())) for path, each in best.items()]
         governing.sort(key=lambda each: (each.record.date, each.record.path), reverse=True)
@@ -174,6 +177,8 @@ class Search:
             place = f"line {each.line}"
             if each.source != record.path:
                 place += f" of {each.source.removeprefix(record.path.rpartition('/')[0] + '/')}"
+            if any(glob.lstrip("/").startswith(f"{each.named}*") for glob in record.affects):
+                continue  # Its glob says which files of the folder it means
             if each.named.endswith("/"):
                 detail, weight = f"names the folder {each.named} on {place}", -1
             else:
@@ -199,6 +204,23 @@ class Search:
                     heir = Governing(self._records[successor], each.reasons, each.in_place_of or path)
                     waiting.append(own.get(successor, heir))
         return list(placed.values())
+
+
+def _counts(reason: Reason, record: Record, earlier_names: Sequence[str]) -> bool:
+    """Return whether a reason ties a record to a file. Only the file's own citation outweighs a `!glob`."""
+    if reason.file in record.files:
+        return False
+    if reason.because is Because.CITED:
+        return True
+    if reason.because is Because.AFFECTS:
+        return not _excludes(record, [reason.file])
+    return not _excludes(record, [reason.file, *earlier_names])
+
+
+def _excludes(record: Record, paths: Sequence[str]) -> bool:
+    """Return whether a `!glob` of the record's `Affects:` takes out one of these paths."""
+    taken_out = tuple(glob[1:] for glob in record.affects if glob.startswith("!"))
+    return any(map(globs.matcher(taken_out), paths))
 
 
 def _now(name: str, file: str) -> str:

@@ -338,3 +338,37 @@ def test_what_is_published_does_not_name_the_untracked_end_of_a_move(four_reason
     found = diff("HEAD", tracked_only=True)
     assert found.files == [FILE]
     assert listed(found) == four_reasons
+
+
+@pytest.mark.parametrize("taken_out", ["jobs/tests/**", "jobs/tests/", "jobs/tests/t.py", "t.py"])
+def test_a_file_that_a_glob_takes_out_is_not_governed_for_why_a_diff_or_the_hook(taken_out):
+    file = "jobs/tests/t.py"
+    record = adr("Run jobs", f"All of `jobs/` but `{file}`.", affects=f"jobs/**`, `!{taken_out}")
+    commit({FIRST: record, "jobs/a.py": code("a"), file: code("t")})
+    write({file: "edited = True"})
+    assert reasons("jobs/a.py") == [(FIRST, "affects")]
+    assert reasons(file) == []
+    assert listed(diff("HEAD")) == []
+    with open_library(Path.cwd()) as library:
+        table = governing.rules(library)
+    assert rules.match(table, file, "") == {}
+
+    write({file: "# ADR-1"})
+    assert reasons(file) == [(FIRST, "cited")]
+    assert rules.match(table, file, "# ADR-1") == {FIRST: "cited"}
+
+
+def test_a_move_into_or_out_of_what_a_glob_takes_out():
+    record = adr("Run jobs", affects="jobs/**`, `!jobs/old.py`, `!jobs/tests/**")
+    commit({FIRST: record, "jobs/a.py": code("a"), "jobs/old.py": code("old"), "jobs/tests/t.py": code("t")})
+    move("jobs/a.py", "jobs/tests/a.py")
+    move("jobs/old.py", "attic/old.py")
+    move("jobs/tests/t.py", "jobs/t.py")
+    assert reasons("jobs/tests/a.py", "attic/old.py") == []
+    assert reasons("jobs/t.py") == [(FIRST, "affects")]
+
+
+def test_a_glob_does_not_name_its_whole_folder():
+    write({FIRST: adr("Run jobs", affects="jobs/*.py"), "jobs/a.py": "", "jobs/notes.txt": ""})
+    assert reasons("jobs/a.py") == [(FIRST, "affects")]
+    assert reasons("jobs/notes.txt") == []
