@@ -2,7 +2,6 @@
 
 import re
 import sqlite3
-from collections import defaultdict
 from functools import cached_property
 
 from gstack.fulltext import ranking
@@ -16,6 +15,7 @@ STRETCH = 10_000  # Characters. A huge page is first weighed in stretches of thi
 STRETCHES = 20  # How many of them are then weighed by the sentence
 MISSES = 8  # Sentences that did not fit, after which only scraps would
 FULL_SENTENCE = 80  # Bytes
+REACH = 4  # Sentences on each side of a match that may explain it
 
 _CONCLUSION = re.compile(
     r"decision|decided|summary|recommend|verdict|conclusion|outcome|tl;dr|open points|left out", re.I
@@ -69,20 +69,22 @@ class Passages:
         units = self._units
         texts = [f"{unit.heading}\n{unit.text}" for unit in units]
         title_score, *scores = self._scores([self._title, *texts], ranking.FTS5_K1)
-        best_of_block: dict[int, float] = defaultdict(float)
         for place, unit in enumerate(units):
             # BM25 favours the shortest texts, and a few words say little.
             scores[place] *= min(1, len(unit.text.encode()) / FULL_SENTENCE) ** 0.5
-            best_of_block[unit.block] = max(best_of_block[unit.block], scores[place])
         best = max(scores, default=0)
         page_was_found_whole = bool(title_score) or not best
 
+        def near(place: int, block: int) -> float:
+            """Return the best score in a block within reach, a little less for each sentence of distance."""
+            around = range(max(0, place - REACH), min(len(units), place + REACH + 1))
+            matches = [other for other in around if scores[other] and units[other].block == block]
+            return max((scores[other] * 0.99 ** abs(other - place) for other in matches), default=0)
+
         def worth(place: int) -> float:
             unit = units[place]
-            # The sentences around a match explain it.
-            value = (
-                0.6 * scores[place] + 0.7 * best_of_block[unit.block] + 0.15 * best_of_block[unit.block - 1]
-            )
+            # The sentences around a match explain it, and less so those that open the next paragraph.
+            value = 0.6 * scores[place] + 0.7 * near(place, unit.block) + 0.15 * near(place, unit.block - 1)
             value /= best or 1
             if _CONCLUSION.search(unit.heading):
                 value += 0.4

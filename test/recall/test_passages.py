@@ -89,3 +89,14 @@ def test_any_text_fits_any_room(choose):
         assert len(choose(text, "ledger", room).encode()) <= room
 
     check()
+
+
+def test_a_match_in_a_long_paragraph_brings_its_neighbours_and_not_the_rest(choose):
+    dull = "".join(f"Filler number {n} is dull. " for n in range(400))
+    match = "Before one. The tapir is here. After one."
+    page = f"## Summary\n\nWe ship on Friday.\n\n## Other\n\n{dull}{match}\n\n{dull.replace('dull', 'late')}"
+    text = choose(page, "tapir", 6000)
+    assert "We ship on Friday." in text
+    assert match in text
+    assert text.count("Filler") == 6
+    assert choose(page, "tapir", 52) == f"## Other\n{match}"
