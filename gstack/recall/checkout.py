@@ -16,6 +16,7 @@ MAX_READ = 1_000_000  # Bytes of a source file that are searched for comments
 
 _UNTRACKED = "?"
 _DELETED = "R"
+_SUBMODULE = "160000"  # Its mode
 
 
 class Paths:
@@ -95,9 +96,7 @@ class Checkout:
         if self.has_git:
             try:
                 kinds = ("--cached", "--deleted", "--others", "--exclude-standard")
-                listing = git.run(self.root, "ls-files", "-z", "-t", *kinds)
-                # A deleted file is listed twice, and the second time as deleted.
-                return {entry[2:]: entry[0] for entry in listing.split("\0") if entry}
+                return dict(_entries(git.run(self.root, "ls-files", "-z", "-t", "--stage", *kinds)))
             except git.GitError:
                 pass  # The library reports this failure, and walks the folders too
         return dict.fromkeys(islice(self._walk(), MAX_WALKED), _UNTRACKED)
@@ -136,6 +135,16 @@ class Checkout:
 
     def source_text(self, path: str) -> str:
         return source_text(self.root, path)
+
+
+def _entries(listing: str) -> Iterator[tuple[str, str]]:
+    """Yield each path with its letter. A deleted file comes twice, and the second time as deleted."""
+    for entry in filter(None, listing.split("\0")):
+        letter, rest = entry[0], entry[2:]
+        if letter == _UNTRACKED:
+            yield rest, letter
+        elif letter != _DELETED or not rest.startswith(_SUBMODULE):  # One may just not be checked out
+            yield rest.partition("\t")[2], letter
 
 
 def source_text(root: Path, path: str) -> str:
