@@ -85,7 +85,7 @@ def rules(library: Library) -> Rules:
             names[each.file].append(record.path)
     return Rules(
         standing=[record.path for record in standing],
-        affects={record.path: list(record.affects) for record in standing if record.affects},
+        affects={record.path: _globs(record) for record in standing if record.affects},
         names={file: list(dict.fromkeys(records)) for file, records in names.items()},
         citations=citations.keys_of(library.all()),
     )
@@ -215,6 +215,16 @@ def _counts(reason: Reason, record: Record, earlier_names: Sequence[str]) -> boo
     if reason.because is Because.AFFECTS:
         return not _excludes(record, [reason.file])
     return not _excludes(record, [reason.file, *earlier_names])
+
+
+def _globs(record: Record) -> list[str]:
+    """Return a record's globs, such that `!jobs/tests/` takes out that folder's files even after `jobs/**`."""
+    found = list(record.affects)
+    for glob in record.affects:
+        if glob.startswith("!") and not glob.endswith("**"):
+            folder = glob[1:].rstrip("/")
+            found.append(f"!{folder}/**" if "/" in folder else f"!**/{folder}/**")
+    return found
 
 
 def _excludes(record: Record, paths: Sequence[str]) -> bool:

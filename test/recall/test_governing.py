@@ -340,7 +340,7 @@ def test_what_is_published_does_not_name_the_untracked_end_of_a_move(four_reason
     assert listed(found) == four_reasons
 
 
-@pytest.mark.parametrize("taken_out", ["jobs/tests/**", "jobs/tests/", "jobs/tests/t.py", "t.py"])
+@pytest.mark.parametrize("taken_out", ["jobs/tests/**", "jobs/tests/", "tests", "jobs/tests/t.py", "t.py"])
 def test_a_file_that_a_glob_takes_out_is_not_governed_for_why_a_diff_or_the_hook(taken_out):
     file = "jobs/tests/t.py"
     record = adr("Run jobs", f"All of `jobs/` but `{file}`.", affects=f"jobs/**`, `!{taken_out}")
