@@ -9,7 +9,7 @@ from gstack import files, plan
 from gstack.errors import GstackError, UsageError
 from gstack.printable import short
 from gstack.recall import governing, published
-from gstack.recall.cards import decision, from_pages, own_feature, report, sifting, touching
+from gstack.recall.cards import decision, from_pages, merit, own_feature, report, sifting, touching
 from gstack.recall.cards.decision import PageText
 from gstack.recall.cards.report import Report
 from gstack.recall.checkout import Checkout
@@ -68,6 +68,7 @@ def check_plan(
             problems=find_problems(library, text, path, tracked_only=tracked_only),
             notes=[short(note, 300) for note in notes],
             faint=touched.faint,
+            over_limit=touched.over_limit,
             named=[record for record in touched.before_sifting if not record.superseded_by],
         )
         decisions = sifting.for_reading(touched.decisions, text)
@@ -144,11 +145,16 @@ def _pages(workspace: Workspace, text: str, file: str) -> tuple[list[PageText], 
 
 
 def _left_unread(touched: touching.Touched, own: set[str]) -> list[str]:
-    """Return notes on the part of the plan that was not read, and on its own documents that were not searched."""
+    """Return notes on what a limit left out, and on the plan's own documents that were not searched."""
     notes = []
     if touched.unread_from:
         notes.append(
             f"The plan was read only as far as line {touched.unread_from}. Check the rest by itself."
+        )
+    if touched.crowded:
+        lines = short(", ".join(map(str, touched.crowded)), 60)
+        notes.append(
+            f"Left out: plain matches beyond a sentence's best {merit.KEPT}, at plan line {lines}. --in shows them."
         )
     if touched.copies:
         notes.append(f"Left out: {plural(len(touched.copies), 'copy', 'copies')} of the plan itself.")

@@ -15,7 +15,6 @@ from gstack.recall.cards.roles import Role
 from gstack.records import markup, outline
 from gstack.records.outline import Block, Kind, Section
 
-MAX_SENTENCES = 3000  # Of one file
 LONGEST_ADR = 120  # Sentences. A longer one is cut by section, like a design
 
 _TASK = re.compile(r"\[[ xX~-]\]")
@@ -65,7 +64,6 @@ def cut(text: str, path: str = "") -> list[Card]:
 
 
 def _parts(sections: list[Section]) -> Iterator[_Part]:
-    room = MAX_SENTENCES
     title = next((section for section in sections if section.heading), None)
     if title and roles.of_heading(title.heading) and not (title.level == 1 and ":" in title.heading):
         title = None
@@ -75,10 +73,9 @@ def _parts(sections: list[Section]) -> Iterator[_Part]:
         if title and headings[0] == title.heading and (title.level == 1 or is_head):
             headings = headings[1:]
         role = _role_under(headings)
-        found = list(_sentences(section.blocks, role, is_head=is_head))[:room]
+        found = list(_sentences(section.blocks, role, is_head=is_head))
         if not is_head and role is not Role.CLERICAL and roles.names_subject(section.heading):
             found.insert(0, Sentence(section.line, f"{_subject(section).rstrip(':')}:", _heading_role(role)))
-        room = max(0, room - len(found))
         yield _Part(section._replace(heading="") if is_head else section, role, found)
 
 

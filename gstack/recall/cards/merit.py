@@ -14,6 +14,7 @@ from gstack.recall.cards.scoring import Match, Scorer
 from gstack.records.record import Status
 
 HALF = 1.5  # The score whose strength is 0.5
+KEPT = 12  # Cards for each sentence
 TURN = 0.1  # How much each better card for the same sentence lowers a card's merit
 HEARD = 3  # Sentences of the plan that count for one card, or for one record
 SUPPORT = 0.15  # The share that the second and third of those add to a card
@@ -33,16 +34,25 @@ class _Hit(NamedTuple):
     query: Query
 
 
-def ranked(candidates: Sequence[Decision], asked: Sequence[Query], *, picked: bool) -> list[Decision]:
+class Ranking(NamedTuple):
+    decisions: list[Decision]
+    crowded: list[int]  # The plan's lines that plainly match more cards than are kept
+
+
+def ranked(candidates: Sequence[Decision], asked: Sequence[Query], *, picked: bool) -> Ranking:
     """Return the candidates that match, the best first, each with the sentence that touches it.
 
     The decisions of `picked` records are returned even where they share no word with the plan.
     """
     scorer = Scorer([(each.card, each.record.title) for each in candidates], asked)
     hits: dict[int, list[_Hit]] = defaultdict(list)
+    passed_over = []
     for query in asked:
-        for hit in _in_turn(query, scorer.matches(query), candidates):
+        matches = scorer.matches(query)
+        for hit in _in_turn(query, matches[:KEPT], candidates):
             hits[hit.match.card].append(hit)
+        passed_over += [(query.line, match.card) for match in matches[KEPT:] if match.score >= HALF]
+    crowded = sorted({line for line, card in passed_over if card not in hits and not picked})
 
     merits: dict[Decision, float] = {}
     for place, candidate in enumerate(candidates):
@@ -50,14 +60,14 @@ def ranked(candidates: Sequence[Decision], asked: Sequence[Query], *, picked: bo
             merits[_touched(candidate, own, scorer)] = own[0].merit + SUPPORT * sum(
                 hit.merit for hit in own[1:]
             )
-        elif picked and _bindingness(candidate) > PROSE * RULES_SOMETHING_OUT:
+        elif picked:
             merits[replace(candidate, because="picked")] = 0
 
     topical = _merits_of_records(merits)
     for each in merits:
         gain = TOPICAL * topical[each.record.path] if each.card.heading else 0
         merits[each] += (gain + (PICKED if picked else 0)) * _bindingness(each)
-    return sorted(merits, key=lambda each: -merits[each])
+    return Ranking(sorted(merits, key=lambda each: -merits[each]), crowded)
 
 
 def _in_turn(query: Query, matches: list[Match], candidates: Sequence[Decision]) -> Iterator[_Hit]:

@@ -1,5 +1,6 @@
 """Putting decisions in an order that does not mislead: what holds now comes before what it followed."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from gstack.recall.cards.decision import Decision
 from gstack.records.library import Library
 from gstack.records.record import Record, Status
 
-MAX_DECISIONS = 300  # Comparing each with each has to stay quick
+RIVALS = 300  # The best matches of a line, among which a later record is looked for
 COMMON = 0.6  # The share of an earlier record's match that a later one must have words for
 SAME_POINT = 0.7  # The share of the earlier record's strength that a later one needs, to be put ahead of it
 
@@ -19,7 +20,7 @@ def without_repeats(ranked: list[Decision]) -> list[Decision]:
     A requirement is often copied from a change into the specification, or from one plan into the next.
     """
     kept: dict[object, Decision] = {}
-    for each in ranked[:MAX_DECISIONS]:
+    for each in ranked:
         statement = each.card.sentences[each.card.opening].stems
         key = (each.card.heading_stems, statement) if each.card.heading and statement else each
         earlier = kept.get(key)
@@ -40,7 +41,14 @@ def later_first(shown: list[Decision], ranked: list[Decision]) -> list[Decision]
     Teams often reverse a decision without linking the two records. So the later one is taken from all that
     are `ranked`, even if it would not be `shown` by itself.
     """
-    later = {each: [other for other in ranked if _overtakes(other, each)] for each in shown}
+    by_line = defaultdict(list)
+    for each in ranked:
+        if each.shared:
+            by_line[each.plan_line].append(each)
+    later = {
+        each: [other for other in by_line[each.plan_line][:RIVALS] if _overtakes(other, each)]
+        for each in shown
+    }
     ordered: dict[Decision, None] = {}
     for each in shown:
         if each not in ordered:
@@ -49,7 +57,7 @@ def later_first(shown: list[Decision], ranked: list[Decision]) -> list[Decision]
 
 
 def _overtakes(later: Decision, earlier: Decision) -> bool:
-    if later.plan_line != earlier.plan_line or later.strength < SAME_POINT * earlier.strength:
+    if later.strength < SAME_POINT * earlier.strength:
         return False
     if later.is_absent or not later.record.status.stands or later.record.path == earlier.record.path:
         return False

@@ -7,6 +7,7 @@ from typing import Any
 from gstack import markdown_text
 from gstack.fulltext.words import COMMON
 from gstack.printable import short
+from gstack.recall.cards import shortlist
 from gstack.recall.cards.decision import PAGE
 from gstack.recall.cards.report import Entry, Report
 from gstack.recall.layout import NOTICE, framed, quoted
@@ -74,6 +75,7 @@ def as_json(report: Report) -> str:
     """Return the report as one JSON document without indentation, which would take a fifth of the budget."""
     left_out = {
         "faint": report.faint,
+        "over_limit": report.over_limit,
         "over_budget": report.over_budget,
         "problems": report.problems_over_budget,
     }
@@ -128,6 +130,8 @@ def _summary(report: Report) -> str:
         left_out.append(f"{plural(report.problems_over_budget, 'problem')} over the budget")
     if report.faint:
         left_out.append(plural(report.faint, "faint match", "faint matches"))
+    if report.over_limit:
+        left_out.append(f"{plural(report.over_limit, 'record')} beyond the best {shortlist.SIZE}")
     summary = f"{', '.join(counts)}."
     if left_out:
         summary += f" Left out: {', '.join(left_out)}."

@@ -11,6 +11,7 @@ from gstack.recall.problems import Problem
 from gstack.records.record import Record
 
 BRIEF = 150  # Characters of a quotation that has to make room for others
+SHORTEST = 20  # Bytes. No decision is printed in fewer
 LONGER = (600, 450)  # The sizes that are tried where there is room to spare
 LONGER_IF_PICKED = (2000, 1400, 900, *LONGER)
 FOR_BRIEF = 4000  # Bytes that go to brief quotations first. What is left of the budget is shared out:
@@ -34,6 +35,7 @@ class Report(NamedTuple):
     problems: Sequence[Problem] = ()
     notes: Sequence[str] = ()
     faint: int = 0  # Records that match too little to be shown
+    over_limit: int = 0  # Records that share a word with the plan, but did not make the shortlist
     over_budget: int = 0  # Decisions that are not quoted for lack of room
     problems_over_budget: int = 0
 
@@ -68,7 +70,8 @@ def fit(
         return report._replace(named=rest[:count])
 
     base = _without_excess(found._replace(over_budget=len(decisions), named=()), limit, size, bool(decisions))
-    whole = [Entry(each, each.quote()) for each in decisions]
+    hopeful = decisions[: limit // SHORTEST]
+    whole = [Entry(each, each.quote()) for each in hopeful]
     if size(quoting_these(whole)) <= limit:
         sizes = LONGER_IF_PICKED if picked else LONGER
         usual = naming_the_rest(quoting_these(whole))
@@ -78,7 +81,7 @@ def fit(
     start = size(base)
     room = max(0, limit - start - FOR_BRIEF)
     count = _most(len(whole), lambda count: size(quoting_these(whole[:count])) <= start + WHOLE_SHARE * room)
-    entries = whole[:count] + [Entry(each, each.quote(BRIEF)) for each in decisions[count:]]
+    entries = whole[:count] + [Entry(each, each.quote(BRIEF)) for each in hopeful[count:]]
     if size(quoting_these(entries)) > limit:
         count = _most(
             len(entries), lambda count: size(quoting_these(entries[:count])) <= limit - NAMES_SHARE * room

@@ -29,7 +29,7 @@ IMAGINED_CARDS = 20  # Among very few cards, every word would look common
 ABOUT = 0.5  # For words that make up a card's subject
 ABOUT_ADR = 0.9  # Or an ADR's title
 USUAL_QUERY = 10  # Stems. A longer sentence shares more words by chance
-KEPT = 12  # Cards for each sentence
+WEIGHED = 36  # Cards for each sentence
 
 
 class Match(NamedTuple):
@@ -96,13 +96,13 @@ class Scorer:
         own = {stem: weight for stem, weight in weights.items() if stem in query.own}
         scale = min(1, USUAL_QUERY / len(query.own)) ** 0.3
         found = []
-        for card in heapq.nlargest(3 * KEPT, scores, key=scores.__getitem__):
+        for card in heapq.nlargest(WEIGHED, scores, key=scores.__getitem__):
             has = {stem: self._presence[stem].get(card, 0) for stem in own}
             shared = {stem: own[stem] * presence for stem, presence in has.items() if presence}
             if sum(map(stems.weight, shared)) > stems.EVERYDAY_WEIGHT:  # One everyday word is no match
                 score = scores[card] + self._closeness(card, query, own) + self._aboutness(card, own)
                 found.append(Match(card, scale * score, shared))
-        return sorted(found, key=lambda match: -match.score)[:KEPT]
+        return sorted(found, key=lambda match: -match.score)
 
     def _aboutness(self, card: int, weights: dict[str, float]) -> float:
         """Return the weight of the words that name the card's subject, by the share of the subject that they make."""

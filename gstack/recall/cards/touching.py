@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
-from gstack.recall.cards import cache, cutting, merit, ordering, queries, shortlist
+from gstack.recall.cards import cache, cutting, decision, merit, ordering, queries, shortlist
 from gstack.recall.cards.cutting import Card
 from gstack.recall.cards.decision import Decision, PageText
 from gstack.records.library import Library
@@ -27,6 +27,8 @@ class Touched(NamedTuple):
     copies: list[str]  # Paths that were left out because their text is the plan's
     unread_from: int  # The plan's line at which a limit stopped the reading, or 0
     before_sifting: Sequence[Record] = ()  # The records that were worth showing, the best first
+    over_limit: int = 0  # Records that share a word with the plan, but did not make the shortlist
+    crowded: Sequence[int] = ()  # The plan's lines that plainly match more decisions than are kept
 
 
 def touched_by(
@@ -56,7 +58,11 @@ def touched_by(
     records = [record for record in records if record.path not in unsearched]
     asked, unread_from = queries.of_text(text, path)
 
-    candidates = _candidates(library, shortlist.of(library, records, asked))
+    weighed, passed_over = (records, ()) if picked else shortlist.of(library, records, asked)
+    candidates = _candidates(library, weighed)
+    if picked:  # A record with no prose is quoted by its title
+        with_cards = {each.record for each in candidates}
+        candidates += [decision.of_record(library, each, "") for each in records if each not in with_cards]
     candidates += [
         Decision(page.record, page.record.path, card, because=page.origin, is_absent=page.is_absent)
         for page in pages
@@ -67,13 +73,22 @@ def touched_by(
     for copy in copies:
         usable.pop(copy, None)
 
-    ranked = ordering.without_repeats(merit.ranked(candidates, asked, picked=bool(picked)))
+    ranking = merit.ranked(candidates, asked, picked=bool(picked))
+    ranked = ordering.without_repeats(ranking.decisions)
     worthy = ranked if picked else _worth_showing(ranked)
     shown = sorted(sift(worthy), key=lambda each: each.is_absent)
     decisions = ordering.with_successors(library, ordering.later_first(shown, ranked), usable)
-    faint = {each.record.path for each in ranked} - {each.record.path for each in decisions}
-    searched = sum(record.path in usable for record in records)
-    return Touched(decisions, searched, len(faint), copies, unread_from, [each.record for each in worthy])
+    given = {each.record.path for each in decisions}
+    return Touched(
+        decisions=decisions,
+        searched=sum(record.path in usable for record in records),
+        faint=len({each.record.path for each in ranked} - given),
+        copies=copies,
+        unread_from=unread_from,
+        before_sifting=[each.record for each in worthy],
+        over_limit=sum(record.path not in given for record in passed_over),
+        crowded=ranking.crowded,
+    )
 
 
 def _candidates(library: Library, records: Sequence[Record]) -> list[Decision]:

@@ -306,3 +306,59 @@ def test_a_diff_gives_the_records_that_govern_its_files(gstack):
     (decision,) = gstack("check", "--diff", "before", "--json").json["decisions"]
     assert decision["text"] == "Only `src/tax.py` rounds."
     assert decision["because"] == "names: src/tax.py"
+
+
+def test_in_quotes_plans_changes_and_bare_titles_that_share_no_word(check):
+    picks = ["docs/plans/p.md", "openspec/changes/s/proposal.md", "docs/adr/0007-use-tabs.md"]
+    write(picks[0], "# P\n\n## Storage\n\nWe must use Postgres.\n\n## Mail\n\nWe will never send mail.\n")
+    write(picks[1], "# Shipping\n\n## Why\n\nIt is slow.\n\n## What Changes\n\n- Parcels go by pigeon.\n")
+    write(picks[2], "# Use tabs\n\nStatus: accepted\n")
+    document = check("Keep data in Mongo.", *(f"--in={pick}" for pick in picks))
+    assert sorted(each["text"] for each in document["decisions"]) == [
+        "Mail: We will never send mail.",
+        "Parcels go by pigeon.",
+        "Storage: We must use Postgres.",
+        "Use tabs",
+    ]
+
+
+def test_in_quotes_more_records_than_a_shortlist_holds(check, monkeypatch):
+    monkeypatch.setattr("gstack.recall.cards.shortlist.SIZE", 2)
+    assert len(shown(check("Water the tomatoes.", "--in", "docs/adr"))) == 5
+
+
+def test_records_that_miss_the_shortlist_are_counted(gstack, check, monkeypatch):
+    monkeypatch.setattr("gstack.recall.cards.shortlist.SIZE", 1)
+    plan = "Redis goes.\n\nInvoices go."
+    assert check(plan)["left_out"]["over_limit"] == 1
+    assert "Left out: 1 record beyond the best 1." in gstack("check", "-", stdin=plan).out.split("\n")[0]
+
+
+def test_the_end_of_a_very_long_record_is_searched(check):
+    walls = "".join(f"We paint wall {number}.\n\n" for number in range(3100))
+    write("docs/adr/0007-walls.md", adr("Walls", "Accepted", f"{walls}Ostriches must eat gravel."))
+    (found,) = check("Ostriches never eat gravel.")["decisions"]
+    assert "Ostriches must eat gravel." in found["text"]
+
+
+@pytest.mark.parametrize("budget", [3000, 100_000])
+def test_each_of_hundreds_of_matches_is_quoted_or_counted(check, budget):
+    subjects = [f"zeb{number}ra oka{number}pi" for number in range(400)]
+    sections = [f"### Requirement: {each}\n\nThe system SHALL {each}.\n\n" for each in subjects]
+    write("openspec/specs/zoo/spec.md", f"# Zoo\n\n{''.join(sections)}")
+    document = check("".join(f"We {each}.\n\n" for each in subjects), "--budget", budget)
+    assert len(document["decisions"]) + document["left_out"]["over_budget"] == 400
+
+
+def test_a_sentence_with_more_plain_matches_than_are_kept_is_named(check):
+    for number in range(10, 25):
+        write(f"docs/adr/00{number}-a.md", adr("Ostrich gravel quota", "Accepted", f"Ostrich gravel quota {number}."))
+    plan = "Water the tomatoes.\n\nThe ostrich gravel quota ends."
+    sections = "".join(f"## Wall {number}\n\nWe paint it.\n\n" for number in range(300))
+    write("docs/plans/walls.md", f"# Walls\n\n{sections}")  # Beside these, the words are rare
+    document = check(plan)
+    assert len(document["decisions"]) == 12
+    assert document["notes"] == [
+        "Left out: plain matches beyond a sentence's best 12, at plan line 3. --in shows them."
+    ]
+    assert len([each for each in shown(check(plan, "--in", "docs/adr")) if each.endswith("-a.md")]) == 15
