@@ -10,6 +10,7 @@ from gstack import catalog, config, secrets
 from gstack.brain.address import Trust
 from gstack.delivery.dispatcher import Dispatcher
 from gstack.errors import GstackError, UsageError, unknown
+from gstack.printable import short
 from gstack.store.bets import Bet, Bets, Result
 from gstack.text import identity, one_line
 from gstack.workspace.workspace import Options, Workspace, open_workspace
@@ -25,6 +26,7 @@ _VALUE = {
 class Recorded(NamedTuple):
     bet: Bet
     note: str  # What became of it in the brain
+    edit: str = ""  # What to write in its plan, once it is resolved
 
 
 class Score(NamedTuple):
@@ -117,7 +119,24 @@ def resolve(bet_id: str, outcome: Result, options: Options) -> Recorded:
             bet.outcome = outcome
             bet.waiting = bool(bet.brain)
             bets.update(bet)
-        return Recorded(bet, dispatcher.send_bet(bet) if bet.brain else "")
+        note = dispatcher.send_bet(bet) if bet.brain else ""
+        return Recorded(bet, note, _edit_to_make(workspace, bet))
+
+
+def _edit_to_make(workspace: Workspace, bet: Bet) -> str:
+    """Return how to mark a resolved bet in its plan, since `status` reads only files and we never write a record."""
+    from gstack.recall import features
+
+    if bet.project not in workspace.project.aliases:
+        return ""
+    try:
+        found = features.predictions_of_bet(workspace.library, bet.claim, bet.feature, bet.due)
+    except (GstackError, OSError):  # The bet is resolved all the same
+        return ""
+    if not found:
+        return ""
+    places = " and ".join(f"{short(each.path, 400)}:{each.line}" for each in found)
+    return f"Add `Outcome: {bet.outcome}` to the prediction at {places}, so that `gstack status` knows too."
 
 
 def list_bets(options: Options) -> list[Bet]:

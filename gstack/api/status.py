@@ -1,4 +1,4 @@
-"""Where each feature stands, by the repository's files alone, so that everyone with them sees the same."""
+"""Where each feature stands, by the repository's files alone, less the private ones."""
 
 import datetime
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from gstack.printable import short
 from gstack.recall import features, published
 from gstack.recall.checkout import Checkout
 from gstack.recall.features import Feature
-from gstack.recall.progress import Prediction, Tasks
+from gstack.recall.progress import Tasks
 from gstack.records.library import Library
 from gstack.records.record import Record, Status
 from gstack.text import identity
@@ -27,6 +27,11 @@ class Review(NamedTuple):
     path: str
     status: Status
     superseded_by: list[str]
+
+
+class Prediction(NamedTuple):
+    claim: str
+    due: str
 
 
 class FeatureStatus(NamedTuple):
@@ -95,7 +100,8 @@ def _status_of(library: Library, feature: Feature, skills: list[catalog.Skill]) 
             skill.name for skill in skills if skill.name.endswith("-review") and skill.name not in held
         ]
     today = datetime.date.today().isoformat()
-    due = [each for each in standing.predictions if each.due and each.due <= today]
+    predictions = {identity(each.claim): each for each in standing.predictions}
+    due = [each for each in predictions.values() if each.due and each.due <= today]
     return FeatureStatus(
         feature=short(feature.name, MAX_NAME),
         status=feature.status,

@@ -56,7 +56,7 @@ def add(
     from gstack.api import bets
 
     day = due.date().isoformat()
-    bet, note = bets.add(
+    bet, note, _ = bets.add(
         claim, options.common(source, timeout), skill=skill, due=day, feature=feature, weight=weight
     )
     output.emit(
@@ -106,9 +106,9 @@ def resolve(bet_id: str, outcome: str, timeout: float, as_json: bool) -> None:
     from gstack.api import bets
     from gstack.store.bets import Result
 
-    bet, note = bets.resolve(bet_id, Result(outcome), options.common(timeout=timeout))
-    document = _document(bet) | {"notes": [note] if note else []}
-    output.emit(as_json, document, f"Bet {bet.id}: {outcome}. {note}".strip())
+    bet, note, edit = bets.resolve(bet_id, Result(outcome), options.common(timeout=timeout))
+    document = _document(bet) | {"notes": [each for each in (note, edit) if each]}
+    output.emit(as_json, document, " ".join([f"Bet {bet.id}: {outcome}.", *document["notes"]]))
 
 
 @command.command()

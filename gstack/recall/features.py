@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gstack.errors import GstackError
+from gstack.errors import GstackError, nearest
 from gstack.recall import progress
 from gstack.recall.progress import Prediction, Tasks
 from gstack.records import names, statuses
@@ -55,7 +55,7 @@ class Overview(NamedTuple):
 
     tasks: Tasks
     open_points: list[str]
-    predictions: list[Prediction]
+    predictions: list[Prediction]  # One that several plans make is here for each
 
 
 def of(records: Iterable[Record]) -> list[Feature]:
@@ -125,21 +125,36 @@ def overview(library: Library, feature: Feature) -> Overview:
     """Return a feature's tasks, open points and predictions. Of a dead plan, only the predictions count."""
     done = total = 0
     points: dict[str, str] = {}
-    predictions: dict[str, Prediction] = {}
+    predictions = []
     for record in feature.records:
         for file in _telling_files(record):
             try:
                 found = progress.read(library.text_of(file), file)
             except GstackError:  # It has changed within this command
                 continue
-            predictions |= {identity(each.claim): each for each in found.predictions}
+            predictions += found.predictions
             if record.status.dead:
                 continue
             points |= {identity(point): point for point in found.open_points}
             if _holds_tasks(record, file):
                 done += found.tasks.done
                 total += found.tasks.total
-    return Overview(Tasks(done, total), list(points.values()), list(predictions.values()))
+    return Overview(Tasks(done, total), list(points.values()), predictions)
+
+
+def predictions_of_bet(library: Library, claim: str, feature_name: str, due: str) -> list[Prediction]:
+    """Return the unjudged predictions in the plans that a bet stands for.
+
+    They have its words. If none has, it is the one most like it among its feature's for the same day.
+    """
+    everything = of(library.all())
+    own = [feature for feature in everything if identity(feature_name) in feature.other_names]
+    made = [each for feature in own or everything for each in overview(library, feature).predictions]
+    same = [each for each in made if f" {identity(claim)} " in f" {identity(each.claim)} "]
+    if same or not own:
+        return [each for each in same if each.due == due] or same
+    closest = nearest(claim, [each.claim for each in made if each.due == due], 0.5)
+    return [each for each in made if each.claim == closest]
 
 
 def _telling_files(record: Record) -> list[str]:

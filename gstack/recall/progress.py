@@ -36,6 +36,8 @@ class Tasks(NamedTuple):
 class Prediction(NamedTuple):
     claim: str
     due: str  # An ISO day, or empty if it names none
+    path: str
+    line: int
 
 
 class Progress(NamedTuple):
@@ -56,10 +58,11 @@ def read(text: str, path: str) -> Progress:
         headings = [fields.key_of(heading) for heading in (*section.parents[1:], section.heading)]
         if any(map(_OPEN_HEADING.fullmatch, headings)):
             if not _SETTLED.match(f"{section.heading}:"):  # Such as "Resolved during planning"
-                points += _entries(section, lines)
+                points += [point for _, point in _entries(section, lines)]
         elif "predictions" in headings:
-            claims = [claim for claim in _entries(section, lines) if not _JUDGED.search(claim)]
-            predictions += [Prediction(claim, _due(claim)) for claim in claims]
+            for line, claim in _entries(section, lines):
+                if not _JUDGED.search(claim):
+                    predictions.append(Prediction(claim, _due(claim), path, line))
         else:
             continue
         lines[section.line : section.end] = [""] * (section.end - section.line)
@@ -85,21 +88,24 @@ def _todos(text: str) -> Tasks | None:
     return Tasks(states.count("completed"), len(states) - states.count("cancelled"))
 
 
-def _entries(section: Section, lines: list[str]) -> list[str]:
-    """Return a section's outermost list items, or else its table's rows, or else its paragraphs."""
+def _entries(section: Section, lines: list[str]) -> list[tuple[int, str]]:
+    """Return a section's outermost list items, or else its table's rows or its paragraphs, each with its line."""
     items = [block for block in section.blocks if block.kind is Kind.ITEM]
     rows = [block for block in section.blocks if block.kind is Kind.ROW]
     if items:
         margins = [len(lines[item.line - 1]) - len(lines[item.line - 1].lstrip()) for item in items]
-        texts = [item.text for item, margin in zip(items, margins, strict=True) if margin <= min(margins) + 1]
+        blocks = [item for item, margin in zip(items, margins, strict=True) if margin <= min(margins) + 1]
     elif rows:
-        texts = ["; ".join(filter(None, fields.cells(row))) for row in rows[1:]]
+        blocks = [row._replace(text="; ".join(filter(None, fields.cells(row)))) for row in rows[1:]]
     else:
-        texts = [block.text for block in section.blocks if block.kind is Kind.PARAGRAPH]
-    if len(texts) == 1 and _NOTHING.match(markup.plain(texts[0])):
+        blocks = [block for block in section.blocks if block.kind is Kind.PARAGRAPH]
+    if len(blocks) == 1 and _NOTHING.match(markup.plain(blocks[0].text)):
         return []
-    unsettled = [one_line(text).removeprefix("[ ] ") for text in texts if not _SETTLED.match(text)]
-    return [re.sub(r"\*\*|`", "", text) for text in unsettled]
+    return [
+        (block.line, re.sub(r"\*\*|`", "", one_line(block.text).removeprefix("[ ] ")))
+        for block in blocks
+        if not _SETTLED.match(block.text)
+    ]
 
 
 def _due(claim: str) -> str:

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,7 @@ from gstack.store import db
 from gstack.workspace.connections import Connections
 from test.conftest import git
 from test.fakes.fixtures import PLAN
+from test.recall.repository import write
 
 
 @pytest.fixture
@@ -215,3 +217,26 @@ def test_a_bet_gets_no_timeline_entry_where_none_is_needed(bet, fake, generation
     made = bet()
     assert made["writeback"] == form
     assert brain.events(made["slug"]) == []
+
+
+@pytest.mark.parametrize("outcome", ["correct", "incorrect", "partial", "unresolvable"])
+@pytest.mark.parametrize("claim", ["Under 1% of keys meet the limit", "Under 1% of API keys hit the limit"])
+def test_resolving_names_the_edit_that_settles_the_prediction_in_status(bet, gstack, project, claim, outcome):
+    project("shop")
+    path = "docs/plans/limits.md"
+    plan = (
+        "---\ntags: [api]\n---\n# Limits\n\n## Predictions\n\n- Nobody complains. Due 2020-01-31.\n"
+        "- Under 1% of **keys** meet the limit. Due 2020-01-31, chance 0.7."
+    )
+    write({path: plan, "docs/plans/other.md": plan.replace("Limits", "Other")})
+    id = bet(claim, "--feature", "Limits", due="2020-01-31")["id"]
+    assert gstack("bets", "resolve", id, outcome).out == (
+        f"Bet {id}: {outcome}. Add `Outcome: {outcome}` to the prediction at {path}:9, "
+        "so that `gstack status` knows too.\n"
+    )
+    assert Path(path).read_text() == plan
+
+    write({path: f"{plan} Outcome: {outcome}"})
+    (feature,) = gstack("status", "limits", "--json").json["features"]
+    assert feature["predictions_due"] == [{"claim": "Nobody complains. Due 2020-01-31.", "due": "2020-01-31"}]
+    assert gstack("bets", "resolve", id, outcome, "--json").json["notes"] == []
