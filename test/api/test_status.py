@@ -224,3 +224,14 @@ def test_a_later_review_by_another_skill_clears_nothing(feature, reviewed):
 def test_a_later_review_by_the_same_skill_clears_the_feature(feature, reviewed):
     commit({"docs/plans/rate-limits-2-eng-review.md": review("Eng Review", "ready", "2026-04-01")})
     assert feature()["status"] == "accepted"
+
+
+def test_a_plan_whose_page_is_private_is_left_out_until_it_is_saved_as_public(gstack):
+    path = "docs/plans/alpha.md"
+    commit({path: "---\nvisibility: private\n---\n# Alpha\n"})
+    gstack("save", path, "--skill", "office-hours")
+    write({path: "# Alpha\n"})
+    assert "alpha" not in gstack("status").out.lower()
+    write({path: "---\nvisibility: public\n---\n# Alpha\n"})
+    gstack("save", path, "--skill", "office-hours")
+    assert path in gstack("status").out

@@ -352,7 +352,10 @@ def test_each_of_hundreds_of_matches_is_quoted_or_counted(check, budget):
 
 def test_a_sentence_with_more_plain_matches_than_are_kept_is_named(check):
     for number in range(10, 25):
-        write(f"docs/adr/00{number}-a.md", adr("Ostrich gravel quota", "Accepted", f"Ostrich gravel quota {number}."))
+        write(
+            f"docs/adr/00{number}-a.md",
+            adr("Ostrich gravel quota", "Accepted", f"Ostrich gravel quota {number}."),
+        )
     plan = "Water the tomatoes.\n\nThe ostrich gravel quota ends."
     sections = "".join(f"## Wall {number}\n\nWe paint it.\n\n" for number in range(300))
     write("docs/plans/walls.md", f"# Walls\n\n{sections}")  # Beside these, the words are rare
