@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 OPENING_LINES = 30
+PRIVATE_TAGS = frozenset({"private", "confidential"})
 
 _MARKS = r"""[ \t\xa0"'“”„‘’«»*_`\[\]]*+"""
 _IS = rf"{_MARKS}[:=：|](?:[ \t]*[|>][+-]?(?=\n))?{_MARKS}(?:\n\s*+-?{_MARKS})?"
@@ -43,7 +44,7 @@ def wishes_privacy(text: str) -> bool:
 def _has_private_tag(tags: str) -> bool:
     has_separators = re.search(r"[\[,;\n\"']", tags)  # Else spaces part the tags
     names = re.split(r"[\[\],;\n#]" if has_separators else r"[\s#]", tags.lower())
-    return any(name.strip(" \t-\"'“”‘’") in ("private", "confidential") for name in names)
+    return any(name.strip(" \t-\"'“”‘’") in PRIVATE_TAGS for name in names)
 
 
 def fields_wish_privacy(fields: dict[str, Any]) -> bool:

@@ -15,9 +15,9 @@ from gstack.recall.passages import Passages
 from gstack.recall.standing import Result
 from gstack.states import Reason
 from gstack.store import db
-from gstack.store.bets import Bets
+from gstack.store.bets import Bet, Bets
 from gstack.store.runs import Event
-from gstack.text import plural
+from gstack.text import identity, plural
 from gstack.workspace.workspace import Options, Workspace, open_workspace
 
 PAGES = 3  # Printed with their text
@@ -138,8 +138,7 @@ def _describe(workspace: Workspace, found: Found) -> Load:
     ]
     own_files = [from_records.result_for(workspace, record) for record in found.feature_files]
     listed = from_records.with_successors(workspace, [result for result in own_files if result])
-    today = clock.day(time.time())
-    due = [bet for bet in Bets(workspace.store).of_projects(workspace.project.aliases) if bet.is_due(today)]
+    due = _bets_due(workspace)
     notes = _unsearched(workspace, found)
     if len(due) > BETS:
         notes.append(f"{len(due)} bets are due: `gstack bets list` has them all.")
@@ -169,3 +168,16 @@ def _open_run(workspace: Workspace, skill: str, found: Found, load: Load) -> Non
             workspace.runs.record(run.id, Event.READ, page.label.slug)
         if found.error and found.error.reason is Reason.THROTTLED:
             workspace.runs.record(run.id, Event.THROTTLE)
+
+
+def _bets_due(workspace: Workspace) -> list[Bet]:
+    """Return this project's bets that are due, less those on a private plan, whose words they would give away."""
+    today = clock.day(time.time())
+    scope = workspace.scope
+    private = {
+        identity(page.stamped("feature"))
+        for page in scope.private_pages.values()
+        if scope.is_own(page.stamped("project"))
+    }
+    bets = Bets(workspace.store).of_projects(workspace.project.aliases)
+    return [bet for bet in bets if bet.is_due(today) and identity(bet.feature) not in private]

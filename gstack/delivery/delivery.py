@@ -9,7 +9,7 @@ from gstack import plan, secrets
 from gstack.brain.address import Address
 from gstack.brain.errors import BrainError, Conflict, FileChanged, Garbled, Throttled, TimedOut
 from gstack.brain.protocol import Brain
-from gstack.delivery import draft, guards, history, ownership, placement, stamp
+from gstack.delivery import draft, guards, history, ownership, placement, secrecy, stamp
 from gstack.delivery.guards import Held, Hold
 from gstack.delivery.links import Links
 from gstack.delivery.outcome import Outcome
@@ -20,7 +20,6 @@ from gstack.states import Reason, State
 from gstack.store.entries import Entry
 from gstack.store.pages import Pages
 from gstack.store.runs import Event
-from gstack.workspace import privacy
 from gstack.workspace.workspace import Workspace
 
 ATTEMPTS = 3  # Looks at a page that keeps changing before our put
@@ -85,7 +84,7 @@ class Delivery:
 
     def _is_private(self, place: Place) -> bool:
         """Tell whether the page will be private. It stays so once it is, even if the look missed it for that reason."""
-        if self._plan.visibility == "private" or privacy.by_slug(place.slug):
+        if secrecy.is_private(self._entry, self._plan):
             return True
         if place.live:
             return any(page.private for page in place.live)
@@ -161,6 +160,11 @@ class Delivery:
             self._record(State.VERIFIED)
         if outcome.replaced:
             outcome.notes.append(f"Replaced the earlier version; `gstack get {entry.slug} --history` has it.")
+        if entry.flags.private:
+            outcome.notes.append(
+                f"It is private because of {entry.flags.private[0]}. "
+                "To undo that, save it with `visibility: public` in its frontmatter, and no such tag."
+            )
         if entry.slug != entry.wanted:
             outcome.notes.append(f"{entry.wanted} is taken by another page, so this one was saved beside it.")
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from gstack.brain import destination
 from gstack.brain.address import Address, Trust
 from gstack.brain.errors import BrainError, Locked
-from gstack.delivery import history, ownership, takes
+from gstack.delivery import history, ownership, secrecy, takes
 from gstack.delivery.delivery import Delivery
 from gstack.delivery.inflight import InFlight
 from gstack.delivery.outcome import Outcome
@@ -56,6 +56,7 @@ class Dispatcher:
             entry.position = self._entries.next_position()
             entry.saved_at = round(time.time(), 3)
             entry.written_at = entry.written_at or entry.saved_at
+            secrecy.apply(self._entries, entry, text)
             self._entries.add(entry, text)
             for older in ownership.versions(self._entries, entry):
                 if older.status.is_waiting and not older.is_later_than(entry):

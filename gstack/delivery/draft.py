@@ -94,7 +94,9 @@ def _header(entry: Entry, parsed: plan.Plan) -> dict[str, Any]:
     if parsed.tags:
         own.pop("tags", None)
     header: dict[str, Any] = {"type": "concept"}  # Some types make gbrain send the page to a model
-    if parsed.visibility:
+    if entry.flags.private:
+        header["visibility"] = "private"
+    elif parsed.visibility:
         header["visibility"] = parsed.visibility
     if entry.imported and "aliases" in own:  # So that a later --person finds the page
         header["aliases"] = as_list(own.pop("aliases"))

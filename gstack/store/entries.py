@@ -28,6 +28,7 @@ class Flags(NamedTuple):
     orgs: Sequence[str] = ()
     related: Sequence[str] = ()
     withheld: Sequence[str] = ()  # The flags whose value held a credential, and so was not stored
+    private: Sequence[str] = ()  # What makes it private though its text does not: a tag, or another page
 
 
 @dataclass(kw_only=True)

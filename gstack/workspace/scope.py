@@ -28,6 +28,16 @@ class Scope:
         """The setting, read once, since a search asks about hundreds of pages."""
         return privacy.prefixes()
 
+    @cached_property
+    def private_pages(self) -> dict[str, Page]:
+        """The store's private pages and copies, of every project, by the entry that wrote them."""
+        pages = Pages.private_ones(self._entries.store)
+        return {page.stamped("entry"): page for page in pages if page.stamped("entry")}
+
+    def _is_private(self, page: Page) -> bool:
+        """Tell whether a page is private. Only our copy says so if its plan turned private on another page."""
+        return page.private or page.stamped("entry") in self.private_pages
+
     def is_own(self, project: str) -> bool:
         return project in self._aliases
 
@@ -51,14 +61,14 @@ class Scope:
 
     def may_search(self, page: Page) -> bool:
         """Tell whether a page may be found or named without being asked for."""
-        if page.private or privacy.is_under(page.slug, self._private_prefixes):
+        if self._is_private(page) or privacy.is_under(page.slug, self._private_prefixes):
             return False
         return self.has_project(self.project_of(page))
 
     def may_open(self, page: Page) -> bool:
         """Tell whether a page may be shown when it is asked for by its slug. A private one stays at home."""
         project = self.project_of(page)
-        if not page.private and not is_in_private_folder(page.slug, project):
+        if not self._is_private(page) and not is_in_private_folder(page.slug, project):
             return self.has_project(project)
         if self.is_own(page.stamped("project")):
             return True

@@ -14,7 +14,9 @@ def is_visible(workspace: Workspace, entry: Entry) -> bool:
     if not workspace.scope.has_project(entry.project) or is_in_private_folder(entry.slug, entry.project):
         return False
     copy = Pages(workspace.store, entry.brain).get(entry.slug, entry.source)
-    if copy and copy.private:
+    if entry.flags.private or (copy and copy.private):
+        return False
+    if copy and entry.placed and not workspace.scope.may_open(copy):  # As when a global import was taken back
         return False
     if copy and copy.stamped("entry") == entry.id:
         return True

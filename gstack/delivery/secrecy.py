@@ -1,0 +1,84 @@
+"""Keeping a plan private on every page that it has had or gets.
+
+A file gets a second page when its heading, feature or skill changes, or when it is both imported and saved.
+"""
+
+from dataclasses import replace
+
+from gstack import plan, wishes
+from gstack.delivery import ownership
+from gstack.states import State
+from gstack.store.entries import Entries, Entry
+from gstack.store.pages import Pages
+from gstack.text import slugify
+from gstack.workspace import privacy
+
+
+def is_private(entry: Entry, parsed: plan.Plan) -> bool:
+    """Tell whether an entry's page is to be private, whatever the brain has at its slug."""
+    return parsed.visibility == "private" or bool(entry.flags.private) or privacy.by_slug(entry.slug)
+
+
+def apply(entries: Entries, entry: Entry, text: str) -> None:
+    """Make a new entry private if its plan was, and hide the plan's earlier pages if it now is."""
+    if entry.is_export:  # It brings the visibility that its page had
+        return
+    parsed = plan.parse(text)
+    earlier = _saves_of_same_plan(entries, entry, parsed)
+    because = [f"--tag {tag}" for tag in _private_tags(entry)]
+    if earlier and not parsed.visibility and _was_private(entries, earlier[-1]):
+        because.append(earlier[-1].wanted)
+    entry.flags = entry.flags._replace(private=tuple(because[:1]))
+    if is_private(entry, parsed):
+        for other in earlier:
+            _hide(entries, other, entry)
+
+
+def _private_tags(entry: Entry) -> list[str]:
+    """Return the tags among the options that ask for privacy. A feature may just be called "Private"."""
+    tags = set(map(str.lower, entry.flags.tags)) - {slugify(entry.feature)}
+    return sorted(tags & wishes.PRIVATE_TAGS)
+
+
+def _saves_of_same_plan(entries: Entries, entry: Entry, parsed: plan.Plan) -> list[Entry]:
+    """Return the earlier saves of this page, and of this file if it held much the same text, oldest first."""
+    saves = {other.id: other for other in ownership.versions(entries, entry) if _counts(other)}
+    of_file = entries.of_file(entry.file, entry.path) if entry.file else []
+    for other in filter(_counts, of_file):
+        is_our_file = other.file == entry.file or bool(other.aliases & entry.aliases)
+        if is_our_file and other.id not in saves and _overlap(parsed, plan.parse(entries.text(other))):
+            saves[other.id] = other
+    return sorted(saves.values(), key=lambda other: other.position)
+
+
+def _counts(entry: Entry) -> bool:
+    return entry.status is State.VERIFIED or entry.status.is_waiting
+
+
+def _overlap(one: plan.Plan, other: plan.Plan) -> bool:
+    """Tell whether half of the shorter text's lines are in the other. A file may be used again for a new plan."""
+    ours, theirs = _prose(one), _prose(other)
+    return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+
+
+def _prose(parsed: plan.Plan) -> set[str]:
+    return {line for line in map(str.strip, parsed.body.split("\n")) if line and not line.startswith("#")}
+
+
+def _was_private(entries: Entries, entry: Entry) -> bool:
+    copy = Pages(entries.store, entry.brain).get(entry.slug, entry.source)
+    if copy and copy.stamped("entry") == entry.id and copy.private:
+        return True
+    return is_private(entry, plan.parse(entries.text(entry)))
+
+
+def _hide(entries: Entries, earlier: Entry, entry: Entry) -> None:
+    """Make an earlier save private: the entry if it still waits, and else the store's page or copy."""
+    if earlier.status.is_waiting:
+        earlier.flags = earlier.flags._replace(private=(entry.wanted,))
+        entries.update(earlier)
+        return
+    pages = Pages(entries.store, earlier.brain)
+    page = pages.get(earlier.slug, earlier.source)
+    if page and page.stamped("entry") == earlier.id:
+        pages.put(replace(page, header=page.header | {"visibility": "private"}))
