@@ -71,7 +71,8 @@ def find_problems(
     found = list(_broken_links(plan, checkout))
     taken = {problem.line for problem in found}
     found += _dead_references(library, checkout, plan, passages, tracked_only)
-    found += [problem for problem in _moved_paths(checkout, plan, passages) if problem.line not in taken]
+    moved = _moved_paths(checkout, plan, passages, tracked_only)
+    found += [problem for problem in moved if problem.line not in taken]
     found.sort(key=lambda problem: problem.line)
     return [problem._replace(message=one_line(printable(problem.message))) for problem in found]
 
@@ -160,7 +161,9 @@ def _first_leaning(places: list[_Place], successors: list[_Place]) -> int:
     return next((place.line for place in open_places if not wording.is_only_listed(place.words)), 0)
 
 
-def _moved_paths(checkout: Checkout, plan: Record, passages: list[_Passage]) -> Iterator[Problem]:
+def _moved_paths(
+    checkout: Checkout, plan: Record, passages: list[_Passage], tracked_only: bool
+) -> Iterator[Problem]:
     if not checkout.has_git:
         return
     written = defaultdict(list)
@@ -171,7 +174,8 @@ def _moved_paths(checkout: Checkout, plan: Record, passages: list[_Passage]) -> 
 
     absent = _absent(checkout, plan, written)
     try:
-        fates = History(checkout.root).fates(list(absent)[:MAX_PATHS])
+        history = History(checkout.root, () if tracked_only else checkout.untracked)
+        fates = history.fates(list(absent)[:MAX_PATHS])
         ignored = _ignored(checkout, list(fates))
     except git.GitError:
         return  # Nothing is proved

@@ -192,3 +192,12 @@ def test_replacing_a_record_or_no_record_at_all_is_no_problem(repository, target
 def test_without_git_the_records_still_prove_problems():
     write(RECORDS)
     assert kinds("Per ADR-0001, edit `src/legacy.py`.", path="") == ["dead-reference"]
+
+
+def test_a_file_that_git_was_not_told_had_moved_is_not_called_deleted(gstack):
+    commit({"jobs/old.py": code("old")})
+    Path("jobs/old.py").rename("jobs/new.py")
+    plan = "Edit `jobs/old.py`."
+    (problem,) = gstack("check", "-", "--json", stdin=plan).json["problems"]
+    assert "jobs/new.py" in problem["message"]
+    assert "new" not in gstack("check", "-", "--format", "markdown", stdin=plan).out
