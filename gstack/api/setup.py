@@ -9,8 +9,9 @@ from gstack import config
 from gstack.brain import detect
 from gstack.brain.address import Trust
 from gstack.brain.gbrain import locate
+from gstack.errors import GstackError, UsageError
 from gstack.install import installer, sites, writable
-from gstack.install.placement import Request
+from gstack.install.placement import NoHostError, Request
 from gstack.install.report import Report, left_alone
 
 
@@ -60,9 +61,7 @@ def setup(
     setting = brain or config.get("brain")
     gbrain_state = _detect_gbrain(setting, dry_run)
     blocks = setting == "builtin" or gbrain_state in detect.DETECTED
-    report = installer.setup(request, blocks, dry_run=dry_run)
-    if brain and not dry_run:
-        _store_brain(brain, report)
+    report = _install(request, blocks, brain, dry_run)
 
     kind = _kind_of_brain(setting, gbrain_state, blocks)
     label, unset_trust_key = "", ""
@@ -74,6 +73,23 @@ def setup(
         unset_trust_key = address.trust_key if address.trust() is Trust.UNSET else ""
     summary = BrainSummary(kind, setting, gbrain_state, blocks, label, unset_trust_key)
     return SetupResult(report, summary, report.diff() if dry_run else [])
+
+
+def _install(request: Request, blocks: bool, brain: str | None, dry_run: bool) -> Report:
+    """Install the skills and store the choice of brain. If the first is refused, say what became of the second."""
+    if brain is None or dry_run:
+        return installer.setup(request, blocks, dry_run=dry_run)
+    try:
+        report = installer.setup(request, blocks)
+    except NoHostError as error:  # The commands use the brain without any agent
+        outcome = _store_brain(brain) or f"The setting brain is now {brain}."
+        raise GstackError(f"{error} {outcome}") from error
+    except GstackError as error:
+        refusal = UsageError if isinstance(error, UsageError) else GstackError
+        raise refusal(f"{error} The setting brain was not changed.") from error
+    if failure := _store_brain(brain):
+        report.other_failures.append(failure)
+    return report
 
 
 def _is_first_setup_without_gbrain() -> bool:
@@ -95,15 +111,15 @@ def _kind_of_brain(setting: str, gbrain_state: str | None, blocks: bool) -> Brai
     return BrainKind.GBRAIN if blocks else BrainKind.UNUSABLE_GBRAIN
 
 
-def _store_brain(brain: str, report: Report) -> None:
-    """Store the setting, or report that the file cannot take it."""
+def _store_brain(brain: str) -> str:
+    """Store the setting. Return nothing, or the sentences that say why the file cannot take it."""
     if config.stored().get("brain") == brain:
-        return
+        return ""
     cause = "it is read-only"
     if not writable.is_read_only(config.path()):
         try:
             config.put("brain", brain)
-            return
+            return ""
         except OSError as error:
             cause = writable.cause_of(error)
-    report.other_failures.append(f"{left_alone(config.path(), cause)} Add the line `brain: {brain}` by hand.")
+    return f"{left_alone(config.path(), cause)} Add the line `brain: {brain}` by hand."

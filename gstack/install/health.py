@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gstack import catalog
 from gstack.diagnostic import Diagnostic
 from gstack.errors import GstackError
-from gstack.install import events, hooks, placement, planner, plugin, program, report, sites, writable
+from gstack.install import copies, events, hooks, placement, planner, plugin, program, report, sites, writable
 from gstack.install.changes import Change
 from gstack.install.hookfile import Command
 from gstack.install.report import Problem, argument, setup_command
@@ -27,6 +27,8 @@ def check(blocks: bool) -> list[Diagnostic]:
         if site.scope is Scope.USER or site.folder.is_dir():  # A repository that has gone is no fault
             findings += _check_site(site, blocks, "gstack config gbrain-refresh")
     findings += _check_committed(installs, blocks)
+    for host, problem in copies.rivals(list(installs.sites.values())):
+        findings.append(Diagnostic(host.label, False, problem.what, problem.command))
     findings += plugin.check(installs)
     if not findings:
         findings.append(Diagnostic("Skills", True, "No skills are installed.", "gstack setup"))

@@ -1,8 +1,11 @@
 """Setup and refresh. Each works out all of its changes before it makes the first."""
 
+import contextlib
+
 from gstack import catalog
 from gstack.errors import GstackError
 from gstack.install import (
+    copies,
     hooks,
     naming,
     notes,
@@ -20,7 +23,7 @@ from gstack.install.hooks import HookStatus
 from gstack.install.placement import Request
 from gstack.install.report import Report
 from gstack.install.sites import Installs, Scope, Site
-from gstack.render import hosts, templates
+from gstack.render import hosts, records, templates
 
 
 def setup(request: Request, blocks: bool, *, dry_run: bool = False) -> Report:
@@ -37,6 +40,7 @@ def setup(request: Request, blocks: bool, *, dry_run: bool = False) -> Report:
         report.notes += plugin.notes_on_setup(installs)
         if not dry_run:
             _apply(report, installs)
+            report.notes += [str(problem) for _, problem in copies.rivals(list(installs.sites.values()))]
     return report
 
 
@@ -72,6 +76,10 @@ def _apply(report: Report, installs: Installs) -> None:
     sites.save(installs)  # First, so that uninstall finds whatever an interrupted setup has written
     report.apply()
     report.share_choices([site for site, _ in report.sites])
+    for site, _ in report.sites:
+        if site.made and not site.skills:  # It gave way to a shared folder
+            with contextlib.suppress(OSError):
+                records.prune(site.folder, site.made)
     for hook in report.hooks:
         if hook.status is HookStatus.FAILED and hook.site.file not in recorded_before:
             installs.hooks.pop(hook.site.file, None)
@@ -83,9 +91,8 @@ def _plan_sites(
 ) -> Report:
     """Plan the chosen sites, and the user's others too, since copies that one host can see must stay alike."""
     earlier = placement.existing(request.project, installs.sites)
-    everything = list((installs.sites | {site.folder: site for site in chosen}).values())
-    for_user = any(site.scope is Scope.USER for site in chosen)
-    updated = [site for site in everything if site in chosen or (for_user and site.scope is Scope.USER)]
+    everything = list((installs.sites | {site.folder: site for site in (*earlier, *chosen)}).values())
+    updated = _to_update(request, chosen, earlier, everything)
     if request.prefix is None:
         renamed = naming.sites_to_keep_clear(updated, everything, earlier)
     else:
@@ -106,11 +113,11 @@ def _plan_sites(
             names = {}
         if request.prefix is not None and before in renamed:
             site = site._replace(keeps_names=typescript.threatens(site._replace(skills=names)))
-        site, planned = planner.install(site, names, blocks)
+        site, planned = _plan_site(site, names, installs, blocks)
         installs.sites[site.folder] = site
 
         if before in chosen:
-            report.notes += notes.on_other_copies(site, everything)
+            report.notes += notes.on_other_copies(site)
         if before in renamed and site.skills != before.skills:
             report.notes += notes.on_new_names(site, request)
         if before in chosen or any(map(_is_news, planned)):
@@ -118,8 +125,36 @@ def _plan_sites(
     return report
 
 
+def _to_update(
+    request: Request, chosen: list[Site], earlier: list[Site], everything: list[Site]
+) -> list[Site]:
+    """Return the chosen sites and those that depend on them. One that gives way to another comes after it."""
+    folders = {site.folder for site in chosen}
+    if request.project:
+        if any(hosts.find(name).shares for site in (*earlier, *chosen) for name in site.hosts):
+            folders.update(site.folder for site in earlier)
+    elif any(site.scope is Scope.USER for site in chosen):
+        folders.update(site.folder for site in earlier)
+    found = [site for site in everything if site.folder in folders]
+    return sorted(found, key=lambda site: copies.shared_site(site, everything) is not None)
+
+
+def _plan_site(
+    site: Site, names: dict[str, str], installs: Installs, blocks: bool
+) -> tuple[Site, list[Change]]:
+    """Plan to install the skills, apart from those that the site's host gets from a shared folder."""
+    shared = copies.shared_site(site, installs.sites.values())
+    if shared is None:
+        return planner.install(site, names, blocks)
+    installs.sites[shared.folder] = shared.serving(site.hosts)
+    own = {skill: name for skill, name in site.skills.items() if skill not in shared.skills}
+    names = {skill: name for skill, name in names.items() if skill not in shared.skills}
+    site, planned = planner.install(site._replace(skills=own), names, blocks)
+    return site, planned + copies.give_way(site, shared)
+
+
 def _is_news(change: Change) -> bool:
-    return bool(change.writes) or change.gets_link or change.status is Status.FAILED
+    return bool(change.writes) or change.gets_link or change.status in (Status.FAILED, Status.KEPT)
 
 
 def _names(
@@ -138,7 +173,8 @@ def _names(
 
 def _worded(site: Site, everything: list[Site]) -> Site:
     """Return the site with the wording, and the command for gstack, that its skills are to have."""
-    return site._replace(text_for=placement.text_for(site, everything), program=_program(site.scope))
+    text_for, nameless = placement.text_for(site, everything), copies.is_nameless(site, everything)
+    return site._replace(text_for=text_for, nameless=nameless, program=_program(site.scope))
 
 
 def _program(scope: Scope) -> str:

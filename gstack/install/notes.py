@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gstack import catalog, paths
-from gstack.install import events, placement, program, stamp, typescript
+from gstack.install import events, program, stamp, typescript
 from gstack.install.hooks import HookChange, HookStatus
 from gstack.install.placement import Request
 from gstack.install.report import setup_command
@@ -27,25 +27,14 @@ _WHAT_HOOKS_DO = (
 )
 
 
-def on_other_copies(site: Site, everything: list[Site]) -> Iterator[str]:
-    """Yield what would keep a host from using the copies in this site, or make it warn of them."""
+def on_other_copies(site: Site) -> Iterator[str]:
+    """Yield what would keep a host from using the copies in this site."""
     for host in map(hosts.find, site.hosts):
         for folder in dict.fromkeys([site.folder, *host.folders_read()]):
             for path, name in _namesakes(folder, set(site.skills.values())):
                 yield (
                     f"{host.label} also loads {path}, another skill named {name}, and may prefer it. "
                     f"`gstack setup --prefix {SAFE_PREFIX}` gives ours other names."
-                )
-    for other in everything:
-        if other.folder == site.folder:
-            continue
-        in_project = other.scope is Scope.PROJECT
-        for host in map(hosts.find, other.hosts):
-            if placement.folder_read_first(host, in_project) == site.folder:
-                flag = " --project" if in_project else ""
-                yield (
-                    f"{host.label} now loads these skills from {site.folder}, and warns of its own copies. "
-                    f"`gstack uninstall --host {host.name}{flag}` removes them."
                 )
 
 

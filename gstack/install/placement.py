@@ -12,6 +12,10 @@ from gstack.render import hosts
 from gstack.render.hosts import Host
 
 
+class NoHostError(GstackError):
+    """The request is sound, but this machine has no coding agent to install for."""
+
+
 class Request(NamedTuple):
     """What setup is to install, or uninstall to remove. No hosts, or no skills, means all."""
 
@@ -95,13 +99,14 @@ def place(request: Request, wanted: list[Host], known: dict[Path, Site]) -> list
     if not request.hosts:
         served = {site.folder: list(site.hosts) for site in earlier}
     own_folders = {host: path for host in wanted if (path := _folder_of(host, request.project))}
+    in_use = {site.folder for site in earlier}
     for host, folder in own_folders.items():
-        first = folder_read_first(host, request.project)
-        if first and folder not in known and first in {*known, *own_folders.values()}:
-            folder = first  # A copy of its own would only make the host warn
+        shared = folder_shared(host, request.project)
+        if shared and folder not in in_use and shared in {*in_use, *own_folders.values()}:
+            folder = shared  # Edits to a copy of its own might not apply
         served.setdefault(folder, []).append(host.name)
     if not served:
-        raise GstackError(_why_nowhere(wanted))
+        raise _nowhere(wanted)
     scope = Scope.PROJECT if request.project else Scope.USER
     return [_like_earlier(_site(folder, scope, names, known), earlier) for folder, names in served.items()]
 
@@ -148,11 +153,11 @@ def unrecorded(known: dict[Path, Site]) -> list[Site]:
     return [site for site in existing(True, known) if site.folder not in known]
 
 
-def folder_read_first(host: Host, project: bool) -> Path | None:
-    """Return another host's folder that this one prefers to its own, if there is one."""
-    if not host.hidden_by:
+def folder_shared(host: Host, project: bool) -> Path | None:
+    """Return another host's folder whose copies may win over this host's own, if there is one."""
+    if not host.shares or host.is_alone():
         return None
-    folder = _folder_of(hosts.find(host.hidden_by), project)
+    folder = _folder_of(hosts.find(host.shares), project)
     if project or folder in host.folders_read():
         return folder
     return None
@@ -167,18 +172,17 @@ def _site(folder: Path, scope: Scope, names: list[str], known: dict[Path, Site])
     site = known.get(folder) or Site(folder, scope, (), {}, made=first_missing(folder))
     if scope is Scope.USER:
         site = site._replace(scope=scope)
-    site = site.as_pulled()
-    served = tuple(name for name in hosts.HOSTS if name in (*site.hosts, *names)) or ("generic",)
+    site = site.as_pulled().serving(names)
     # Stamps tell of skills that came with a clone, or outlived the data folder.
     skills = stamp.names(folder) | site.skills
-    return site._replace(hosts=served, skills=skills).without_declined()
+    return site._replace(skills=skills).without_declined()
 
 
-def _why_nowhere(wanted: list[Host]) -> str:
+def _nowhere(wanted: list[Host]) -> GstackError:
     if wanted:
         labels = " and ".join(host.label for host in wanted)
-        return f"{labels} cannot load skills from a repository. Run setup without --project."
-    return f"No coding agent was found. Name one with --host: {', '.join(hosts.HOSTS)}."
+        return GstackError(f"{labels} cannot load skills from a repository. Run setup without --project.")
+    return NoHostError(f"No coding agent was found. Name one with --host: {', '.join(hosts.HOSTS)}.")
 
 
 def text_for(site: Site, everything: list[Site]) -> str:

@@ -1,7 +1,7 @@
 """The changes that bring one folder of skills up to date. Nothing here writes."""
 
+import re
 from collections.abc import Collection, Iterator
-from pathlib import Path
 
 from gstack import catalog
 from gstack.catalog import Skill
@@ -11,14 +11,14 @@ from gstack.install.changes import Change, Status
 from gstack.install.renames import OldCopy
 from gstack.install.sites import Site
 from gstack.render import templates
-from gstack.render.templates import Target
+from gstack.render.templates import File, Target
 
 
 def refresh(site: Site, blocks: bool, install: Collection[str] = ()) -> list[Change]:
     """Plan to render the site's skills again. One that the user deleted stays so, unless it is in `install`."""
     target = site.target(blocks)
     planned = [
-        _refresh_skill(skill, site.folder / site.skills[skill.name], target, skill.name in install)
+        _refresh_skill(skill, site, target, skill.name in install)
         for skill in catalog.templates().values()
         if skill.name in site.skills
     ]
@@ -53,10 +53,13 @@ def damaged(site: Site) -> list[Change]:
     ]
 
 
-def _refresh_skill(skill: Skill, named: Path, target: Target, install: bool) -> Change:
-    rendered = templates.render_folder(
-        skill, target
-    )  # A bad template stops everything, a bad folder does not
+def _refresh_skill(skill: Skill, site: Site, target: Target, install: bool) -> Change:
+    # A bad template stops everything, a bad folder does not.
+    rendered = templates.render_folder(skill, target)
+    if site.nameless:
+        text = re.sub(rb"\A---\nname: .*\n", b"---\n", rendered[templates.MAIN].data)
+        rendered[templates.MAIN] = File(text)
+    named = site.folder / site.skills[skill.name]
     folder = links.real(named)
     try:
         if changes.is_taken(folder, skill.name):

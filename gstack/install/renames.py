@@ -55,10 +55,10 @@ def carry(old: OldCopy, fresh: Change, names: Mapping[str, str], *, in_danger: b
     If the user's work cannot follow, the old copy stays whole, or is moved to safety when it is `in_danger`.
     """
     if not old.edited():
-        return fresh, _removal(old)
+        return fresh, removal(old)
     carried = _with_edits(old, fresh, names)
     if carried:
-        return carried, _removal(old)
+        return carried, removal(old)
     if in_danger or old.displaced:
         return fresh, withdraw(old)
     return fresh, changes.remove(old.folder, old.stamp)
@@ -67,15 +67,16 @@ def carry(old: OldCopy, fresh: Change, names: Mapping[str, str], *, in_danger: b
 def withdraw(old: OldCopy) -> Change:
     """Plan to take our files out of a folder. If the user edited any, all are first copied to safety."""
     if not old.edited():
-        return _removal(old)
+        return removal(old)
     # The digest tells apart the copies of one skill that a single setup rescues from several folders.
     name = f"{old.folder.name}-{digest(path_text(old.folder), 8)}"
     places = (paths.data() / "rescued" / f"{name}-{number}" for number in itertools.count(1))
     rescue = Rescue(next(place for place in places if not place.exists()), old.files)
-    return replace(_removal(old), status=Status.RESCUED, rescue=rescue)
+    return replace(removal(old), status=Status.RESCUED, rescue=rescue)
 
 
-def _removal(old: OldCopy) -> Change:
+def removal(old: OldCopy) -> Change:
+    """Plan to remove every file of an old copy, whose edits are safe elsewhere."""
     return Change(old.stamp.skill, old.folder, Status.REMOVED, changes.removals(old.files), old.stamp)
 
 
@@ -125,7 +126,7 @@ def _with_new_names(
     except GstackError:
         return None
     name_line = f"\nname: {found.name}\n"
-    if name_line not in our_text:
+    if name_line in base_text and name_line not in our_text:
         return None
 
     def rename_hand_over(match: re.Match[str]) -> str:

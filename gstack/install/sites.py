@@ -1,7 +1,7 @@
 """installs.json: the folders that setup has installed into, the files that hold its hook, and what was declined."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -43,9 +43,15 @@ class Site(NamedTuple):
     made: Path | None = None  # The topmost folder that setup had to create
     declined: tuple[str, ...] = ()  # Skills that were uninstalled, and come back only when named
     keeps_names: bool = False  # Whether the user chose these names with the TypeScript gstack installed
+    nameless: bool = False  # Whether the skills have no `name`, so that OpenCode skips them
 
     def label(self) -> str:
         return ", ".join(hosts.find(name).label for name in self.hosts)
+
+    def serving(self, names: Iterable[str]) -> "Site":
+        """Return the site with these hosts besides its own."""
+        wanted = {*self.hosts, *names}
+        return self._replace(hosts=tuple(name for name in hosts.HOSTS if name in wanted) or ("generic",))
 
     def folders_read(self) -> list[Path]:
         """Return the user folders that the site's hosts load skills from."""
@@ -70,7 +76,7 @@ class Site(NamedTuple):
         choices = records.read(self.folder / CHOICES, _parse_choices)
         if choices is None:
             declined = tuple(skill for skill in self.declined if skill not in skills)
-            return self._replace(skills=skills, declined=declined, keeps_names=False)
+            return self._replace(skills=skills, declined=declined, keeps_names=False, nameless=False)
         return self._replace(skills=skills, **choices).without_declined()
 
     def without_declined(self) -> "Site":
@@ -134,7 +140,12 @@ def save(installs: Installs) -> None:
 def share_choices(site: Site) -> None:
     """Store a project site's choices in its folder, to be committed with the skills."""
     if site.scope is Scope.PROJECT:
-        _store(site.folder / CHOICES, {"declined": sorted(site.declined), "keeps_names": site.keeps_names}, 1)
+        choices = {
+            "declined": sorted(site.declined),
+            "keeps_names": site.keeps_names,
+            "nameless": site.nameless,
+        }
+        _store(site.folder / CHOICES, choices, 1)
 
 
 def first_missing(path: Path) -> Path | None:
@@ -177,7 +188,8 @@ def _left_out_in_format_1(site: Site) -> tuple[str, ...]:
 
 
 def _parse_choices(document: dict[str, Any]) -> dict[str, Any]:
-    return {"declined": tuple(map(str, document["declined"])), "keeps_names": bool(document["keeps_names"])}
+    flags = {key: bool(document.get(key)) for key in ("keeps_names", "nameless")}
+    return flags | {"declined": tuple(map(str, document["declined"]))}
 
 
 def _from_json(fields: dict[str, Any]) -> dict[str, Any]:

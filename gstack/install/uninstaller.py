@@ -96,7 +96,7 @@ def _plan_site(site: Site, request: Request, report: Report) -> Site:
     planned += planner.damaged(site)
     if not request.skills:
         report.sites.append((site, planned))
-        return site._replace(skills={}, declined=(), keeps_names=False)
+        return site._replace(skills={}, declined=(), keeps_names=False, nameless=False)
     report.sites.append((site, [change for change in planned if change.skill in request.skills]))
     if not site.folder.is_dir():  # A repository that has gone is not made again to hold the choice
         return site

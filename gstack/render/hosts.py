@@ -49,7 +49,8 @@ class Host(NamedTuple):
     project: str  # Its folder of skills in a repository. Empty where it reads none
     user: str = ""  # The place of the user's skills, where that is not `skills` in its home
     also_reads: tuple[str, ...] = ()  # Other hosts' user folders
-    hidden_by: str = ""  # The host whose folder it reads first, with a warning for each skill that is in both
+    shares: str = ""  # The host whose copy of a skill may win over its own, and so serves both
+    alone_with: tuple[str, ...] = ()  # Variables with which it may read no other host's folder
     invoke: str = "/{}"  # What the user types to start a skill
     ask_tool: str = ""  # The tool with which the agent asks the user a question
     subagent_tool: str = ""  # The tool with which the agent starts another that has a fresh context
@@ -65,7 +66,12 @@ class Host(NamedTuple):
     def user_place(self) -> str:
         return self.user or " | ".join(f"{choice.strip()}/skills" for choice in self.home.split("|"))
 
+    def is_alone(self) -> bool:
+        return any(os.environ.get(variable) for variable in self.alone_with)
+
     def places_read(self) -> list[str]:
+        if self.is_alone():
+            return [self.user_place()]
         return [self.user_place(), *self.also_reads]
 
     def folders_read(self) -> list[Path]:
@@ -106,6 +112,8 @@ _ROWS = (
         ".opencode/skills",
         user="$OPENCODE_CONFIG_DIR/skills | $XDG_CONFIG_HOME/opencode/skills | ~/.config/opencode/skills",
         also_reads=(CLAUDE, AGENTS, "~/.opencode/skills"),
+        shares="generic",
+        alone_with=("OPENCODE_DISABLE_EXTERNAL_SKILLS",),
         ask_tool="question",
         subagent_tool="task",
         substitutes=_ARGUMENTS + r"|\$\d+",
@@ -117,7 +125,7 @@ _ROWS = (
         "$GEMINI_CLI_HOME/.gemini | ~/.gemini",
         ".gemini/skills",
         also_reads=(f"$GEMINI_CLI_HOME/.agents/skills | {AGENTS}",),
-        hidden_by="generic",
+        shares="generic",
         ask_tool="ask_user",
         hook=Hook("settings.json", events=(Event("AfterAgent"),), reply=(("decision", "deny"),)),
     ),

@@ -110,8 +110,8 @@ def test_a_teammates_prefix_is_followed(gstack, home, monkeypatch):
 
 
 def test_copies_that_one_host_can_see_change_their_names_together(gstack, home):
-    gstack("setup", *(f"--host={host}" for host in ("claude", "opencode", "codex", "kiro")))
+    gstack("setup", *(f"--host={host}" for host in ("claude", "cursor", "codex", "kiro")))
     gstack("setup", "--host", "claude", "--prefix", "g")
-    for folder in (".claude", ".config/opencode", ".agents"):
+    for folder in (".claude", ".cursor", ".agents"):
         assert names(home / folder / "skills") == PREFIXED
     assert names(home / ".kiro/skills") == SKILLS

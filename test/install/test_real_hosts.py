@@ -8,7 +8,7 @@ import tempfile
 import pytest
 
 from test.conftest import git
-from test.install.helpers import SKILLS, write
+from test.install.helpers import SKILLS, edit, write
 
 pytestmark = pytest.mark.periodic
 
@@ -75,9 +75,25 @@ def test_a_host_lists_the_skills_until_they_are_uninstalled(gstack, host):
     assert listed(host) == []
 
 
-def test_a_host_lists_each_once_beside_all_the_others(gstack, host):
-    assert gstack("setup", *(f"--host={name}" for name in LISTERS), "--prefix", "g").status == 0
-    assert listed(host) == [f"g-{skill}" for skill in SKILLS]
+@pytest.mark.parametrize("prefix", ["", "g-"])
+def test_a_host_lists_each_once_beside_all_the_others(gstack, host, prefix):
+    assert gstack("setup", *(f"--host={name}" for name in LISTERS), "--prefix", prefix).status == 0
+    assert listed(host) == [prefix + skill for skill in SKILLS]
+
+
+@pytest.mark.parametrize("host", ["opencode"], indirect=True)
+@pytest.mark.parametrize(
+    ("others", "folder"), [(["claude"], ".config/opencode"), (["claude", "codex"], ".agents")]
+)
+def test_opencode_loads_the_one_copy_that_is_meant_for_it(gstack, host, home, others, folder):
+    for name in (host, *others):
+        gstack("setup", "--host", name)
+    edit(home / folder / "skills/office-hours/SKILL.md", "# Office Hours", "# Our Hours")
+    loaded = {skill["name"]: skill for skill in json.loads(run("opencode", "debug", "skill"))}
+    assert all(
+        loaded[skill]["location"] == str(home / folder / "skills" / skill / "SKILL.md") for skill in SKILLS
+    )
+    assert "# Our Hours" in loaded["office-hours"]["content"]
 
 
 def test_a_host_lists_a_project_install(gstack, host):

@@ -85,6 +85,15 @@ def test_hosts_are_found_by_program_or_by_a_home_in_use(gstack, home):
     }
 
 
+def test_the_brain_is_stored_on_a_machine_with_no_agent(gstack):
+    gstack("setup", "--brain", "builtin", "--dry-run")
+    assert config.get("brain") == "auto"
+    done = gstack("setup", "--brain", "builtin")
+    assert done.status == 1
+    assert "The setting brain is now builtin." in done.err
+    assert config.get("brain") == "builtin"
+
+
 def test_a_repeat_writes_nothing(gstack, home):
     def inodes():
         return {name: (home / name).stat().st_ino for name in tree(home)}
@@ -173,9 +182,8 @@ def test_a_namesake_in_another_folder_is_pointed_out(gstack, home):
 @pytest.mark.parametrize(
     "order",
     [
-        ("claude", "opencode"),
-        ("opencode", "claude", "codex"),
-        ("gemini", "codex"),
+        ("claude", "slate"),
+        ("copilot", "codex"),
         ("codex", "cursor", "claude"),
     ],
 )
@@ -186,15 +194,6 @@ def test_copies_that_one_host_can_see_are_identical(gstack, home, order):
     assert first
     assert all(other == first for other in others)
     assert all(finding.ok for finding in health.check(False))
-
-
-def test_gemini_shares_the_folder_that_would_hide_its_own(gstack, home):
-    gstack("setup", "--host", "gemini", "--host", "codex")
-    assert not (home / ".gemini").exists()
-    assert "stay, for Gemini CLI" in gstack("uninstall", "--host", "codex").out
-    assert names(home / ".agents/skills") == SKILLS
-    gstack("uninstall", "--host", "gemini")
-    assert not (home / ".agents").exists()
 
 
 def test_linked_host_folders_are_one_site(gstack, home):
@@ -320,6 +319,7 @@ def test_a_bad_request_changes_nothing(gstack, home, arguments, reason):
     done = gstack("setup", "--brain", "builtin", *arguments)
     assert done.status != 0
     assert reason in done.err
+    assert "brain was not changed" in done.err or "not both" in done.err
     assert list(tree(home)) == ["project"]
     assert config.get("brain") == "auto"
 
