@@ -71,9 +71,13 @@ def rivals(recorded: list[Site]) -> Iterator[tuple[Host, Problem]]:
 
 
 def _rivals_in(host: Host) -> Iterator[Problem]:
-    loaded = _loaded(host)
+    """Yield at most one problem for each name."""
+    loaded, reported = _loaded(host), set()
     for one, other in itertools.combinations(loaded, 2):
-        if one.name == other.name and _edits(one, loaded[one]) != _edits(other, loaded[other]):
+        if one.name != other.name or one.name in reported:
+            continue
+        if _edits(one, loaded[one]) != _edits(other, loaded[other]):
+            reported.add(one.name)
             first, second = links.shown(one), links.shown(other)
             what = (
                 f"{host.label} loads only one of {with_tilde(first)} and {with_tilde(second)}, and your edits "

@@ -50,7 +50,7 @@ class Host(NamedTuple):
     user: str = ""  # The place of the user's skills, where that is not `skills` in its home
     also_reads: tuple[str, ...] = ()  # Other hosts' user folders
     shares: str = ""  # The host whose copy of a skill may win over its own, and so serves both
-    alone_with: tuple[str, ...] = ()  # Variables with which it may read no other host's folder
+    alone_with: tuple[str, ...] = ()  # Variables with which it reads no other host's folder
     invoke: str = "/{}"  # What the user types to start a skill
     ask_tool: str = ""  # The tool with which the agent asks the user a question
     subagent_tool: str = ""  # The tool with which the agent starts another that has a fresh context
@@ -170,10 +170,11 @@ _ROWS = (
         "openclaw",
         "OpenClaw",
         ("openclaw",),
-        "$OPENCLAW_STATE_DIR | $OPENCLAW_HOME/.openclaw-$OPENCLAW_PROFILE | ~/.openclaw-$OPENCLAW_PROFILE"
-        " | $OPENCLAW_HOME/.openclaw | ~/.openclaw",
+        "$OPENCLAW_STATE_DIR | $OPENCLAW_HOME/.openclaw | ~/.openclaw",
         "",
         also_reads=(AGENTS,),
+        shares="generic",
+        alone_with=("OPENCLAW_STATE_DIR",),
         ask_tool="ask_user",
         subagent_tool="sessions_spawn",
         substitutes=r"\{baseDir\}",

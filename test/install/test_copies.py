@@ -9,7 +9,7 @@ from gstack.install import health
 from test.conftest import git
 from test.install.helpers import SKILLS, edit, names, statuses, tree, write
 
-OWN = {"opencode": ".config/opencode/skills", "gemini": ".gemini/skills"}
+OWN = {"opencode": ".config/opencode/skills", "gemini": ".gemini/skills", "openclaw": ".openclaw/skills"}
 
 
 def opencode_loads(root):
@@ -103,6 +103,12 @@ def test_an_edit_that_a_repositorys_copy_could_hide_from_opencode_is_reported(gs
     edit(home / OWN["opencode"] / "office-hours/SKILL.md", "# Office Hours", "# Our Hours")
     (problem,) = problems()
     assert "project/.opencode/skills/office-hours" in problem.detail
+
+
+def test_openclaws_profile_variable_does_not_move_its_skills(gstack, home, monkeypatch):
+    monkeypatch.setenv("OPENCLAW_PROFILE", "work")
+    gstack("setup", "--host", "openclaw")
+    assert names(home / OWN["openclaw"]) == SKILLS
 
 
 def test_an_opencode_that_reads_no_other_folder_keeps_its_own(gstack, home, monkeypatch):
