@@ -9,6 +9,8 @@ from gstack.records.outline import Block, Kind
 from gstack.records.record import Reference, Relation, Status
 
 _ARCHIVES = ("archive", "archived", "archives", "attic")
+# Folders that outrank a "Draft". An archive does not, since drafts that came to nothing go there too.
+_DECIDED = ("accepted", "approved", "done", "completed", "implemented", "shipped")
 # As a folder's name, these status words only say what kind of file it holds.
 _KINDS_OF_FOLDER = ("rfc", "proposal", "review", "planning", "discussion", "active", "open")
 _SUCCESSOR_FIELD = re.compile(r"\W*(?:super[sc]ee?ded|replaced|deprecated)(?:[ -]by)?[*_ ]*:", re.I)
@@ -35,7 +37,7 @@ def of(
     if said is Status.UNKNOWN and (verdict := fields.value(header, "verdict")):
         said = statuses.of_verdict(verdict)
     by_place = _by_place(candidate)
-    if said is Status.PROPOSED and names.stem(candidate.folder) in ("accepted", "approved"):
+    if said is Status.PROPOSED and names.stem(candidate.folder) in _DECIDED:
         said = by_place  # Moving the file was the decision, and the template's "Draft" stayed
     signs = [said, in_title, *_in_banners(blocks), *_in_other_fields(header), by_place]
     if any(reference.relation is Relation.REPLACED_BY for reference in references):

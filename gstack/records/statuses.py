@@ -65,10 +65,24 @@ _ENDS_THERE = r"\s*(?:$|[^\w\s]|\d|(?:by|on|in|as|at|since|with|after|due|becaus
 _BANNER_OPENING = r"^(?:\W|\d|ℹ|(?:note|update|warning|important|caution|notice|edit)\b)+"
 _BANNER_WORD = r"super|replaced|deprecated|obsolete|withdrawn|rejected|abandoned|reverted|retired|outdated"
 
-_VERDICTS = {
-    "drop": Status.REJECTED,
-    **dict.fromkeys(("test first", "rethink", "needs rework", "blocked", "not ready"), Status.PROPOSED),
-}
+# "Not approved" is a refusal, unless the sentence goes on to say that the answer is still to come.
+_NOT_YET = (
+    r"\b(?:still not (?:accepted|approved|adopted)|not (?:accepted|approved|adopted|pursued|planned)"
+    r"(?:[^,;]{0,40}?\W+(?:yet|so far)(?=\s*(?:$|[^\w\s]|by\b))|(?=\W+(?:pending|awaiting|until|under review)\b)))"
+)
+
+_GO_AHEAD = (
+    r"(?:build|ship|proceed|do|implement|merge|adopt|pursue|go|launch|start|continue|approve|recommend)"
+)
+_VERDICT_NO = (
+    rf"(?:(?:we|i) )?(?:(?:do|should|must|will|can) ?not|(?:do|should|must|wo|ca)n['’]?t|never) (?:be built|{_GO_AHEAD})"
+    r"|not (?:worth|recommended|viable|feasible|building|proceeding|doing)|no (?:go|build|ship)"
+    r"|(?:no|never|stop|kill|abandon|scrap|cancel|decline)(?: (?:it|this))?(?=\s*(?:$|[^\w\s]))"
+)
+_VERDICT_NOT_YET = (
+    r"test first|rethink|needs (?:rework|(?:more )?work)|blocked|not (?:ready|yet|now|cleared|settled)"
+    rf"|(?:{_VERDICT_NO})\b[^.;]*\b(?:yet|until|unless|before|for now)|defer(?:red)?|postponed?|on hold"
+)
 
 
 def of_field(value: str) -> Status:
@@ -108,7 +122,7 @@ def _offers_choices(sentence: str) -> bool:
 def _of_sentence(sentence: str, is_first: bool) -> set[Status]:
     """Return the statuses that a sentence's clauses open with. Prose that opens with none has none."""
     found: set[Status] = set()
-    for clause in re.split(_CLAUSE_BREAK, sentence):
+    for clause in re.split(_CLAUSE_BREAK, re.sub(_NOT_YET, "pending", sentence)):
         words = _without_ornament(clause)
         if found == {Status.PROPOSED} and words.startswith("not ") and sentence.count("not ") > 1:
             continue  # "Not implemented, not adopted" lists the steps that are still to come
@@ -181,9 +195,11 @@ def of_word(word: str) -> Status:
 
 
 def of_verdict(verdict: str) -> Status:
-    """Return the status of one of our own plans that states none."""
-    for words, status in _VERDICTS.items():
-        if re.match(rf"{words}\b", _without_ornament(verdict.lower())):
-            return status
+    """Return the status of one of our own plans that states none. It is accepted unless the verdict says no."""
+    words = _without_ornament(re.sub(r" - ", ": ", verdict.lower()))
+    if re.match(rf"(?:{_VERDICT_NOT_YET}|{_NOT_YET})\b", words):
+        return Status.PROPOSED
+    if re.match(rf"(?:drop|{_VERDICT_NO})\b", words):
+        return Status.REJECTED
     status = of_field(verdict)
     return status if status.dead else Status.ACCEPTED

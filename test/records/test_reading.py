@@ -87,6 +87,15 @@ def test_restructured_text(header):
         ("~~Rejected~~ Accepted", "accepted"),
         ("Accepted <!-- or: Deprecated -->", "accepted"),
         ("Not accepted", "rejected"),
+        ("Not accepted, yet worth reading", "rejected"),
+        ("Proposed → Not approved", "rejected"),
+        ("Not approved yet", "proposed"),
+        ("Not accepted yet.", "proposed"),
+        ("Not accepted (yet)", "proposed"),
+        ("Not approved by the board yet", "proposed"),
+        ("Still not approved", "proposed"),
+        ("Not approved, pending review", "proposed"),
+        ("Accepted, but not adopted yet", "accepted"),
         ("~~Accepted~~ Superceded", "superseded"),
         ("- 2023-01-05: Accepted\n- 2024-03-09: Superseeded", "superseded"),
         ("Accepted, but later replaced by a managed service", "superseded"),
@@ -180,6 +189,36 @@ def test_our_own_plans_stand_by_their_verdict(verdict, status):
     assert facts.date == "2024-03-09"
     assert facts.affects == ("api/**", "!api/tests/**")
     assert facts.references == ()
+
+
+@pytest.mark.parametrize(
+    ("status", "verdicts"),
+    [
+        (
+            "rejected",
+            [
+                "do not build",
+                "Don't ship it",
+                "no",
+                "No - too dear",
+                "no-go",
+                "not worth building",
+                "kill it",
+            ],
+        ),
+        (
+            "proposed",
+            ["do not build yet", "don't ship until it is tested", "not now", "not approved yet", "deferred"],
+        ),
+        (
+            "accepted",
+            ["no blockers", "not blocked", "build, but do not ship the cache", "stop-gap is fine", "go"],
+        ),
+    ],
+)
+def test_a_verdict_that_says_no_is_not_accepted(status, verdicts):
+    statuses = {verdict: read(f"# Limits\n\n- Verdict: {verdict}\n").status for verdict in verdicts}
+    assert statuses == dict.fromkeys(verdicts, status)
 
 
 def test_a_status_outranks_a_verdict():
