@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from gstack.records import fields, markup, statuses, targets
+from gstack.records import fields, markup, prose, statuses, targets
 from gstack.records.fields import Field
 from gstack.records.outline import Block, Kind
 from gstack.records.record import Reference, Relation, Status
@@ -13,7 +13,6 @@ from gstack.records.statuses import ADVERB, IS, NOUN, PARTLY
 from gstack.records.targets import Definitions
 
 MAX_REFERENCES = 100
-MAX_PARAGRAPH = 5000  # Characters that are searched
 
 _VERBS = {
     Relation.REPLACED_BY: (
@@ -65,6 +64,10 @@ _DECLARED_OVER = re.compile(
 )
 _THEREFORE = re.compile(r"^\s*(?:as a (?:result|consequence)|consequently|therefore|thus|hence)\b", re.I)
 _MAKES_OBSOLETE = re.compile(rf"\bThis(?i: {NOUN})? (?:makes|renders) (.{{1,300}}?) obsolete\b")
+_BY_TITLE = re.compile(
+    r"(?:super[sc]{1,2}ee?ded|replaced)[*_]* by[*_:]*\s+(?P<title>.{1,200}?)(?:,? on \d.*| \(.*\)\.?)?$",
+    re.I | re.M,
+)
 _NO_SUBJECT = re.compile(
     r"(?:[\W\d_]|(?:note|update|status|was|originally|accepted|approved|implemented|deprecated|withdrawn|obsolete"
     rf"|retired|and|but|{PARTLY}|{ADVERB})\b)*+",
@@ -92,6 +95,7 @@ class _Where(Enum):
     STATUS = auto()  # "Superseded by 12"
     HEAD_OR_LINKS = auto()  # "Superseded by ADR-12"
     BODY = auto()  # "This decision is superseded by ADR-12"
+    OPTIONS = auto()  # The same, but "This replaces ADR-12" is said of the option
 
 
 def find(blocks: list[Block], header: list[Field], text: str) -> list[Reference]:
@@ -104,9 +108,11 @@ def find(blocks: list[Block], header: list[Field], text: str) -> list[Reference]
         elif field.key in fields.STATUS_KEYS or _LINKS_SECTION.fullmatch(field.key):
             found += _in_sentences(field.value, field.line, defined, _Where.STATUS)
 
-    for block, where in _paragraphs(blocks):
+    undecided = prose.undecided(blocks)
+    for block, where in _paragraphs(blocks, undecided):
         if _QUICK_TEST.search(block.text.lower()):
             found += _in_sentences(block.text, block.line, defined, where)
+    found += prose.find(blocks, undecided, defined)
     if not any(reference.relation is Relation.REPLACED_BY for reference in found):
         found += _pointers_onward(blocks, header, defined)
 
@@ -116,7 +122,7 @@ def find(blocks: list[Block], header: list[Field], text: str) -> list[Reference]
     return list(distinct.values())[:MAX_REFERENCES]
 
 
-def _paragraphs(blocks: list[Block]) -> Iterator[tuple[Block, _Where]]:
+def _paragraphs(blocks: list[Block], undecided: set[int]) -> Iterator[tuple[Block, _Where]]:
     """Return the running text. A paragraph that ends in a colon comes with the list that it announces."""
     head_length = len(fields.head(blocks))
     section = ""
@@ -133,12 +139,14 @@ def _paragraphs(blocks: list[Block]) -> Iterator[tuple[Block, _Where]]:
         is_notice = (opens_decision or is_postscript) and re.match(r"\W*Super[sc]e", block.text)
         if index < head_length or _LINKS_SECTION.fullmatch(section) or is_notice:
             yield block, _Where.HEAD_OR_LINKS
+        elif index in undecided:
+            yield block, _Where.OPTIONS
         else:
             yield block, _Where.BODY
 
 
 def _pointers_onward(blocks: list[Block], header: list[Field], defined: Definitions) -> Iterator[Reference]:
-    """Return the successor in a status or banner of the form "Superseded. See ADR-12"."""
+    """Return the successor in a status or banner such as "Superseded. See ADR-12" or "Superseded by Use a queue"."""
     texts = [
         (field.value, field.line)
         for field in header
@@ -148,9 +156,13 @@ def _pointers_onward(blocks: list[Block], header: list[Field], defined: Definiti
         if block.quoted and statuses.of_banner(block.text, stands_out=True) is Status.SUPERSEDED:
             texts.append((block.text, block.line))
     for text, line in texts:
+        found: list[targets.Target] = []
         if pointer := re.search(r"\bsee\b|\breplaced\b(?=\s*\[)", text, re.I):
             found, _ = targets.at_start(text[pointer.end() :], defined, bare_numbers=False)
-            yield from (Reference(Relation.REPLACED_BY, each.text, line, each.label) for each in found)
+        if not found and (named := _BY_TITLE.search(text)):
+            found, _ = targets.title_at_start(named["title"], may_be_bare=True)
+            found = found or [targets.Target(markup.plain(named["title"]).strip('."“”'))]
+        yield from (Reference(Relation.REPLACED_BY, each.text, line, each.label) for each in found)
 
 
 def _relation_of_key(key: str) -> Relation | None:
@@ -180,7 +192,7 @@ def _in_field(relation: Relation, field: Field, defined: Definitions) -> Iterato
 
 
 def _in_sentences(text: str, line: int, defined: Definitions, where: _Where) -> Iterator[Reference]:
-    text = markup.without_struck(text[:MAX_PARAGRAPH])
+    text = markup.without_struck(text[: prose.MAX_PARAGRAPH])
     for verb in _VERB.finditer(text):
         relation = Relation[str(verb.lastgroup)]
         before = _last_sentence(text[max(0, verb.start() - 200) : verb.start()])
@@ -228,16 +240,20 @@ def _is_about_itself(before: str, verb: str, relation: Relation, where: _Where) 
     opening = before.lower().strip()
     if verb.lower().endswith("ede") and re.search(rf"\w this(?: {NOUN})?$", opening):
         return False  # A wish: "some would rather this supersede"
-    if verb.lower().startswith("super") and relation is Relation.REPLACES:
-        if opening in ("we", "we are", "we will", "it", "this change", "this approach"):
+    if verb.lower().startswith("super") and relation is Relation.REPLACES and where is not _Where.OPTIONS:
+        if opening in ("it", "this change", "this approach"):
             return True
         if verb.endswith("ing") and re.fullmatch(rf"(?:we will|this {NOUN})\b.*,", opening):
             return True
     if subject := _ITSELF.search(before):
         if _CONDITION.search(before[: subject.start()]):
             return False
-        # In prose, "this was replaced by" speaks of whatever the last sentence named.
-        return bool(subject["noun"]) or where is _Where.STATUS or relation is not Relation.REPLACED_BY
+        if subject["noun"] or where is _Where.STATUS:
+            return True
+        # "This was replaced by" may speak of whatever the last sentence named, so `prose` judges it.
+        return where is not _Where.OPTIONS and relation is not Relation.REPLACED_BY
     if not _NO_SUBJECT.fullmatch(before) or (verb.endswith("with") and where is not _Where.STATUS):
         return False
+    if where is _Where.OPTIONS:
+        return bool(re.match("Amended|Refined", verb))
     return where is not _Where.BODY or bool(re.match("Amended|Refined|Super[sc]edes", verb))

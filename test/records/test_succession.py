@@ -355,3 +355,25 @@ def test_a_templates_list_of_statuses_ends_nothing(repo, chosen, status):
     hint = 'Choose one of: "Proposed", "Accepted", "Rejected", "Deprecated", "Superseded by ADRzzz", as fits.'
     repo.adr(OLD, f"> {chosen}\n>\n> {hint}")
     assert repo.records()[OLD].status == status
+
+
+@pytest.mark.parametrize(("folder_name", "status"), [("done", "accepted"), ("archive", "proposed")])
+def test_a_draft_is_accepted_only_by_a_folder_that_says_so(repo, folder_name, status):
+    path = repo.adr(f"docs/plans/{folder_name}/queue.md", "Draft")
+    assert repo.records()[path].status == status
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Superseded by Use a queue",
+        'Superseded by "Use a queue"',
+        "Replaced by Use a queue.",
+        "Superseded by Use a queue (2024-03-09)",
+        "**Superseded** by Use a queue on 2024-03-09",
+    ],
+)
+def test_a_status_may_name_the_successor_by_its_title(repo, words):
+    repo.write(OLD, f"# Use cron\n\nStatus: {words}\n")
+    repo.adr(NEW)
+    assert repo.records()[OLD].superseded_by == (NEW,)
