@@ -18,7 +18,8 @@ SCHEMA = (
     # What each possible record says. `stamp` is from its files' sizes and times, `digest` from their bytes.
     "CREATE TABLE readings (path TEXT PRIMARY KEY, stamp TEXT, digest TEXT, facts TEXT)",
     # The records that may be shown. `id` is the row in `words`, and is never given to another path.
-    "CREATE TABLE records (id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, digest TEXT)",
+    # `is_cut` says that only the start of its text is there.
+    "CREATE TABLE records (id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, digest TEXT, is_cut INTEGER)",
     # Their files. These rows are made afresh whenever a record changes, so a table of what is derived
     # from a file can refer to them ON DELETE CASCADE. `encoding` holds for the bytes that have `digest`.
     """CREATE TABLE files (
@@ -27,6 +28,8 @@ SCHEMA = (
     "CREATE INDEX files_by_record ON files (record)",
     # From git. An empty day is asked for again once `history` has changed.
     "CREATE TABLE days (path TEXT PRIMARY KEY, day TEXT, history TEXT)",
+    # One row, if git failed when it was last asked for days. It is not asked again before `retry_at`.
+    "CREATE TABLE days_failure (cause TEXT, retry_at REAL)",
     "CREATE TABLE reader (digest TEXT)",
     ranking.TABLE,
 )

@@ -10,6 +10,7 @@ from gstack.records import formats, names, pointers
 from gstack.records.evidence import Evidence
 from gstack.records.formats import Format, Proof
 from gstack.records.pointers import Pointer
+from gstack.records.record import Gap
 from gstack.records.tree import Tree
 from gstack.repository_settings import RepositorySettings
 
@@ -67,8 +68,8 @@ def _in_folders(
     for folder, paths in by_folder.items():
         place = _place_of(folder, named)
         if place is None:
-            continue
-        if place.format.leads:
+            _pass_over(tree, paths, _named_place(folder, named) or _known_place(folder)[0])
+        elif place.format.leads:
             folder_records[place.top, place] += paths
         elif not _is_numbered_folder(folder, place, paths):
             yield from _single_files(tree, paths, place, evidence)
@@ -110,12 +111,12 @@ def _named_place(folder: str, named: list[Pointer]) -> _Place | None:
 
 def _known_place(folder: str) -> tuple[_Place, str]:
     """Return the place that the folder's names make it, and the part of it that must not be foreign."""
-    lowered = folder.lower()
+    lowered = names.without_own_vendor(folder.lower())
     for row in formats.FORMATS:
         if match := re.search(f"(?:^|(?<=/)){row.folder}", lowered):
             top = "".join(f"{part}/" for part in folder.split("/")[: lowered.count("/", 0, match.end())])
             if row.proof is Proof.STATUS:
-                return _Place(row, top), folder
+                return _Place(row, top), lowered
             return _Place(row, top), lowered[: match.start()]
     return _Place(formats.NUMBERED, folder), folder
 
@@ -153,7 +154,7 @@ def _folder_record(tree: Tree, folder: str, place: _Place, paths: list[str]) -> 
     if place.format is formats.CONSTITUTION:
         return Candidate((lead,), place.format, "constitution", folder)
     if len(parts) >= MAX_PARTS:
-        tree.limits_hit.append(f"A record has more than {MAX_PARTS} files, and the rest were left out.")
+        tree.gaps.append(Gap(f"A record has more than {MAX_PARTS} files, and the rest were left out."))
     data_file = folder + place.format.data_file
     if data_file not in tree.listed or not tree.stat(data_file):
         data_file = ""
@@ -168,14 +169,47 @@ def _single_files(tree: Tree, paths: list[str], place: _Place, evidence: Evidenc
         if is_one_page and evidence.may_hold_decisions(folder):
             name, folder = names.stem(folder), names.parent(folder)
             row: Format | None = formats.LOOSE
+        elif is_one_page and place.format is formats.PLAN and folder != place.top:
+            name, folder = names.stem(folder), names.parent(folder)
+            row = _needing_proof(place.format)
         else:
             row = evidence.format_of(name, folder, place.format)
-        if row is None or names.is_signpost(name):
+        if row is None or names.is_signpost(name) or _is_no_log(names.parent(path), place):
             continue
-        if names.is_template(name) and row is not formats.PLAN:  # A plan may be for an `email-template`
-            continue
-        if not _is_no_log(names.parent(path), place) and tree.stat(path):
+        row = _format_by_name(name, folder, row)
+        if row is None:
+            _pass_over(tree, [path], place)
+        elif tree.stat(path):
             yield Candidate((path,), row, name, folder, governs=place.governs)
+
+
+def _format_by_name(name: str, folder: str, row: Format) -> Format | None:
+    """Return the format with the proof that a page of this name needs, or None if the name rules it out."""
+    if names.is_template(name) and row is not formats.PLAN:  # A plan may be for an `email-template`
+        return None
+    if names.is_common_page(name):
+        if names.is_numbered(name) or row.proof is Proof.STATUS or row.among_other_pages:
+            return None
+        return _needing_proof(row)
+    is_in_adr_folder = row.folder == formats.ADR.folder and re.fullmatch(row.folder, f"{names.stem(folder)}/")
+    if (is_in_adr_folder or row is formats.COMPOUND) and not names.is_numbered(name):
+        return row if names.suggests_guide(name) else row._replace(proof=Proof.PLACE)
+    return row
+
+
+def _needing_proof(row: Format) -> Format:
+    """Return a format for a page that is a record only if it has a status or a decision's sections."""
+    return row._replace(proof=Proof.SHAPE, among_other_pages=True)
+
+
+def _pass_over(tree: Tree, paths: list[str], place: _Place) -> None:
+    """Note the pages that are left out of a known folder, but for those that are surely no records."""
+    if place.format.proof is Proof.STATUS:
+        return
+    for path in paths:
+        name = names.stem(path)
+        if not names.is_signpost(name) and not names.suggests_template(name):
+            tree.passed_over.append(path)
 
 
 def _has_folder_to_itself(paths: list[str]) -> bool:
@@ -199,28 +233,32 @@ def _with_listed(
 ) -> list[Candidate]:
     """Return the candidates with those that `records` names, which need no further proof."""
     is_listed = globs.matcher(listed)
+
+    def is_meant(path: str, name: str) -> bool:
+        if not is_listed(path):
+            return False
+        named_outright = any(glob.lower().endswith(path.rpartition("/")[2].lower()) for glob in listed)
+        return named_outright or not (
+            names.is_signpost(name) or names.is_common_page(name) or names.is_template(name)
+        )
+
     taken = {path for candidate in found for path in candidate.files}
     candidates = []
     for candidate in found:
-        if is_listed(candidate.path):
+        if is_meant(candidate.path, candidate.name):
             candidate = candidate._replace(format=candidate.format._replace(proof=Proof.PLACE))
         candidates.append(candidate)
     for folder, paths in by_folder.items():
         for path in paths:
             name = names.stem(path)
-            if path in taken or not is_listed(path) or not tree.stat(path):
-                continue
-            named_outright = any(glob.lower().endswith(path.rpartition("/")[2].lower()) for glob in listed)
-            if named_outright or not (names.is_signpost(name) or names.is_template(name)):
+            if path not in taken and is_meant(path, name) and tree.stat(path):
                 candidates.append(Candidate((path,), formats.LISTED, name, folder))
     return candidates
 
 
 def _within_limits(tree: Tree, found: list[Candidate]) -> list[Candidate]:
     if len(found) > MAX_CANDIDATES:
-        tree.limits_hit.append(
-            f"Only {MAX_CANDIDATES:,} of {len(found):,} possible records were read. "
-            "Leave some folders out with records_exclude in .gstack.yaml."
-        )
+        sentence = f"Only {MAX_CANDIDATES:,} of {len(found):,} possible records were read."
+        tree.gaps.append(Gap(f"{sentence} Leave some folders out with records_exclude in .gstack.yaml."))
         found = sorted(found, key=lambda candidate: candidate.format.proof is Proof.STATUS)[:MAX_CANDIDATES]
     return sorted(found, key=lambda candidate: candidate.path)

@@ -57,7 +57,7 @@ KIRO = Format(
 KEP = Format("kep", r"keps/(?:[^/]+/){0,2}?\d+-[^/]+/", leads=("readme.md",), data_file="kep.yaml")
 ADR = Format("adr", _ADR_FOLDERS, Proof.SHAPE, archive_is_dead=True)
 LOG4BRAINS = ADR._replace(name="log4brains")
-COMPOUND = Format("compound-engineering", r"docs/(?:brainstorms/|solutions/[^/]+/)", Proof.SHAPE)
+COMPOUND = Format("compound-engineering", r"docs/(?:brainstorms|solutions)/", Proof.SHAPE)
 PLAN = Format("plan", r"docs?/plans/")
 RFC = Format("rfc", r"(?:rfcs?|rfds?)/", Proof.SHAPE, archive_is_dead=True)
 PROPOSAL = Format(
@@ -116,3 +116,8 @@ NOT_LOGS = (
     r"|migrations?|tutorials?|lessons|chapters|meetings?|(?:meeting[-_ ]?)?minutes|meeting[-_ ]?notes"
     r"|issues|tasks|todos|tickets|stories|openspec|commands|prompts)/"
 )
+
+
+def has_known_folder(row: Format) -> bool:
+    """Return whether pages have this format by their folder, and not by a guess of `evidence`."""
+    return bool(row.folder)

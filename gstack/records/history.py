@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gstack import git
 from gstack.text import digest
 
-TIMEOUT = 5  # Seconds. A history that takes longer leaves the records undated
+TIMEOUT = 5  # Seconds. A history that takes longer leaves the records undated for now
 MAX_PATHSPECS = 200
 
 
@@ -47,18 +47,16 @@ def _pathspecs(paths: list[str]) -> list[str]:
 def first_days(root: Path, history: History, paths: list[str]) -> dict[str, str]:
     """Return the day on which each file was added, under this name or one that it was moved from unchanged.
 
-    The oldest commit of a shallow clone seems to add every file, so it dates none.
+    The oldest commit of a shallow clone seems to add every file, so it dates none. Raise GitError if git
+    fails or is slow.
     """
-    try:
-        log = git.run(
-            root,
-            *("log", "-z", "--format=%x01%H %as", "--name-status", "--diff-filter=AR"),
-            *("-M100%", "--root", "--relative", "--no-follow", "--no-show-signature", history.head, "--"),
-            *_pathspecs(paths),
-            timeout=TIMEOUT,
-        )
-    except git.GitError:
-        return {}
+    log = git.run(
+        root,
+        *("log", "-z", "--format=%x01%H %as", "--name-status", "--diff-filter=AR"),
+        *("-M100%", "--root", "--relative", "--no-follow", "--no-show-signature", history.head, "--"),
+        *_pathspecs(paths),
+        timeout=TIMEOUT,
+    )
 
     days = {}
     sought = {path: path for path in paths}  # The name at this point of the history, and the name today

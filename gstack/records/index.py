@@ -2,22 +2,26 @@
 
 import contextlib
 import sqlite3
+import time
 from collections import Counter
 from typing import NamedTuple
 
+from gstack import git
 from gstack.errors import GstackError
 from gstack.fulltext import ranking
 from gstack.records import cache, history, names
 from gstack.records.facts import Facts
 from gstack.records.finding import Candidate
 from gstack.records.formats import Proof
-from gstack.records.record import Unreadable
+from gstack.records.record import Gap, Unreadable
 from gstack.records.sources import Sources
 from gstack.records.tree import is_outside
+from gstack.text import plural
 
 MAX_RECORDS = 10_000
 MAX_INDEXED = 2_000_000  # Characters of one record, parts included
 BATCH = 250  # New readings that are stored together
+RETRY_SECONDS = 3600  # For which git is not asked for dates, once it has failed twice in a row
 
 
 class Reading(NamedTuple):
@@ -31,6 +35,7 @@ class Index(NamedTuple):
     rows: dict[str, int]  # Of those that may be shown
     days: dict[str, str]  # From git
     problems: list[Unreadable]
+    unproven: list[Candidate]  # Those whose text does not show that they are records
 
 
 def refresh(db: sqlite3.Connection, sources: Sources, candidates: list[Candidate]) -> Index:
@@ -43,9 +48,9 @@ def refresh(db: sqlite3.Connection, sources: Sources, candidates: list[Candidate
     readings = _read_all(db, sources, candidates, stored)
     admitted = _admitted(candidates, readings)
     if len(admitted) > MAX_RECORDS:
-        sources.tree.limits_hit.append(
-            f"Only {MAX_RECORDS:,} of {len(admitted):,} records are used. "
-            "Leave some folders out with records_exclude in .gstack.yaml."
+        sentence = f"Only {MAX_RECORDS:,} of {len(admitted):,} records are used."
+        sources.tree.gaps.append(
+            Gap(f"{sentence} Leave some folders out with records_exclude in .gstack.yaml.")
         )
     for candidate in admitted:
         if readings[candidate.path].facts.skimmed:
@@ -73,7 +78,17 @@ def refresh(db: sqlite3.Connection, sources: Sources, candidates: list[Candidate
     undated = [
         path for path, reading in shown.items() if not reading.facts.date and sources.tree.listed.get(path)
     ]
-    return Index(members, {path: rows.get(path, 0) for path in shown}, _days(db, sources, undated), problems)
+    for (path,) in db.execute("SELECT path FROM records WHERE is_cut").fetchall():
+        sentence = f"Only the first {MAX_INDEXED:,} characters of a long record are searched."
+        sources.tree.gaps.append(Gap(sentence, f"Split {names.parent(path) or path}, or shorten it"))
+    admitted_paths = {candidate.path for candidate in admitted}
+    return Index(
+        members,
+        {path: rows.get(path, 0) for path in shown},
+        _days(db, sources, undated),
+        problems,
+        [candidate for candidate in candidates if candidate.path not in admitted_paths],
+    )
 
 
 def _read_all(
@@ -187,6 +202,7 @@ def _add_record(db: sqlite3.Connection, sources: Sources, path: str, reading: Re
     )
     (row,) = db.execute("SELECT id FROM records WHERE path = ?", (path,)).fetchone()
     body = ""
+    length = 0
     for file in reading.facts.files:
         try:
             text = sources.text(file) or ""
@@ -198,6 +214,8 @@ def _add_record(db: sqlite3.Connection, sources: Sources, path: str, reading: Re
             (row, file, digest, sources.encodings.get(digest)),
         )
         body += f"{text}\n"[: MAX_INDEXED - len(body)]
+        length += len(text) + 1
+    db.execute("UPDATE records SET is_cut = ? WHERE id = ?", (length > MAX_INDEXED, row))
     labels = " ".join([_name_of(path), reading.facts.feature])
     ranking.insert(db, [(row, ranking.Fields(reading.facts.title, labels, body))])
 
@@ -219,9 +237,34 @@ def _days(db: sqlite3.Connection, sources: Sources, undated: list[str]) -> dict[
         return days
     lacking = [path for path in lacking if stored.get(path) != ("", known.state)]
     if lacking:
-        days |= history.first_days(sources.tree.root, known, lacking)
-        with contextlib.suppress(sqlite3.OperationalError), cache.writing(db):
-            db.executemany(
-                "REPLACE INTO days VALUES (?, ?, ?)", [(path, days[path], known.state) for path in lacking]
-            )
+        days |= _ask_for_days(db, sources, known, lacking)
     return days
+
+
+def _ask_for_days(
+    db: sqlite3.Connection, sources: Sources, known: history.History, paths: list[str]
+) -> dict[str, str]:
+    """Return and store git's dates. A failure is no answer, so the next command asks again.
+
+    After a second failure it waits, since a history that is always too long would slow every command.
+    """
+    cause, retry_at = db.execute("SELECT cause, retry_at FROM days_failure").fetchone() or ("", 0)
+    if not 0 < retry_at - time.time() <= RETRY_SECONDS:
+        try:
+            days = history.first_days(sources.tree.root, known, paths)
+        except git.GitError as error:
+            retry_at = time.time() + RETRY_SECONDS if cause else 0
+            cause = error.cause
+            with contextlib.suppress(sqlite3.OperationalError), cache.writing(db):
+                db.execute(
+                    "REPLACE INTO days_failure (rowid, cause, retry_at) VALUES (1, ?, ?)", (cause, retry_at)
+                )
+        else:
+            with contextlib.suppress(sqlite3.OperationalError), cache.writing(db):
+                db.execute("DELETE FROM days_failure")
+                rows = [(path, days.get(path, ""), known.state) for path in paths]
+                db.executemany("REPLACE INTO days VALUES (?, ?, ?)", rows)
+            return days
+    remedy = "git is asked again within an hour. A record with a `Date:` line does not need it"
+    sources.tree.gaps.append(Gap(f"git gave no date for {plural(len(paths), 'record')}: {cause}", remedy))
+    return {}

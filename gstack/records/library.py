@@ -16,7 +16,7 @@ from gstack.fulltext.words import Term
 from gstack.records import cache, finding, formats, index, names, typescript
 from gstack.records.facts import Facts
 from gstack.records.finding import Candidate
-from gstack.records.record import Record, Reference, Relation, Status, Unreadable
+from gstack.records.record import Gap, Record, Reference, Relation, Status, Unreadable
 from gstack.records.sources import Sources
 from gstack.records.succession import Resolver, Succession
 from gstack.records.tree import Tree, is_outside
@@ -94,9 +94,24 @@ class Library:
         return [problem for problem in problems if not self._sources.hidden(problem.path)]
 
     @property
+    def gaps(self) -> list[Gap]:
+        """Return what a limit, or a failure of git, left out."""
+        return list(dict.fromkeys(self._tree.gaps))
+
+    @property
     def limits_hit(self) -> list[str]:
-        """Return a sentence for each limit that left something out."""
-        return list(dict.fromkeys(self._tree.limits_hit))
+        """Return the sentences of `gaps`."""
+        return list(dict.fromkeys(gap.sentence for gap in self.gaps))
+
+    def passed_over(self) -> list[str]:
+        """Return the pages in a known folder of records that a guess left out. Each is read, so this is slow."""
+        unproven = [each.path for each in self._index.unproven if formats.has_known_folder(each.format)]
+        found = []
+        for path in sorted({*self._tree.passed_over, *unproven} - self._owners.keys()):
+            with contextlib.suppress(GstackError):
+                if self._sources.text(path):  # Neither private nor empty
+                    found.append(path)
+        return found
 
     def row_of(self, record: Record) -> int:
         """Return a record's row in the tables `words` and `records`."""

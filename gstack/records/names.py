@@ -22,9 +22,16 @@ _SUPPORTING = re.compile(
     r"(?:^|/)(?:[_.]?templates?|assets|images?|img|attachments|diagrams|annex(?:es)?|appendi(?:x|ces)"
     r"|fixtures|node_modules)/"
 )
-_NOT_A_RECORD = re.compile(
-    r"(?:readme|_?index)(?:[._-][a-z]{2}(?:[-_][a-z]{2})?)?|agents|claude|gemini|contributing|changelog|licen[cs]e|summary|toc"
-    r"|_sidebar|glossary|code[-_]of[-_]conduct|owners|faq|overview|process|about|intro(?:duction)?|404"
+_SIGNPOST = re.compile(
+    r"(?:readme|_?index)(?:[._-][a-z]{2}(?:[-_][a-z]{2})?)?|agents|claude|gemini|contributing|toc|_sidebar"
+    r"|code[-_]of[-_]conduct"
+)
+_COMMON_PAGE = re.compile(
+    r"changelog|licen[cs]e|summary|glossary|owners|faq|overview|process|about|intro(?:duction)?|404"
+)
+_GUIDE = re.compile(
+    r"\b(?:guides?|guidelines|how ?to|onboarding|getting started|tutorial|readme|skill|adrs|an adr|decisions)\b"
+    r"|^(?:m?adr|(?:adr |decision )?(?:list|log)|usage|install(?:ation)?|setup|help|notes|todo|backlog|tags|links|references)$"
 )
 _TEMPLATE_WORDS = re.compile(
     r"templates?|tmpl|skeleton|boilerplate|example|sample|blank|m?adrs?|decisions?|records?|architectur(?:e|al)"
@@ -115,13 +122,32 @@ def is_foreign(folder: str) -> bool:
     return bool(_FOREIGN.search(folder.lower()))
 
 
+def without_own_vendor(folder: str) -> str:
+    """Return a folder with `apps/vendor/docs/` renamed. Vendored code has a package's name before its `docs`."""
+    return re.sub(r"(?<=/)vendor/(?=docs?/)", "seller/", folder)
+
+
 def is_supporting(folder: str) -> bool:
     return bool(_SUPPORTING.search(folder.lower()))
 
 
 def is_signpost(name: str) -> bool:
     """Return whether a stem is that of an index, or of another file that only explains a folder."""
-    return bool(_NOT_A_RECORD.fullmatch(re.sub(r"^(?:adr[-_])?0+[-_]|^adrs?[-_]", "", name)))
+    return bool(_SIGNPOST.fullmatch(_without_prefix(name)))
+
+
+def is_common_page(name: str) -> bool:
+    """Return whether a stem, such as `changelog`, is more often a page of any project than a plan's subject."""
+    return bool(_COMMON_PAGE.fullmatch(_without_prefix(name)))
+
+
+def _without_prefix(name: str) -> str:
+    return re.sub(r"^(?:adr[-_])?0+[-_]|^adrs?[-_]", "", name)
+
+
+def suggests_guide(name: str) -> bool:
+    """Return whether a stem, such as `writing-adrs`, is that of a page about a log rather than in it."""
+    return bool(_GUIDE.search(re.sub(r"^adr[-_]|[-_.]", " ", name).strip()))
 
 
 def is_template(name: str) -> bool:

@@ -4,6 +4,7 @@ Their subject is only "we" or "this", so the same words may be an option, a quot
 They count by where they stand and by what else the sentence says.
 """
 
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -14,6 +15,7 @@ from gstack.records.statuses import ADVERB, IS, NOUN, PARTLY
 from gstack.records.targets import Definitions, Target
 
 MAX_PARAGRAPH = 5000  # Characters that are searched
+MAX_SENTENCES = 10  # Of a paragraph, among those that speak of an ending
 
 # A heading, or the words that announce a list, under which nothing is decided.
 _UNDECIDED = re.compile(
@@ -54,7 +56,9 @@ _THIS_WAS_ENDED = re.compile(
 _ENDS_THIS = re.compile(
     rf"\s(?:(?:{ADVERB}|{PARTLY}|has)\s)*+{_END}(?:es|ed|s)\s(?P<this>{_THIS})(?=[*_]*\s*(?:$|[,:(]))", re.I
 )
-_SENTENCE_END = re.compile(r"(?:(?<!\d)(?<!\be\.g)(?<!\bi\.e)\.|\.(?![^\[\]]*\])|!)[*_]*(?:\s+|$)")
+_SENTENCE_END = re.compile(
+    r"(?:(?<!\d)(?<!\be\.g)(?<!\bi\.e)\.|\.(?=\s)(?![^\[\]]{0,200}\])|\.$|!)[*_]*(?:\s+|$)"
+)
 _QUOTATION = re.compile(r"\"[^\"]*\"|“[^“”]*”|`[^`]*`")
 _IN_DOUBT = re.compile(
     r"\?|\b(?:if|unless|whether|provided|assuming|until|or not|or (?:we|keep)|rejected)\b", re.I
@@ -86,8 +90,8 @@ def undecided(blocks: list[Block]) -> set[int]:
     announcement = ""
     for index, block in enumerate(blocks):
         if block.kind is Kind.HEADING:
+            is_title = block.level == 1 and not above
             above = [heading for heading in above if heading[0] < block.level]
-            is_title = block.level == 1 and not any(each.kind is Kind.HEADING for each in blocks[:index])
             above.append((block.level, not is_title and _opens_options(block.text)))
         elif any(is_options for _, is_options in above) or (announcement and _opens_options(announcement)):
             found.add(index)
@@ -124,13 +128,13 @@ def find(blocks: list[Block], skipped: set[int], defined: Definitions) -> Iterat
 def _text_before(blocks: list[Block], index: int) -> str:
     if index == 0 or blocks[index - 1].kind in (Kind.HEADING, Kind.FRONTMATTER):
         return ""
-    return blocks[index - 1].text
+    return blocks[index - 1].text[-MAX_PARAGRAPH:]
 
 
 def _in_paragraph(block: Block, before: str, section: str, defined: Definitions) -> Iterator[Reference]:
     text = markup.without_struck(block.text[:MAX_PARAGRAPH])
     is_decision = bool(_DECISION_SECTION.fullmatch(section))
-    for start, sentence in _sentences(text):
+    for start, sentence in itertools.islice(_sentences(text), MAX_SENTENCES):
         if _is_labelled_option(text[:start]):
             return
         line = block.line + text.count("\n", 0, start)

@@ -66,6 +66,13 @@ class Record:
         return globs.matcher(self.affects)(path)
 
 
+class Gap(NamedTuple):
+    """Something that a limit, or a failure of git, left out."""
+
+    sentence: str  # It names no file, since it may be published
+    remedy: str = "List what is not needed under records_exclude in .gstack.yaml"
+
+
 class Unreadable(NamedTuple):
     path: str
     cause: str

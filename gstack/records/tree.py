@@ -9,7 +9,7 @@ from pathlib import Path
 from gstack import files, git, globs
 from gstack.errors import GstackError
 from gstack.records import names
-from gstack.records.record import Unreadable
+from gstack.records.record import Gap, Unreadable
 
 MAX_FILE_BYTES = 1_000_000
 MAX_WALKED = 200_000  # Files and folders looked at where git cannot list them
@@ -26,7 +26,8 @@ class Tree:
         self.root = Path(os.path.realpath(root))
         self.listed: dict[str, bool] = {}  # Each path from the root, and whether git tracks it
         self.problems: list[Unreadable] = []
-        self.limits_hit: list[str] = []
+        self.gaps: list[Gap] = []
+        self.passed_over: list[str] = []  # Pages in a known folder of records, left out for a name
         self._plain_folders: dict[str, bool] = {"": True}
 
     def list_files(self, even_if_ignored: str) -> None:
@@ -107,8 +108,8 @@ class Tree:
         try:
             listing = git.run(self.root, "ls-files", "-z", "-t", "--cached", *untracked)
         except git.GitError as error:
-            cause = f"git could not list the files, so the folders were searched instead: {error.cause}"
-            self.problems.append(Unreadable(".git", cause))
+            sentence = "git could not list the files, so the folders were searched instead"
+            self.gaps.append(Gap(f"{sentence}: {error.cause}", "See that `git status` works here"))
             return False
         for entry in listing.split("\0"):
             self._add(entry[2:], tracked=not entry.startswith("?"))
@@ -123,7 +124,7 @@ class Tree:
             entries = self._entries(folder)
             seen += len(entries)
             if seen > MAX_WALKED:
-                self.limits_hit.append(f"The search for records stopped after {MAX_WALKED:,} files.")
+                self.gaps.append(Gap(f"The search for records stopped after {MAX_WALKED:,} files."))
                 return
             if folder and ".git" in entries:
                 continue

@@ -359,3 +359,19 @@ def test_faults_in_the_settings_file_count_as_one_file_and_get_their_own_remedy(
     write(".gstack.yaml", "brain: gbrain\nurl: nowhere\n")
     assert "1 file could not be read" in gstack("decisions").err
     assert "list it under records_exclude" not in gstack("doctor").out
+
+
+def test_doctor_names_a_page_that_a_guess_left_out(gstack):
+    write("docs/adr/onboarding.md", "# Onboarding\n\nRead these first.\n")
+    out = gstack("doctor").out
+    assert "left out by a guess: docs/adr/onboarding.md." in out
+    assert "under `records` in .gstack.yaml" in out
+
+
+def test_a_missing_git_is_named_as_the_cause(gstack, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    listed = gstack("decisions")
+    assert OLD in listed.out
+    assert "git is not on PATH" in listed.err
+    assert "could not be read" not in listed.err
+    assert "records_exclude" not in gstack("doctor").out

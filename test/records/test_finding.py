@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from gstack import config
+from gstack import config, git
 from gstack.errors import GstackError
-from gstack.records import finding, index, outline, tree
+from gstack.records import finding, history, index, outline, tree
 
 PLAIN = "# Use a queue\n\nOrders are lost.\n"
 QUEUE = "docs/adr/0001-queue.md"
@@ -33,6 +33,12 @@ QUEUE = "docs/adr/0001-queue.md"
         ("docs/brainstorms/2024-03-09-queue.md", "compound-engineering", "unknown"),
         ("docs/plans/index-of-email-template.md", "plan", "unknown"),
         ("docs/plans/done/queue.md", "plan", "accepted"),
+        ("docs/adr/use-a-queue.md", "adr", "unknown"),
+        ("docs/brainstorms/queue.md", "compound-engineering", "unknown"),
+        ("docs/solutions/queue.md", "compound-engineering", "unknown"),
+        ("docs/solutions/bugs/queue.md", "compound-engineering", "unknown"),
+        ("apps/vendor/docs/adr/0001-queue.md", "adr", "unknown"),
+        ("apps/vendor/docs/plans/queue.md", "plan", "unknown"),
     ],
 )
 def test_known_places(repo, path, format_name, status):
@@ -52,6 +58,7 @@ def test_known_places(repo, path, format_name, status):
         "docs/adr/NNNN-title.md",
         "docs/adr/templates/0001-short.md",
         "node_modules/left-pad/docs/adr/0001-pad.md",
+        "apps/vendor/left-pad/docs/adr/0001-pad.md",
         "tests/fixtures/docs/adr/0001-queue.md",
         "blog/2024-03-09-queues.md",
         "db/migrations/0001-orders.md",
@@ -78,6 +85,53 @@ def test_a_guide_in_a_log_is_no_record(repo):
     repo.write("docs/adr/onboarding.md", PLAIN)
     named = repo.adr("docs/adr/use-a-queue.md")
     assert list(repo.records()) == [named]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "docs/plans/changelog.md",
+        "docs/plans/overview.md",
+        "docs/adr/license.md",
+        "docs/plans/queue/README.md",
+    ],
+)
+def test_a_page_with_a_common_name_is_a_record_if_it_has_a_status(repo, path):
+    repo.write(path, "# Changes\n\nDate: 2024-03-09\n\nOrders are kept.\n")
+    assert repo.records() == {}
+    repo.write(path, "# Add a page\n\nStatus: accepted\n")
+    assert list(repo.records()) == [path]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "docs/adr/writing-adrs.md",
+        "docs/adr/storage/queue.md",
+        "docs/adr/email-template.md",
+        "docs/adr/assets/queue.md",
+        "docs/designs/queue.md",
+        "docs/plans/changelog.md",
+        "vendor/queue/docs/adr/0001-queue.md",
+    ],
+)
+def test_a_page_that_a_guess_leaves_out_is_named_and_can_be_listed(repo, path):
+    for page in (path, "docs/adr/README.md", "docs/adr/template.md", "docs/architecture/network.md"):
+        repo.write(page, PLAIN)
+    with repo.open() as library:
+        assert library.all() == []
+        assert library.passed_over() == [path]
+    repo.write(".gstack.yaml", f"records: [{path}]\n")
+    with repo.open() as library:
+        assert [record.path for record in library.all()] == [path]
+        assert library.passed_over() == []
+
+
+def test_a_private_page_that_is_left_out_is_not_named(repo):
+    repo.write("docs/adr/assets/merger.md", f"---\nvisibility: private\n---\n{PLAIN}")
+    hidden = repo.write("docs/adr/assets/layoffs.md", PLAIN)
+    with repo.open(hidden={hidden}) as library:
+        assert library.passed_over() == []
 
 
 def test_any_folder_of_numbered_files_with_a_status_counts(repo):
@@ -180,8 +234,10 @@ def test_a_home_folder_is_not_crawled(home, at):
 def test_records_are_found_when_git_fails(repo):
     repo.adr(QUEUE)
     (repo.root / ".git/index").write_text("damaged")
-    assert list(repo.records()) == [QUEUE]
-    assert "git could not list" in repo.problems()[".git"]
+    with repo.open() as library:
+        assert [record.path for record in library.all()] == [QUEUE]
+        assert library.unreadable == []
+        assert "git could not list" in library.limits_hit[0]
 
 
 def test_an_unreadable_record_is_named_and_costs_no_other(repo):
@@ -238,6 +294,55 @@ def test_an_undated_record_has_the_day_of_its_first_commit(repo):
     repo.commit("2023-01-01")
     assert repo.records()[QUEUE].date == "2021-05-06"
     assert repo.records()[QUEUE].tracked
+
+
+@pytest.fixture
+def slow_git(repo, monkeypatch):
+    """Commits an undated record. Returns a list, for each item of which git once fails to give dates."""
+    repo.adr(QUEUE)
+    repo.commit("2021-05-06")
+    failures, first_days = [], history.first_days
+
+    def fail_or_answer(root, *arguments):
+        if failures:
+            raise git.GitError(root, failures.pop())
+        return first_days(root, *arguments)
+
+    monkeypatch.setattr(history, "first_days", fail_or_answer)
+    return failures
+
+
+def test_git_is_asked_again_after_it_was_slow(repo, slow_git):
+    slow_git.append("It was slow.")
+    with repo.open() as library:
+        assert library.get(QUEUE).date == ""
+        assert library.limits_hit == ["git gave no date for 1 record: It was slow."]
+    with repo.open() as library:
+        assert library.get(QUEUE).date == "2021-05-06"
+        assert library.limits_hit == []
+
+
+def test_a_history_that_is_always_slow_is_not_waited_for_each_time(repo, slow_git, monkeypatch):
+    slow_git += ["It was slow."] * 2
+    for _ in range(3):
+        with repo.open() as library:
+            assert library.limits_hit == ["git gave no date for 1 record: It was slow."]
+    later = index.time.time() + index.RETRY_SECONDS
+    monkeypatch.setattr(index.time, "time", lambda: later)
+    assert repo.records()[QUEUE].date == "2021-05-06"
+
+
+def test_a_record_that_is_searched_only_in_part_is_reported_each_time(repo, monkeypatch):
+    monkeypatch.setattr(index, "MAX_INDEXED", 100)
+    repo.write("openspec/changes/queue/proposal.md", PLAIN * 5)
+    for _ in range(2):
+        with repo.open() as library:
+            (gap,) = library.gaps
+        assert "first 100 characters" in gap.sentence
+        assert "openspec/changes/queue/" in gap.remedy
+    repo.write("openspec/changes/queue/proposal.md", PLAIN)
+    with repo.open() as library:
+        assert library.gaps == []
 
 
 def test_a_shallow_clone_invents_no_date(repo, home, at):

@@ -1,4 +1,4 @@
-"""Which records were found, and which could not be read."""
+"""Which records were found, which could not be read, and which were left out."""
 
 import posixpath
 from collections import Counter
@@ -12,6 +12,7 @@ from gstack.text import plural
 from gstack.workspace.workspace import Workspace
 
 _FOLDERS_NAMED = 5
+_PAGES_NAMED = 5
 
 
 def check(workspace: Workspace) -> Iterator[Diagnostic]:
@@ -23,10 +24,26 @@ def check(workspace: Workspace) -> Iterator[Diagnostic]:
         if path == repository_settings.FILE:
             remedy = f"Correct {path}, or take that key out of it"
         yield Diagnostic("Records", False, short(detail, 600), remedy)
-    for limit in library.limits_hit:
-        yield Diagnostic(
-            "Records", False, limit, "List what is not needed under records_exclude in .gstack.yaml"
-        )
+    for gap in library.gaps:
+        yield Diagnostic("Records", False, short(gap.sentence, 600), short(gap.remedy, 600))
+    if pages := library.passed_over():
+        yield _passed_over(pages)
+
+
+def _passed_over(pages: list[str]) -> Diagnostic:
+    """Name the pages that a guess left out. It is no fault, since the guess is mostly right."""
+    # One page of each folder comes first, so that a folder of fixtures does not hide a log.
+    firsts = {posixpath.dirname(page): page for page in reversed(pages)}
+    in_order = list(dict.fromkeys([*sorted(firsts.values()), *pages]))
+    named = [short(page, 200) for page in in_order[:_PAGES_NAMED]]
+    if len(pages) > _PAGES_NAMED:
+        named.append(f"and {len(pages) - _PAGES_NAMED} more")
+    return Diagnostic(
+        "Records",
+        True,
+        f"In folders of records, but left out by a guess: {', '.join(named)}. "
+        "To read one as a record, name it under `records` in .gstack.yaml.",
+    )
 
 
 def _found(records: list[Record]) -> Diagnostic:
