@@ -31,7 +31,8 @@ _COMMON_PAGE = re.compile(
 )
 _GUIDE = re.compile(
     r"\b(?:guides?|guidelines|how ?to|onboarding|getting started|tutorial|readme|skill|adrs|an adr|decisions)\b"
-    r"|^(?:m?adr|(?:adr |decision )?(?:list|log)|usage|install(?:ation)?|setup|help|notes|todo|backlog|tags|links|references)$"
+    r"|^(?:m?adr|(?:adr |decision )?(?:list|log)|usage|install(?:ation)?"
+    r"|setup|help|notes|todo|backlog|tags|links|references)$"
 )
 _TEMPLATE_WORDS = re.compile(
     r"templates?|tmpl|skeleton|boilerplate|example|sample|blank|m?adrs?|decisions?|records?|architectur(?:e|al)"

@@ -24,7 +24,7 @@ _UNDECIDED = re.compile(
     r"|if|unless|otherwise|either|could|might|would)\b",
     re.I,
 )
-_CHOSEN = re.compile(r"\b(?:chosen|selected)\b", re.I)
+_CHOSEN = re.compile(r"\b(?:chosen|selected|(?:decision|consequences|context) and|and decision)\b", re.I)
 _NOT_CHOSEN = re.compile(r"\b(?:not|if)\b", re.I)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _UPDATE = r"(?:updates?|addendum|amendments?|postscript|edit)"
@@ -86,14 +86,15 @@ _RECORD_NAME = re.compile(
 def undecided(blocks: list[Block]) -> set[int]:
     """Return the indexes of the blocks that stand among options, risks, examples and the like."""
     found = set()
-    above: list[tuple[int, bool]] = []  # Each open heading's level, and whether it is of that kind
+    above: list[tuple[int, bool]] = []  # Each open heading's level, and whether it stands among those
     announcement = ""
     for index, block in enumerate(blocks):
         if block.kind is Kind.HEADING:
             is_title = block.level == 1 and not above
             above = [heading for heading in above if heading[0] < block.level]
-            above.append((block.level, not is_title and _opens_options(block.text)))
-        elif any(is_options for _, is_options in above) or (announcement and _opens_options(announcement)):
+            is_inside = bool(above) and above[-1][1]
+            above.append((block.level, not is_title and _opens_options(block.text, is_inside)))
+        elif _opens_options(announcement, is_inside=bool(above) and above[-1][1]):
             found.add(index)
         if block.kind is not Kind.ITEM:
             is_label = block.kind is Kind.PARAGRAPH and block.text.endswith((":", "**"))
@@ -101,10 +102,13 @@ def undecided(blocks: list[Block]) -> set[int]:
     return found
 
 
-def _opens_options(words: str) -> bool:
+def _opens_options(words: str, is_inside: bool) -> bool:
+    """Return whether what follows a heading or label is undecided. The chosen option may stand among the others."""
+    if not words:
+        return is_inside
     if _CHOSEN.search(words):
         return bool(_NOT_CHOSEN.search(words))
-    return bool(_UNDECIDED.search(words))
+    return is_inside or bool(_UNDECIDED.search(words))
 
 
 def find(blocks: list[Block], skipped: set[int], defined: Definitions) -> Iterator[Reference]:

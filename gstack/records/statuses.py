@@ -75,7 +75,8 @@ _GO_AHEAD = (
     r"(?:build|ship|proceed|do|implement|merge|adopt|pursue|go|launch|start|continue|approve|recommend)"
 )
 _VERDICT_NO = (
-    rf"(?:(?:we|i) )?(?:(?:do|should|must|will|can) ?not|(?:do|should|must|wo|ca)n['’]?t|never) (?:be built|{_GO_AHEAD})"
+    rf"(?:(?:we|i) )?(?:(?:do|should|must|will|can) ?not|(?:do|should|must|wo|ca)n['’]?t|never)"
+    rf" (?:be built|{_GO_AHEAD})"
     r"|not (?:worth|recommended|viable|feasible|building|proceeding|doing)|no (?:go|build|ship)"
     r"|(?:no|never|stop|kill|abandon|scrap|cancel|decline)(?: (?:it|this))?(?=\s*(?:$|[^\w\s]))"
 )

@@ -73,7 +73,8 @@ def test_words_about_something_else_leave_a_record_standing(old_record, words):
         "We replaced ADR-1 with this decision.",
         'We replace the decision "Use cron" with a queue.',
         "## Consequences\n\nAs a result, we revoke ADR-1.",
-        "### Chosen option\n\nWe replace ADR-1.",
+        "## Options\n\n### A queue (chosen)\n\nWe replace ADR-1.",
+        "## Consequences and risks\n\nWe replace ADR-1.",
         "## Alternatives\n\nNone.\n\n## Outcome\n\nWe replace ADR-1.",
     ],
 )
@@ -95,6 +96,8 @@ def test_we_replace_a_record(old_record, words):
         'Ann wrote: "Cron is late. We replace ADR-1 with a queue."',
         "## Considered options\n\n### A queue\n\nWe replace ADR-1 with a queue.",
         "## Considered options\n\n### A queue\n\nThis replaces ADR-1.",
+        "## Options\n\n### A queue (chosen)\n\n### A log\n\nWe replace ADR-1.",
+        "### A queue (not chosen)\n\nWe replace ADR-1.",
         "There were two options:\n\n1. We replace ADR-1.\n2. We keep it.",
         "- Option B: we replace ADR-1 with a queue.",
         "**Option B.** We replace ADR-1 with a queue.",
