@@ -64,13 +64,18 @@ def with_other_files(
 ) -> list[Fit]:
     """Narrow a skill's fits to the moments that its other files suit too, and add what those files cost.
 
-    A file that suits none of them was copied at another time, and is passed over.
+    A file that suits none of them was copied at another time, and is passed over. So may any file have
+    been, so they never rule out an older text that fits best: that would drop upstream's changes for good.
     """
+    closest = min(fits, key=lambda each: each.cost.total)
     for name, revisions in sorted(companions.items()):
         of_file = _fits_of_file(history, folder / name, revisions)
         if _combined(fit.near(fits), fit.near(of_file)):
             fits = _combined(fits, of_file)
-    return sorted(fits, key=lambda each: (each.cost.total, each.revision.span.start))
+    fits = sorted(fits, key=lambda each: (each.cost.total, each.revision.span.start))
+    if all(closest.revision.span.stop <= each.revision.span.start for each in fits):
+        fits.insert(1, Fit(closest.revision, fits[0].cost))
+    return fits
 
 
 def _combined(fits: list[Fit], others: list[Fit]) -> list[Fit]:

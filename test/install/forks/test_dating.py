@@ -182,12 +182,19 @@ def test_it_asks_rather_than_pass_over_an_older_base(forks, upstream):
     assert forks.one("--write")["status"] == "unsure"
 
 
-def test_its_own_other_files_date_the_copy(forks, upstream):
+def test_its_own_other_files_rule_out_a_newer_base(forks, upstream):
+    upstream.commit({"skills/brew/tin.png": b"\0tin"}, "0.10.5")
+    upstream.commit({"skills/brew/SKILL.md": WITH_STORE, "skills/brew/tin.png": b"\0jar"}, "0.11.0")
+    write(forks.path / "brew", {"SKILL.md": BREW, "tin.png": b"\0tin"})
+    assert forks.run("--write").status == 0
+    assert forks.text() == bannered(WITH_STORE, "v0.11.0")
+
+
+def test_a_newer_file_may_have_been_fetched_alone_so_it_only_suggests_the_answer(forks, upstream):
     upstream.commit({"skills/brew/SKILL.md": WITH_STORE, "skills/brew/tin.png": b"\0tin"}, "0.11.0")
     upstream.commit({"skills/brew/SKILL.md": NEWEST}, "0.12.0")
     write(forks.path / "brew", {"SKILL.md": BREW, "tin.png": b"\0tin"})
-    assert forks.run("--write").status == 0
-    assert forks.text() == bannered(without_store(NEWEST), "v0.12.0")
+    assert [choice["from"] for choice in forks.one("--write")["choices"]] == ["0.11.0", "0.10.0"]
 
 
 def test_it_does_not_ask_where_the_bases_agree(forks, upstream):
