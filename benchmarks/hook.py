@@ -6,16 +6,19 @@ Run it as `python -m benchmarks.hook`. It fails if any event takes more than fiv
 import json
 import statistics
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
 from benchmarks import common
 from benchmarks.common import GSTACK, Home
 from gstack.cli.output import table
+from gstack.hooks import notes
 
 RECORDS = 500
 ROUNDS = 25
 LIMIT = 5
+PATIENCE = 120  # Seconds
 TRANSCRIPT_LINES = 5000  # Of about 2 KB each
 
 
@@ -67,13 +70,29 @@ def events(home: Home) -> dict[str, dict[str, Any]]:
     }
 
 
+def run_hook(home: Home, command: tuple[str, ...], event: dict[str, Any]) -> common.Cost:
+    """Time a hook. After a prompt, wait for the table that it has renewed, so that the next is timed alone."""
+    start = time.time()
+    cost = home.run(*command, stdin=json.dumps(event))
+    while event["hook_event_name"] == "UserPromptSubmit" and not has_table_since(home, start):
+        if time.time() > start + PATIENCE:
+            raise SystemExit("A prompt did not have the table of governed files renewed.")
+        time.sleep(0.1)
+    return cost
+
+
+def has_table_since(home: Home, moment: float) -> bool:
+    tables = [notes.read(file) for file in home.cache.glob("gstack/hooks-*/files-*.json")]
+    return any(each and each["watch"]["since"] >= moment for each in tables)
+
+
 def main() -> None:
     with common.home() as home:
         fill(home)
         given = events(home)
 
         def hook(name: str) -> common.Cost:
-            return home.run(GSTACK, "hook", "--host", "auto", "--verbose", stdin=json.dumps(given[name]))
+            return run_hook(home, (GSTACK, "hook", "--host", "auto", "--verbose"), given[name])
 
         first = {name: hook(name) for name in given}
         if "0003-choice-3.md" not in first["Claude Code: a governed file, again"].output:

@@ -18,10 +18,10 @@ def times_python(home: common.Home, event: dict[str, Any]) -> float:
     """Return how many empty Pythons the command in hooks.json takes for an event, as a ratio of medians."""
     (group,) = json.loads((ROOT / "plugin/hooks.json").read_bytes())["hooks"][event["hook_event_name"]]
     command = ("sh", "-c", group["hooks"][0]["command"])
-    home.run(*command, stdin=json.dumps(event))  # The first may have something to say
+    hook.run_hook(home, command, event)  # The first may have something to say
     costs, empty = [], []
     for _ in range(hook.ROUNDS):
-        costs.append(home.run(*command, stdin=json.dumps(event)).seconds)
+        costs.append(hook.run_hook(home, command, event).seconds)
         empty.append(home.run(sys.executable, "-c", "pass").seconds)
     return statistics.median(costs) / statistics.median(empty)
 
