@@ -82,6 +82,7 @@ THEIR_DEFAULTS = {
 
 # To pass over a mistyped one of these would save or show what the user meant to keep back.
 _GUARDS = ("brain", "private_prefixes", f"{TRUST}@<hash>")
+_WHICH_HASH = "`gstack config endpoint-hash` prints the hash."
 _SYNONYMS = {"on": "true", "yes": "true", "1": "true", "off": "false", "no": "false", "0": "false"}
 
 
@@ -124,7 +125,8 @@ def _in_file() -> dict[str, str]:
 
 
 def _refresh_copy(in_file: dict[str, str]) -> settings_copy.Choices:
-    return settings_copy.refresh({key: value for key, value in in_file.items() if setting_for(key)})
+    ours = {key: value for key, value in in_file.items() if setting_for(key) and not mistyped(key, value)}
+    return settings_copy.refresh(ours)
 
 
 def lost() -> settings_copy.Choices:
@@ -148,13 +150,25 @@ def is_known(key: str) -> bool:
 
 
 @functools.cache
-def mistyped(key: str) -> str | None:
-    """Return the setting of ours that an unknown key was probably meant to be."""
+def mistyped(key: str, value: str = "") -> str | None:
+    """Return the setting of ours that an unknown key, or a line that would have no effect, was meant to be."""
+    if _distrusts_no_brain(key, value):
+        return f"{TRUST}@<hash>"
     if is_known(key):
         return None
     if key.lower().startswith("privat"):
         return "private_prefixes"
     return nearest(_general(key.lower()), SETTINGS, 0.8)
+
+
+def _distrusts_no_brain(key: str, value: str) -> bool:
+    """Tell whether a line would hold saves back, if only its key named a brain.
+
+    Other values do no harm there, and the TypeScript gstack knows the key without a hash.
+    """
+    name, _, endpoint = key.partition("@")
+    names_a_brain = re.fullmatch(r"local|[0-9a-f]{8}|[0-9a-f]{16}", endpoint)
+    return name == TRUST and not names_a_brain and value.lower() not in ("", "personal", "unset")
 
 
 def _echoed(word: str) -> str:
@@ -184,7 +198,8 @@ def _unknown_setting(key: str) -> UsageError:
 def mistyped_message(typed: str, meant: str) -> str:
     """Return the message for a mistyped key of the file, with its line."""
     line = next(found.lines[0] + 1 for found in _assignments(tuple(_lines())) if found.key == typed)
-    return f"{path()}, line {line}: '{typed}' is no setting. Change it to '{meant}', or remove it."
+    message = f"{path()}, line {line}: '{typed}' is no setting. Change it to '{meant}', or remove it."
+    return f"{message} {_WHICH_HASH}" if "@" in meant else message
 
 
 def get(key: str) -> str:
@@ -193,8 +208,8 @@ def get(key: str) -> str:
     if setting is None:
         return _get_theirs(key, values)
     if _general(key) in _GUARDS:
-        for typed in values:
-            if mistyped(typed) == _general(key):
+        for typed, value in values.items():
+            if mistyped(typed, value) == _general(key):
                 raise GstackError(mistyped_message(typed, _general(key)))
     if not values.get(key):
         return setting.default
@@ -232,6 +247,8 @@ def put(key: str, value: str, *, admit_new_key: bool = False) -> None:
         could_be_theirs = re.fullmatch(r"[a-z0-9_]+(@[a-z0-9]+)?", key) and not mistyped(key)
         if not (admit_new_key and could_be_theirs):
             raise _unknown_setting(key)
+    if _distrusts_no_brain(key, value):
+        raise UsageError(f"'{_echoed(key)}' names no brain. Set '{TRUST}@<hash>'. {_WHICH_HASH}")
     if not value.isprintable():
         raise UsageError(f"The value for {key} has a line break or a control character. Give one plain line.")
     if setting := setting_for(key):  # The TypeScript gstack would take quotes for a part of its value

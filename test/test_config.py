@@ -111,6 +111,20 @@ def test_a_mistyped_guard_is_refused_with_its_line(gstack, save, key):
 
 
 @pytest.mark.parametrize(
+    "key", ["brain_trust_policy", "brain_trust_policy@locl", "brain_trust_policy@abc123"]
+)
+def test_a_shared_policy_that_names_no_brain_stops_saves(gstack, save, key):
+    assert "names no brain" in gstack("config", "set", key, "shared").err
+    write(f"telemetry: off\n{key}: shared\n".encode())
+    result = save()
+    assert result["status"] == "failed"
+    assert f"line 2: '{key}' is no setting" in result["stderr"]
+    assert f"line 2: '{key}' is no setting" in gstack("doctor").out
+    write(f"{key}: unset\nbrain_trust_policy@0123abcd: shared\n".encode())
+    assert save()["status"] == "verified"
+
+
+@pytest.mark.parametrize(
     "address",
     [
         "https://me:{}@example.com/mcp",

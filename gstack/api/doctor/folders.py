@@ -15,8 +15,8 @@ from gstack.text import plural
 def check_settings() -> Iterator[Diagnostic]:
     """Yield each setting that cannot be understood or followed."""
     yield from _lost_settings()
-    for key in config.stored():
-        if meant := config.mistyped(key):
+    for key, value in config.stored().items():
+        if meant := config.mistyped(key, value):
             yield Diagnostic("Settings", False, config.mistyped_message(key, meant))
         elif config.setting_for(key):
             try:
