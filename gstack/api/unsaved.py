@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gstack import catalog, files, git, secrets
+from gstack.delivery.gathering import MARKDOWN
 from gstack.store.db import if_writable
 from gstack.store.entries import Entry
 from gstack.store.runs import LIFETIME, Event, Run
@@ -32,8 +33,9 @@ def unsaved_plans(workspace: Workspace, runs: list[Run]) -> list[Unsaved]:
     skill = max(runs, key=lambda run: run.active_at).skill
     return [
         Unsaved(file, _save_command(workspace, file, skill))
-        for file in sorted(project.plans_dir.rglob("*.md"))
-        if _changed_in(file, runs)
+        for file in sorted(project.plans_dir.rglob("*"))
+        if file.suffix.lower() in MARKDOWN
+        and _changed_in(file, runs)
         and not workspace.store.recall(_draft_key(file))
         and not _is_saved(workspace, file)
         and not _came_by_git(project, file, since)

@@ -74,6 +74,16 @@ def test_a_pulled_plan_is_not_taken_for_an_unsaved_one(gstack, project, home):
     assert [Path(file).name for file in gstack("summary", "--json").json["unsaved"]] == ["ours.md"]
 
 
+def test_an_unsaved_plan_is_named_whatever_its_markdown_suffix(gstack, project):
+    project("shop")
+    gstack("context", "limits")
+    Path("docs/plans").mkdir(parents=True, exist_ok=True)
+    for name in ("a.markdown", "b.MD", "c.mdx", "d.png"):
+        Path("docs/plans", name).write_text(name)
+    unsaved = gstack("summary", "--json").json["unsaved"]
+    assert [Path(file).name for file in unsaved] == ["a.markdown", "b.MD", "c.mdx"]
+
+
 def test_a_diverged_branch_has_not_moved_on(gstack, project, save):
     project("shop")
     git("switch", "-qc", "topic")
