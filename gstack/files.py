@@ -9,11 +9,15 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from gstack.errors import GstackError
 from gstack.text import digest
 
+if TYPE_CHECKING:
+    from chardet.pipeline import DetectionResult
+
+MAX_TEXT = 4_900_000  # Bytes of UTF-8. gbrain takes 5,000,000, and a page is a plan with its stamp and links.
 MAX_BYTES = 10_000_002  # gbrain's largest page, saved as UTF-16
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -31,7 +35,15 @@ ENCODINGS = (
         "cp852",
     ),
 )
-ENOUGH_TO_TELL = 4  # Letters. On fewer, a Western file's accents pass for those of another code page.
+ENOUGH_TO_TELL = 4  # Characters that Windows-1252 would read otherwise
+CLEAR_LEAD = 0.05  # In chardet's confidence. A guess that leads the next reading by less is often wrong.
+# What Western text does not have, but another code page's bytes do when they are read as Windows-1252.
+_NOT_WESTERN = r"""(?x)
+      [^\0-\x7f\xa0À-ÏÑ-Üß-ïñ-üœ‘’“”„«»–—…•·€£¥©®™°§±µ²³½¼¾¿¡ºª]  # A rare character
+    | [A-Za-z][“”„«»‘•][A-Za-z] | [£¥©®™§±²³¼¾ºª][^\W\d] | [A-Za-z][£¥§¿¡]  # A sign in place of a letter
+    | [a-z][À-ÖØ-Ü] | [À-ü]{3} | \b(?!ää|öö)[À-ü]{2}\b  # No Latin word
+    | ñ[b-df-hj-np-tv-z] | [Èè][aeiou] | aè | ø[áí] | õ[^e] | œ[^ui]  # Polish, Czech or Hungarian
+"""
 # A word's worth of UTF-8 that a code page hardly ever spells by chance: accents, punctuation, or a long run.
 # It is slow to compile and seldom needed, so it is kept as a string.
 _SURELY_UTF8 = r"""(?x) (?<![^\0-\x7f]) (?:
@@ -49,7 +61,7 @@ _TERMINAL_CODES = bytes.maketrans(
 def read_bytes(stream: BinaryIO, name: str) -> bytes:
     data = stream.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
-        raise GstackError(f"{name} is over the size limit of 5,000,000 bytes of text. Split it.")
+        raise GstackError(f"{name} is over the size limit of {MAX_TEXT:,} bytes of text. Split it.")
     return data
 
 
@@ -61,24 +73,24 @@ def encoding_of(data: bytes, name: str) -> str:
     from chardet.pipeline.orchestrator import _run_pipeline_core as detect
 
     data = data.translate(_TERMINAL_CODES)
-    best, *_ = detect(
+    guesses = detect(
         data, EncodingEra.ALL, len(data) + 1, include_encodings=frozenset(ENCODINGS), no_match_encoding=None
     )
-    encoding = best.encoding
+    encoding = guesses[0].encoding
     if b"\0" not in data and data.isascii() and encoding:
         return "utf-8"  # For text that is added later
     if b"\0" not in data:
-        _refuse_doubtful(data, encoding, name)
+        _refuse_doubtful(data, guesses, name)
     if encoding is None:
         raise GstackError(f"{name} is binary, or in an encoding that is not known. Save it as UTF-8 text.")
     return encoding
 
 
-def _refuse_doubtful(data: bytes, encoding: str | None, name: str) -> None:
+def _refuse_doubtful(data: bytes, guesses: "list[DetectionResult]", name: str) -> None:
     """Refuse UTF-8 with bytes of another encoding in it, and a code page that is only a guess."""
     as_utf8 = data.decode("utf-8", "surrogateescape")
     stray = _STRAY_BYTE.search(as_utf8)
-    if stray is None or (encoding or "").upper().startswith("UTF-16"):
+    if stray is None or (guesses[0].encoding or "").upper().startswith("UTF-16"):
         return
     line = len(re.findall(r"\r\n?|\n", as_utf8[: stray.start()])) + 1
     where = f"{name}, line {line}: the byte 0x{ord(stray[0]) & 0xFF:02X} is not UTF-8"
@@ -88,13 +100,21 @@ def _refuse_doubtful(data: bytes, encoding: str | None, name: str) -> None:
         raise GstackError(
             f"{where}, though other text in the file seems to be. Mend it, and save the file as UTF-8."
         )
-    if encoding:
-        western = data.decode("cp1252", "replace")
-        telling = Counter(data.decode(encoding, "replace")) - Counter(western)
-        if 0 < telling.total() < ENOUGH_TO_TELL:
-            raise GstackError(
-                f"{where}, and too little text shows which encoding it is. Save the file as UTF-8."
-            )
+    if guesses[0].encoding and not _is_sure(data, guesses):
+        raise GstackError(
+            f"{where}, and the text does not show which encoding it is. Save the file as UTF-8."
+        )
+
+
+def _is_sure(data: bytes, guesses: "list[DetectionResult]") -> bool:
+    """Tell whether the best guess gives ordinary Western text, or has no close rival that reads otherwise."""
+    close = [guess for guess in guesses if guesses[0].confidence - guess.confidence < CLEAR_LEAD]
+    text, *rivals = (data.decode(guess.encoding or "ascii", "replace") for guess in close)
+    western = data.decode("cp1252", "replace")
+    if text == western:
+        return not re.search(_NOT_WESTERN, text)
+    telling = Counter(text) - Counter(western)
+    return telling.total() >= ENOUGH_TO_TELL and set(rivals) <= {text}
 
 
 def decode(data: bytes, name: str) -> str:

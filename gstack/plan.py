@@ -14,7 +14,7 @@ from gstack.text import digest, identity, one_line, path_text
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-MAX_BYTES = 5_000_000  # gbrain's limit for a page
+MAX_BYTES = files.MAX_TEXT
 MAX_NAME = 300
 
 # A heading made only of these names a kind of document or section, and no feature.
@@ -70,6 +70,8 @@ def read(stream: BinaryIO, path: Path | None, *, bare: bool = False) -> Source:
     plan = _plan(text, frontmatter.read(text, name))
     if not re.search(r"[^\s\u200b-\u200d\u2060\ufeff]", plan.body) and not (bare and plan.title):
         raise GstackError(f"{name} is empty. Write the plan first.")
+    if any(len(tag) > MAX_NAME for tag in plan.tags):
+        raise GstackError(f"{name} has a tag that is over the limit of {MAX_NAME} characters. Shorten it.")
     return Source(text, plan, path_text(path.resolve()) if path else "", digest(data))
 
 

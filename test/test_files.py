@@ -64,6 +64,47 @@ def test_one_accent_is_never_read_as_another_letter(words):
         assert "line 3" in str(error)
 
 
+ENGLISH = (
+    "# Rate limits\n\nAsk {} before launch.\n\n## Steps\n\n1. Add a counter to the gateway, keyed by customer.\n"
+    "2. Return HTTP 429 with a Retry-After header.\n3. Write tests for the burst case and update the documentation.\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        *(("cp1250", name) for name in ("Wałęsa", "Dvořák", "Kovač", "Kovačić", "Erdős", "Kamiński")),
+        ("cp1254", "Yılmaz"),
+        ("cp1251", "Иван"),
+        ("cp1253", "Νίκος"),
+        ("mac-roman", "Müller"),
+        ("cp850", "Müller"),
+        ("cp932", "田中"),
+        ("gbk", "王伟"),
+    ],
+)
+def test_one_foreign_name_in_an_english_plan_is_refused_with_its_line(encoding, name):
+    with pytest.raises(GstackError, match=r"a\.md, line 3: .* does not show which encoding"):
+        files.decode(ENGLISH.format(name).encode(encoding), "a.md")
+
+
+@pytest.mark.parametrize(
+    "words", ["Renée", "Müller", "Søren", "Muñoz", "João", "“them”", "Al’s team", "for €40", "Al — or Bo –"]
+)
+def test_an_english_plan_in_windows_1252_is_read(words):
+    text = ENGLISH.format(words)
+    assert files.decode(text.encode("cp1252"), "a.md") == text
+
+
+def test_one_letter_does_not_decide_between_the_code_pages_of_a_language():
+    text = (
+        "# Päringute piirang\n\nIga klient võib saata kuni 60 päringut minutis. Kui piir ületatakse, tagastab lüüs "
+        "vea 429. Loendurid on mälus ja töö algab kolmapäeval, šabloon on valmis.\n"
+    )
+    with pytest.raises(GstackError, match="does not show which encoding"):
+        files.decode(text.encode("iso8859-15"), "a.md")
+
+
 @pytest.fixture
 def nfs(monkeypatch):
     flock = fcntl.flock
