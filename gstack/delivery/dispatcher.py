@@ -102,7 +102,7 @@ class Dispatcher:
         unlinked = []
         for start in range(0, len(queue), BATCH):
             batch = queue[start : start + BATCH]
-            with self._grouped_writes():
+            with self._grouped_writes(batch[0].brain):
                 outcomes = list(self.flush(batch))
             unlinked += [each for each in outcomes if each.unresolved and each.entry.status is State.VERIFIED]
             yield from zip(batch, outcomes, strict=True)
@@ -110,7 +110,10 @@ class Dispatcher:
             for outcome in unlinked:
                 self._workspace.brain.link(outcome.entry.slug, outcome.linked + outcome.unresolved)
 
-    def _grouped_writes(self) -> contextlib.AbstractContextManager[None]:
+    def _grouped_writes(self, brain: str) -> contextlib.AbstractContextManager[None]:
+        """Group the store's writes, unless one must be on disk before a call to gbrain."""
+        if brain in self._failures:  # It is not called again, so each entry only records why it waits
+            return self._workspace.store.transaction()
         if self._workspace.policy.read:
             return self._workspace.brain.batch()
         return contextlib.nullcontext()

@@ -49,7 +49,7 @@ def gather(paths: list[Path], prefix: str | None) -> Gathered:
                 left_out.append(item)
             else:
                 slug = _slug(above, item.relative_to(root))
-                found.setdefault(os.path.realpath(item), Wanted(item, slug, has_prefix=bool(prefix)))
+                found.setdefault(os.path.realpath(item), Wanted(item, slug))
     if not found:
         reasons = "".join(f" Left out {item.path}: {item.why}." for item in left_out[:5])
         raise UsageError(

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from gstack.brain.errors import TimedOut
+from gstack.delivery import dispatcher, placement
+from gstack.store.entries import Entries
 from test.conftest import git
 
 
@@ -88,3 +91,33 @@ def test_a_timeout_stops_an_import_into_the_built_in_brain_and_loses_nothing(gst
     assert result.json["counts"]["deferred"] > 0
     assert gstack("outbox", "flush").status == 0
     assert len(gstack("list", "--json").json) == 30
+
+
+@pytest.mark.parametrize("prefix", ["entities", "bets/2026"])
+def test_a_prefix_that_gstack_uses_itself_hides_nothing(project, gstack, prefix):
+    project("shop")
+    write("acme.md")
+    assert taken(gstack("import", "acme.md", "--prefix", prefix, "--json")) == [f"imported/{prefix}/acme"]
+    assert f"imported/{prefix}/acme" in gstack("list").out
+    assert f"imported/{prefix}/acme" in gstack("search", "quotas").out
+
+
+def test_once_gbrain_has_failed_the_files_that_wait_are_recorded_in_groups(gstack, fake, monkeypatch):
+    write(*(f"notes/{number}.md" for number in range(6)))
+    fake("http", "new")
+    grouped = []
+    record = Entries.record_delivery
+
+    def time_out(*_):
+        raise TimedOut("gbrain did not answer in time.")
+
+    def note(entries, entry):
+        grouped.append(entries.store.db.in_transaction)
+        record(entries, entry)
+
+    monkeypatch.setattr(dispatcher, "BATCH", 2)
+    monkeypatch.setattr(placement, "find", time_out)
+    monkeypatch.setattr(Entries, "record_delivery", note)
+    assert gstack("import", "notes", "--json").json["counts"] == {"deferred": 6}
+    assert grouped == [False] * 2 + [True] * 4
+    assert [entry["reason"] for entry in gstack("outbox", "list", "--json").json] == ["timeout"] * 6

@@ -32,7 +32,7 @@ def test_a_folder_named_like_one_of_ours_is_imported_like_any_other(project, gst
     assert gstack("get", f"{folder}/order").status == 1
 
 
-@pytest.mark.parametrize(("prefix", "header"), [("entities", ""), ("crm", "---\ntype: company\n---\n")])
+@pytest.mark.parametrize(("prefix", "header"), [("clients", ""), ("crm", "---\ntype: company\n---\n")])
 def test_an_imported_note_about_a_company_stays_in_its_project(project, gstack, prefix, header):
     project("shop")
     gstack("import", write("order.md", header + NOTE), "--prefix", prefix)
