@@ -15,7 +15,8 @@ Every command takes `--json`, and then prints one JSON document. If it fails bef
 `{"error": "..."}`. Warnings and progress go to standard error. Exit status 2 means that the command line was wrong.
 
 For shell completion, add `eval "$(_GSTACK_COMPLETE=bash_source gstack)"` to `~/.bashrc`, or the same with
-`zsh_source` to `~/.zshrc`. In fish, run `_GSTACK_COMPLETE=fish_source gstack | source`.
+`zsh_source` to `~/.zshrc`, below the line `autoload -Uz compinit && compinit`. In fish, run
+`_GSTACK_COMPLETE=fish_source gstack | source`.
 """
 VARIABLES = {
     "GSTACK_HOME": "One folder for all settings and data, as a full path. See [Files](files.md).",
