@@ -45,6 +45,8 @@ def keep(approval: Approval) -> bool:
             return False
     except GstackError as error:  # Settings that cannot be read may be mended later
         fault = error
+    if len(approval.text.encode(errors="replace")) > plan.MAX_BYTES:
+        raise NotSaved(f"It is over the size limit of {plan.MAX_BYTES:,} bytes.")
     try:
         approval_spool.add(approval)
     except (GstackError, OSError) as error:
@@ -144,11 +146,11 @@ def _take_in(approval: Approval, seconds: float) -> bool:
 
 
 def _source(text: str) -> plan.Source | None:
-    """Return a plan as a file would give it, or None if it is empty or over the size limit."""
+    """Return a plan as a file would give it, or None if it is empty."""
     data = re.sub(r"\r\n?", "\n", text).replace("\0", "").removeprefix("\ufeff").encode(errors="replace")
     clean = data.decode()
     parsed = plan.parse(clean)  # A model may open with a rule that is no frontmatter
-    if len(data) > plan.MAX_BYTES or not parsed.body.strip():
+    if not parsed.body.strip():
         return None
     return plan.Source(clean, parsed, "", digest(data))
 

@@ -314,3 +314,8 @@ def test_other_faults_in_the_teams_settings_keep_no_plan_back(claude, settings):
 def test_the_user_is_told_of_a_plan_that_cannot_be_stored(claude):
     write({approval_spool.folder(): "A file in the way."})
     assert "the approved plan is not saved" in claude.approve()["systemMessage"]
+
+
+def test_the_user_is_told_of_a_plan_that_is_too_large(claude):
+    assert "size limit" in claude.approve("word " * 1_000_000)["systemMessage"]
+    assert slugs() == []
