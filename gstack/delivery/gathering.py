@@ -19,7 +19,6 @@ DEFAULT_PREFIX = "imported"
 class Wanted(NamedTuple):
     file: Path
     slug: str
-    has_prefix: bool = False  # Whether the user chose the slug's first folder
 
 
 class LeftOut(NamedTuple):

@@ -46,8 +46,6 @@ class Intake:
 
     def read(self, wanted: Wanted) -> Changed | Unchanged:
         """Read a file, unless the brain has it as it is. Raise if it cannot be imported."""
-        if not self._workspace.deadline.left:
-            raise GstackError(f"The time ran out before {wanted.file} was read.")
         allowed = self._origins.policy_of(wanted.file)
         if not allowed.write:
             raise GstackError(
@@ -126,10 +124,10 @@ class Intake:
 
     def entry_for(self, changed: Changed) -> Entry:
         """Return the entry for a file. One that was saved or imported before keeps its page."""
-        (file, slug, has_prefix), source, earlier = changed
+        (file, slug), source, earlier = changed
         exported = Page(slug, header=source.plan.header)
         is_export = exported.stamped("format") == stamp.FORMAT
-        if self._project and slug.startswith(_OUR_FOLDERS) and not has_prefix and not is_export:
+        if self._project and slug.startswith(_OUR_FOLDERS) and not is_export:
             slug = f"{DEFAULT_PREFIX}/{slug}"
         if earlier and earlier.skill and not is_export:
             entry = self._new_entry(source, earlier.wanted, earlier.title, earlier.feature)
@@ -166,6 +164,11 @@ class Intake:
         entry.worktree = origin.worktree or entry.worktree
         if entry.project != NO_PROJECT and entry.project not in entry.aliases:
             entry.aliases = frozenset({entry.project})
+        if not entry.path and not exported.stamped("labels"):
+            # gstack 0.1.0 stamped neither. It kept one page for each feature, so this is a version of that page.
+            for other in self._workspace.entries.namesakes(entry):
+                if other.slug == entry.slug:
+                    entry.path = other.path
 
     def _feature(self, slug: str, source: plan.Source) -> str:
         """Return what makes two imports versions of one page. Two living files that share a slug are two pages."""

@@ -82,11 +82,12 @@ def test_a_public_page_is_not_passed_off_as_private(gstack):
     assert "gstack forget imported/a" in gstack("import", "a.md", "--prefix", "journal").err
 
 
-def test_a_timeout_stops_an_import_into_the_built_in_brain_and_loses_nothing(gstack, monkeypatch):
+@pytest.mark.parametrize("seconds", [5, 45])
+def test_a_timeout_stops_an_import_into_the_built_in_brain_and_loses_nothing(gstack, monkeypatch, seconds):
     write(*(f"notes/{number}.md" for number in range(30)))
     with monkeypatch.context() as slow:
         slow.setattr(time, "monotonic", itertools.count().__next__)
-        result = gstack("import", "notes", "--timeout", 45, "--json")
+        result = gstack("import", "notes", "--timeout", seconds, "--json")
     assert result.status == 4
     assert result.json["counts"]["deferred"] > 0
     assert gstack("outbox", "flush").status == 0

@@ -1,5 +1,6 @@
 """Pages from gstack 0.1.0 follow today's rules of scope and replacement."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -40,3 +41,14 @@ def test_importing_again_makes_no_twin(gstack, home, monkeypatch):
     assert (
         gstack("import", file, "--prefix", "reading", "--json").json["pages"][0]["slug"] == "reading/queues"
     )
+
+
+def test_a_later_version_from_a_second_store_replaces_its_page(gstack, home):
+    gstack("export", home / "second")
+    file = home / "second" / f"{SLUG}.md"
+    later = re.sub(r'saved_at: "\d{4}', 'saved_at: "2999', file.read_text("utf-8"))
+    later = re.sub(r'entry: "\w+"', 'entry: "0123456789"', later)  # One that this store does not know
+    file.write_text(f"{later}\nRevised.\n", "utf-8")
+    gstack("import", home / "second")
+    assert "Revised." in Builtin().page(SLUG)["text"]
+    assert gstack("get", f"{SLUG}-shop").status == 1
