@@ -17,7 +17,7 @@ from gstack.text import digest
 if TYPE_CHECKING:
     from chardet.pipeline import DetectionResult
 
-MAX_TEXT = 4_900_000  # Bytes of UTF-8. gbrain takes 5,000,000, and a page is a plan with its stamp and links.
+MAX_TEXT = 5_000_000  # Bytes of UTF-8, which is gbrain's limit for a page
 MAX_BYTES = 10_000_002  # gbrain's largest page, saved as UTF-16
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
