@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gstack.secrets import keys, labels, logins, tokens, values
-from gstack.secrets.plain import PlainText
+from gstack.secrets import continued, encoded, keys, labels, logins, tokens, values
+from gstack.secrets.plain import unescaped
 from gstack.secrets.values import Span
 
 # From the most specific to the least: the first to find a value names its kind.
@@ -25,7 +25,7 @@ class Finding(NamedTuple):
 
 def scan(text: str) -> list[Finding]:
     """Return one finding for each credential in the text, in order."""
-    plain = PlainText(text)
+    plain = unescaped(text)
     findings = []
     line, position = 1, 0
     for span in _merge(_find(plain.text)):
@@ -39,7 +39,7 @@ def scan(text: str) -> list[Finding]:
 def mask(text: str, replacement: str = "[secret]") -> str:
     """Return the text with each credential, and each repeat of a part of one, replaced. Lines keep their numbers."""
     for _ in range(_MASKING_ROUNDS):  # Taking one value out can bring another next to its name.
-        plain = PlainText(text)
+        plain = unescaped(text)
         spans = _find(plain.text)
         if not spans:
             break
@@ -60,6 +60,14 @@ def _lower(text: str) -> str:
 
 
 def _find(text: str) -> list[Span]:
+    return [
+        *_find_as_written(text),
+        *continued.find(text, _find_as_written),
+        *encoded.find(text, _find_as_written),
+    ]
+
+
+def _find_as_written(text: str) -> list[Span]:
     lowered = _lower(text)
     return [span for find in _FINDERS for span in find(text, lowered)]
 
@@ -90,6 +98,17 @@ def _repeats(text: str, found: list[Span], secrets: list[str]) -> Iterator[Span]
             is_plain = all(map(values.is_readable, re.findall("[A-Za-z0-9]+", repeat)))
             if not is_plain or len(repeat) >= 12 or lowered[start:end] in whole:
                 yield Span(start, end, "repeat", repeat)
+    if short := {secret for secret in whole if 0 < len(secret) < _TELLING_LENGTH}:
+        yield from _whole_words(short, lowered)
+
+
+def _whole_words(secrets: set[str], text: str) -> Iterator[Span]:
+    """Yield the places where a short secret stands alone. Within a longer word it is there by chance."""
+    for word in re.finditer(r"(?<![^\W_])\S", text):
+        for end in range(word.end(), word.start() + _TELLING_LENGTH):
+            repeat = text[word.start() : end]
+            if repeat in secrets and not text[end : end + 1].isalnum():
+                yield Span(word.start(), word.start() + len(repeat), "repeat", repeat)
 
 
 def _runs_of(parts: set[str], text: str, start: int, end: int) -> list[tuple[int, int]]:

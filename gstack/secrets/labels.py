@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from functools import lru_cache
 
-from gstack.secrets import values
+from gstack.secrets import values, wordy
 from gstack.secrets.values import Span
 
 
@@ -52,7 +52,7 @@ _SEPARATOR = "|".join(
 )
 # What may stand before the value: the end of emphasis, a block's indicator, line breaks, a fence, a scheme.
 _LEAD = (
-    r"(?:(?:\*\*?|__?)(?=\s))?(?: [|>][+-]?(?=\r?\n)| \\(?=\r?\n))?[ \t\xa0]{0,40}+"
+    r"(?:(?:\*\*?|__?)(?=\s))?(?:(?: [|>][0-9+-]{0,2}| [\\(]| ?\"\"\"| ?''')(?=\r?\n))?[ \t\xa0]{0,40}+"
     r"(?P<below>(?:\r?\n[ \t>]{0,40}+){1,2}(?:```\w{0,12}[\s>]{1,40}+|- )?)?"
     r"(?:[\"']?(?:Bearer|Basic|[Tt]oken|Bot|Api-?Key|SSWS) )?(?:<code>|<!\[CDATA\[|\*\*|[bru](?=[\"'])|\[(?=[\"']))?"
 )
@@ -78,7 +78,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
             continue
         span = _value_after(text, rest.end(), label)
         if not span and label != Label.KEY:
-            span = _value_nearby(text, rest.end(), label)
+            span = wordy.value_after(text, rest.end(), label) or _value_nearby(text, rest.end(), label)
         if span:
             taken_until = span.end
             yield span
@@ -223,7 +223,7 @@ def find_in_columns(text: str, lowered: str) -> Iterator[Span]:
 
 def _headings(cells: list[str]) -> dict[int, Label]:
     names = [cell.strip(' \r\n*`">') for cell in cells]
-    if sum(map(bool, names)) < 2 or max(map(len, names)) > 30:
+    if max(map(len, names)) > 30 or sum(map(bool, names)) < 2:
         return {}
     columns = {}
     for number, heading in enumerate(names):
@@ -235,9 +235,13 @@ def _headings(cells: list[str]) -> dict[int, Label]:
 
 def _cells(line: re.Match[str], delimiter: str, columns: dict[int, Label]) -> Iterator[Span]:
     position = line.start()
+    is_code = delimiter != "|" and bool(re.search(r" |,\s*\Z", line[0]))  # Such as a list of parameters
     for number, cell in enumerate(line[0].split(delimiter)):
         if number in columns:
             indent = len(cell) - len(cell.lstrip(" *"))
-            if span := read_value(cell, indent, columns[number], is_loose=True):
+            span = read_value(cell, indent, columns[number], is_loose=True)
+            if not span and not is_code and columns[number] == Label.PASSWORD and len(cell.split()) == 1:
+                span = wordy.password_at(cell, indent, wordy.Place.SENTENCE, Label.PASSWORD)
+            if span:
                 yield span._replace(start=position + span.start, end=position + span.end)
         position += len(cell) + 1

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from gstack.secrets import labels, values
+from gstack.secrets import labels, values, wordy
 from gstack.secrets.labels import Label
 from gstack.secrets.values import Span
 
@@ -30,7 +30,7 @@ _BEFORE_PASSWORD = [
     (("identified ",), r"IDENTIFIED (?:WITH \w{1,40} )?BY |identified (?:with \w{1,40} )?by (?=['\"])"),
     (("securestring",), r"(?i)ConvertTo-SecureString (?:-String )?"),
     (("--password-stdin", "--with-token"),
-     r"echo (?:-n )?(?=\S{7,200} ?\|[^\n]{0,100}--(?:password-stdin|with-token))"),
+     r"echo (?:-n )?(?=\S{3,200} ?\|[^\n]{0,100}--(?:password-stdin|with-token))"),
     (("chpasswd",), rf"echo ['\"]?{_USER}:(?=\S{{7,200}} ?\|[^\n]{{0,10}}chpasswd)"),
     (("auth", "login(", "credential("),
      rf"(?i)(?:auth ?= ?|auth|login|credential)\([\"']{_USER}[\"'], ?(?=[\"'])"),
@@ -39,10 +39,16 @@ _BEFORE_PASSWORD = [
     ((":5432:",), r":5432:[\w*-]{1,60}:[\w*-]{1,60}:"),
     (('"kty"',), r'"(?:d|p|q|dp|dq|qi|k)": ?(?="[\w-]{22})'),
 ]  # fmt: skip
+# Where a plain word is no password: in another command's `-p`, and in `Login: Google / GitHub`
+_OTHER_MEANING = (
+    r"&&|[;|`]|mkdir|\s-(?:name|type) "
+    r"|^(?i:login|creds|credentials)(?:[:*]| are)(?!.*(?:admin|root|@))"
+)
 _NAMED_AFTERWARDS = (
-    r"(?<!\S)(?=\S{8,200}+ (?:as|is) (?:the|your|its|my|our) "
+    r"(?<!\S)(?=\S{5,200}+ (?:as|is) (?:the|your|its|my|our) "
     r"(?:\w{1,20} )?(password|key|token|secret)(?![a-z]))"
 )
+_MARKED_WORD = r"[\"'“]|[A-Za-z]{4,20}[0-9]"  # By quotes or a number, unlike "a birthday as the password"
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
@@ -53,16 +59,29 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         if any(sign in lowered for sign in signs):
             taken_until = 0
             for match in re.finditer(pattern, text):
-                if match.end() >= taken_until and (
-                    span := labels.read_value(text, match.end(), Label.PASSWORD)
-                ):
+                if match.end() >= taken_until and (span := _password_after(match)):
                     taken_until = span.end
                     yield span
     if re.search(r" (?:as|is) \w{2,4} (?:\w{1,20} )?(?:password|key|token|secret)", lowered):
         for match in re.finditer(_NAMED_AFTERWARDS, lowered):
             label = Label.PASSWORD if match[1] == "password" else Label.SECRET
-            if span := labels.read_value(text, match.start(), label, is_loose=True):
+            span = labels.read_value(text, match.start(), label, is_loose=True)
+            if not span and label == Label.PASSWORD and re.compile(_MARKED_WORD).match(text, match.start()):
+                span = wordy.password_at(text, match.start(), wordy.Place.SENTENCE, label)
+            if span:
                 yield span
+
+
+def _password_after(command: re.Match[str]) -> Span | None:
+    text, start = command.string, command.end()
+    if span := labels.read_value(text, start, Label.PASSWORD):
+        return span
+    if re.search(_OTHER_MEANING, command[0]):
+        return None
+    span = wordy.password_at(text, start, wordy.Place.SETTING, Label.PASSWORD)
+    if not span or span.secret.isdigit():  # A port
+        return None
+    return span
 
 
 def _in_addresses(text: str) -> Iterator[Span]:
@@ -90,5 +109,8 @@ def _is_url_password(user: str, password: str, host: str) -> bool:
         return False
     if re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|\[[\w-]+\]", password):
         return False
-    is_local = host in ("localhost", "127.0.0.1", "host", "db") or "example" in host
-    return values.is_password(password) or not is_local
+    if values.is_password(password):
+        return True
+    if host == "host" or "example" in host:
+        return False
+    return host not in ("localhost", "127.0.0.1", "db") or wordy.is_chosen(password, wordy.Place.SETTING)

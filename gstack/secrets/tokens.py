@@ -81,6 +81,7 @@ _PUBLIC_WORDS_TEXT = """
 """
 _PUBLIC_WORDS = frozenset(_PUBLIC_WORDS_TEXT.split())
 _PUBLIC_BEGINNING = "AAAA|MI[IG]|MFkw|ME[QUY]CI|JVBER|UEsDB"  # Public keys, signatures, PDF and ZIP in Base64
+_AWS_ID = r"(?!.*(?:YOUR|ACCESS|KEYID|(.)\1{5}))[A-Z2-7]+"  # As issued, even if it happens to read like words
 _PAIRING_DISTANCE = 400
 
 
@@ -203,7 +204,7 @@ def _aws_pairs(text: str) -> Iterator[Span]:
         if values.is_placeholder(key[1]):
             continue
         key_span = Span(*key.span(), "AWS access key", key[1][4:])
-        if values.is_random(key[1][4:]):
+        if values.is_random(key[1][4:]) or re.fullmatch(_AWS_ID, key[1]):
             yield key_span
         start = max(searched_until, key.start() - _PAIRING_DISTANCE)
         searched_until = max(searched_until, key.end() + _PAIRING_DISTANCE)
@@ -216,5 +217,5 @@ def _aws_pairs(text: str) -> Iterator[Span]:
             start = secret.end()
             searched_until = max(searched_until, start)
             if values.is_random(secret[0]) and not re.fullmatch("[0-9a-f]+", secret[0]):
-                yield key_span  # Some real ids happen to read like words
+                yield key_span
                 yield Span(*secret.span(), "AWS secret key", secret[0])

@@ -66,6 +66,11 @@ def is_stock_password(value: str) -> bool:
     return bool(re.fullmatch(_STOCK_PASSWORD, value))
 
 
+def without_terms(value: str) -> str:
+    """Return the value with a space for each technical term, such as `sha256` or `v2`."""
+    return re.sub(_TERM, " ", value)
+
+
 def is_word(letters: str) -> bool:
     """Return whether the letters could be an English word."""
     letters = letters.lower()
@@ -81,7 +86,7 @@ def is_readable(piece: str) -> bool:
         return True
     if len(piece) >= 12 and re.fullmatch("[0-9a-f]+|[0-9A-F]+", piece):
         return False
-    parts = re.findall(_PART, re.sub(_TERM, " ", piece))
+    parts = re.findall(_PART, without_terms(piece))
     if re.fullmatch("[a-z]*(?:[A-Z][a-z]+)+", piece) and 2 <= len(parts) <= len(piece) / 4:
         return any(map(is_word, parts))  # A name in code, whose abbreviations are no words.
     unread = [part for part in parts if not is_word(part)]
@@ -111,7 +116,7 @@ def is_random(value: str) -> bool:
 
 def _is_scrambled(value: str) -> bool:
     """Return whether digits are strewn among the letters, and few words are left between them."""
-    rest = re.sub(_TERM, " ", value)
+    rest = without_terms(value)
     words = "".join(filter(is_word, re.findall(_PART, rest)))
     return len(re.findall("[A-Za-z](?=[0-9])|[0-9](?=[A-Za-z])", rest)) >= 5 and len(words) < 0.3 * len(value)
 

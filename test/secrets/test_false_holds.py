@@ -1,5 +1,6 @@
 """What only speaks of credentials is not held."""
 
+import base64
 import random
 
 import pytest
@@ -19,7 +20,6 @@ HARMLESS = [
     "ghp_" + "x" * 36,
     "sk-ant-your-key-goes-here-before-running",
     "token = os.environ['API_TOKEN']",
-    "password: correct-horse-battery",
     "token: sha256_of_v2_payload",
     "api_key: <your key>",
     "secret = base64.b64decode(x); token = base64.urlsafe_b64encode(y)",
@@ -54,7 +54,27 @@ HARMLESS = [
     f"public_key = {IDENTIFIER}",
     f"The request was req_{IDENTIFIER}",
     f"The token design is in https://docs.test/d/{IDENTIFIER}/edit",
-]
+    # Types, schemas, code and prose where a password of plain words could stand
+    "password: required", "password: string", "token: str", "password: SecretStr", "password?: string;",
+    "Password: hashed with bcrypt", "Password: minimum twelve characters", "**Password:** salted, then stored",
+    "password:\n  type: string\n  format: password", "password:\nusername:", "DB_PASSWORD=\nDEBUG=verbose",
+    "password: >\n  What the user typed\n  into the form", "Enter your password:\n\nWelcome",
+    "password = form.password", "password = getpass()", "password: hashedPassword,", "password=raw_input)",
+    "connect(user=user, password=password)", "password: z.string().min(8)", "password: Optional[str] = None",
+    "def login(user, password,\n          remember, timeout):", "kind = visible ? 'password' : 'textarea'",
+    "DB_PASSWORD=${X}", "DB_PASSWORD=${DB_PASSWORD:?unbound}", "POSTGRES_PASSWORD=postgres", "password: changeme",
+    "PASSWORD=xxxx", "password: TODO", "--password PASSWORD", "--password is deprecated", "--password-stdin registry",
+    "MIN_PASSWORD=12", "password_encryption = gssapi", "showPassword: toggle", "existingSecret: billing",
+    'password: "Too short"', '"password": "Password"', "secret: stripe-api-key", "apiKey: 'sk-from-config'",
+    "OPENAI_API_KEY=sk-test", 'token = "semicolon"', 'EOS_TOKEN="endoftext"', 'credentials: "same-origin"',
+    "First pass: parser", "PWD=workspace", "SORT_KEY=surname", "MAX_TOKENS=100000", "cat /etc/passwd: daemon",
+    "The password is wrong.", "The password is compromised.", "The password is guessable.",
+    "A password is case-sensitive.", "The password is kept in Bitwarden.", "The secret is caching.",
+    "Login: Google / GitHub", "mongo --eval x && mkdir -p backups", "docker run mongo -p 27017",
+    "| Field | Type |\n|---|---|\n| password | varchar |", "| password | meaning |\n|---|---|",
+    "| User | Password |\n|---|---|\n| admin | see vault |", "AKIA" + "YOURACCESSKEYID2",
+    base64.b64encode(b"postgres://user:password@localhost/app").decode(),
+]  # fmt: skip
 
 
 @pytest.mark.parametrize("surrounding", SURROUNDINGS)
