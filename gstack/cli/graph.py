@@ -17,6 +17,9 @@ RELEASE = click.Choice(["0.2", "0.3"])
 
 into_option = click.option("--into", type=FOLDER, required=True, help="The Provider's folder.")
 graph_option = click.option("--graph", metavar="ID", help="The new Graph's id.")
+credentials_option = click.option(
+    "--allow-credentials", is_flag=True, help="Import what only looks like a credential."
+)
 skills_option = click.option("--skill", "skills", type=PATH, multiple=True, help="A bound Skill elsewhere.")
 registry_option = click.option("--registry", type=PATH, help="Maps `provider:` ids to manifests.")
 
@@ -88,9 +91,10 @@ def import_() -> None:
 @click.argument("source", metavar="SKILL", type=PATH)
 @into_option
 @graph_option
+@credentials_option
 @options.as_json
 @reporting_faults
-def import_skill(source: Path, into: Path, graph: str | None, as_json: bool) -> None:
+def import_skill(source: Path, into: Path, graph: str | None, allow_credentials: bool, as_json: bool) -> None:
     """Copy a Skill, given as its folder or SKILL.md, and bind the copy.
 
     \b
@@ -99,7 +103,7 @@ def import_skill(source: Path, into: Path, graph: str | None, as_json: bool) -> 
     """
     from gstack.graph.importing import run
 
-    imported = run.import_skill(source, into, graph)
+    imported = run.import_skill(source, into, graph, allow_credentials=allow_credentials)
     output.emit(as_json, imported.document(), imported.lines())
 
 
@@ -107,9 +111,12 @@ def import_skill(source: Path, into: Path, graph: str | None, as_json: bool) -> 
 @click.argument("sources", metavar="SCRIPT...", type=PATH, nargs=-1, required=True)
 @into_option
 @graph_option
+@credentials_option
 @options.as_json
 @reporting_faults
-def import_scripts(sources: tuple[Path, ...], into: Path, graph: str | None, as_json: bool) -> None:
+def import_scripts(
+    sources: tuple[Path, ...], into: Path, graph: str | None, allow_credentials: bool, as_json: bool
+) -> None:
     """Copy scripts, as steps that run in the order given.
 
     \b
@@ -118,7 +125,7 @@ def import_scripts(sources: tuple[Path, ...], into: Path, graph: str | None, as_
     """
     from gstack.graph.importing import run
 
-    imported = run.import_scripts(sources, into, graph)
+    imported = run.import_scripts(sources, into, graph, allow_credentials=allow_credentials)
     output.emit(as_json, imported.document(), imported.lines())
 
 
@@ -126,9 +133,12 @@ def import_scripts(sources: tuple[Path, ...], into: Path, graph: str | None, as_
 @click.argument("source", metavar="FILE", type=PATH)
 @into_option
 @graph_option
+@credentials_option
 @options.as_json
 @reporting_faults
-def import_workflow(source: Path, into: Path, graph: str | None, as_json: bool) -> None:
+def import_workflow(
+    source: Path, into: Path, graph: str | None, allow_credentials: bool, as_json: bool
+) -> None:
     """Turn steps with id, command and dependsOn into a Graph.
 
     \b
@@ -137,7 +147,7 @@ def import_workflow(source: Path, into: Path, graph: str | None, as_json: bool) 
     """
     from gstack.graph.importing import run
 
-    imported = run.import_workflow(source, into, graph)
+    imported = run.import_workflow(source, into, graph, allow_credentials=allow_credentials)
     output.emit(as_json, imported.document(), imported.lines())
 
 

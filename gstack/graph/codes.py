@@ -73,6 +73,7 @@ class Code(StrEnum):
     # Importing
     IMPORT_SOURCE_INVALID = "import-source-invalid"
     IMPORT_TARGET_EXISTS = "import-target-exists"
+    IMPORT_CREDENTIAL = "import-credential"
     IMPORT_TOO_LARGE = "import-too-large"
     WORKFLOW_INVALID = "workflow-invalid"
     WORKFLOW_STEP_DUPLICATE = "workflow-step-duplicate"

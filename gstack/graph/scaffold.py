@@ -40,9 +40,9 @@ def create(folder: Path, contents: Mapping[str, str | bytes]) -> Created:
     """Write these files, by path, if none of them exists and together they make a valid Provider."""
     root = absolute(folder)
     tree = Tree()
-    for name, data in contents.items():
-        tree.create(root / name, data)
-    tree.refuse_existing(Code.PROVIDER_TARGET_EXISTS)
+    for name in sorted(contents, key=lambda name: name == formats.MANIFEST_NAME):  # Last, it marks the end
+        tree.create(root / name, contents[name])
+    tree.refuse_existing(Code.PROVIDER_TARGET_EXISTS, may_resume=not (root / formats.MANIFEST_NAME).exists())
     faults = errors(find_faults(Workspace(Scope(root), tree)))
     # The folder may already hold Skills of the user's, whose faults are no reason to stop
     in_new_files = [fault for fault in faults if fault.file in tree.changes]

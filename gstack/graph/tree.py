@@ -17,6 +17,7 @@ TOOL_FOLDERS = {".git", ".hg", ".svn", "node_modules", ".venv", "venv", "__pycac
 FILE_MODE = 0o666
 FOLDER_MODE = 0o777
 _LOCK_WAIT_SECONDS = 10
+_DRAFTS = ".gstack-[0-9]*.tmp"  # What `files.write_atomic` leaves when it is killed
 
 
 class Change(NamedTuple):
@@ -106,20 +107,39 @@ class Tree:
         else:
             self.changes[path] = Change(current, new)
 
-    def refuse_existing(self, code: Code) -> None:
-        """Raise FaultError if anything is already where a new file or folder is planned."""
+    def refuse_existing(self, code: Code, *, may_resume: bool) -> None:
+        """Raise FaultError if anything is already where a new file or folder is planned.
+
+        With `may_resume`, what is exactly as planned is taken for the work of a run that was cut short.
+        """
         new_files = [path for path, change in self.changes.items() if change.old is None]
-        taken = [path for path in [*self._new_folders, *new_files] if os.path.lexists(path)]
-        outermost = [path for path in taken if not any(parent in taken for parent in path.parents)]
+        taken = {path for path in [*self._new_folders, *new_files] if os.path.lexists(path)}
+        if may_resume:
+            taken = {path for path in taken if not self._is_as_planned(path)}
+        outermost = sorted(path for path in taken if taken.isdisjoint(path.parents))
         if outermost:
             message = "This exists already, and is never replaced. Move it, or choose another name."
             raise FaultError(*(Fault(path, 1, code, message) for path in outermost))
 
+    def _is_as_planned(self, path: Path) -> bool:
+        """Tell whether a file has its planned bytes, or a folder holds nothing but what is planned."""
+        if path in self.changes:
+            return has_bytes(path, self.changes[path].new)
+        if path.is_symlink() or not path.is_dir():
+            return False
+        is_planned = path in self._new_folders or any(file.is_relative_to(path) for file in self.changes)
+        entries = [entry for entry in path.iterdir() if not entry.match(_DRAFTS)]
+        return is_planned and all(map(self._is_as_planned, entries))
+
     def write(self) -> None:
         """Write all the changes or, after any error or signal, none.
 
-        New files go first, since the edited ones refer to them.
+        New files go first, since the edited ones refer to them, and each kind goes in the order planned. A file
+        is whole and on the disk before the next is begun, so a kill or a power cut leaves the first few changes.
         """
+        for folder in {path.resolve().parent for path in self.changes}:
+            for draft in folder.glob(_DRAFTS):
+                draft.unlink(missing_ok=True)
         with contextlib.ExitStack() as undo:
             for folder, mode in self._new_folders.items():
                 _make_folder(folder, undo, mode)
@@ -132,26 +152,57 @@ class Tree:
             undo.pop_all()
 
 
+def has_bytes(path: Path, data: bytes) -> bool:
+    """Tell whether the path is a file, and no link, with just these bytes."""
+    if path.is_symlink() or not path.is_file():
+        return False
+    return path.stat().st_size == len(data) and path.read_bytes() == data
+
+
 def _make_folder(folder: Path, undo: contextlib.ExitStack, mode: int = FOLDER_MODE) -> None:
     if not folder.is_dir():
         _make_folder(folder.parent, undo)
         folder.mkdir(mode)
         undo.callback(folder.rmdir)
+        _sync(folder.parent)
 
 
 def _make_file(path: Path, change: Change, undo: contextlib.ExitStack) -> None:
+    if has_bytes(path, change.new):  # From a run that was cut short
+        return
+    if os.path.lexists(path):
+        raise _changed_meanwhile(path)
     _make_folder(path.parent, undo)
-    path.touch(change.mode, exist_ok=False)
-    undo.callback(path.unlink)
-    path.write_bytes(change.new)
+    undo.callback(path.unlink, missing_ok=True)
+    files.write_atomic(path, change.new, change.mode)
+    _sync(path.parent)
 
 
 def _replace_file(path: Path, old: bytes, new: bytes, undo: contextlib.ExitStack) -> None:
     if path.read_bytes() not in (old, new):  # It is new already if it was also reached through a link
-        message = "This changed while gstack was at work. Run the command again."
-        raise refusal(path, Code.FILE_CHANGED, message)
+        raise _changed_meanwhile(path)
+    undo.callback(_restore, path, old, new)
     files.write_atomic(path, new)
-    undo.callback(files.write_atomic, path, old)
+    _sync(path.resolve().parent)
+
+
+def _restore(path: Path, old: bytes, new: bytes) -> None:
+    if path.read_bytes() == new:
+        files.write_atomic(path, old)
+
+
+def _changed_meanwhile(path: Path) -> FaultError:
+    return refusal(path, Code.FILE_CHANGED, "This changed while gstack was at work. Run the command again.")
+
+
+def _sync(folder: Path) -> None:
+    """Put a folder's names on the disk, where its file system can be told to."""
+    with contextlib.suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def searchable_text(data: bytes) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from test.graph import inputs, sample
-from test.graph.sample import MAIN, OVEN, TASTE, change
+from test.graph.sample import MAIN, OVEN, TASTE, change, faults, snapshot
 
 SECRET = "".join(random.Random(7).choices(string.ascii_letters + string.digits, k=36))
 TOKEN = f"ghp_{SECRET}"
@@ -96,13 +96,12 @@ def test_no_part_of_a_skill_becomes_more_readable(bring, name, source_mode, copy
     ],
 )
 def test_a_private_script_or_workflow_gives_private_copies(bring, kind, source, copy):
-    sample.write(".", {"flow.yaml": inputs.WORKFLOW.replace("TOKEN: hunter2", "CI: 1")})
     Path(source).chmod(0o600)
     bring(kind)
     assert mode(Path("p", copy)) == 0o600
 
 
-@pytest.mark.parametrize(
+NAMED_SOURCES = pytest.mark.parametrize(
     ("kind", "name", "text", "copies"),
     [
         ("skill", "s/SKILL.md", f"{inputs.SKILL}## {'Long ' * 12}{TOKEN}\n", ["p/skills/g/SKILL.md"]),
@@ -122,9 +121,35 @@ def test_a_private_script_or_workflow_gives_private_copies(bring, kind, source, 
     ],
     ids=["heading", "output", "shebang", "command"],
 )
-def test_a_named_source_with_a_token_is_copied_for_its_owner_alone(bring, kind, name, text, copies):
-    sample.write(".", {name: text})
+
+
+@NAMED_SOURCES
+def test_a_named_source_with_a_token_is_refused(bring, kind, name, text, copies):
+    before = snapshot(sample.write(".", {name: text}))
     result = bring(kind, name, "--graph", "g")
+    line = text[: text.index(TOKEN)].count("\n") + 1
+    assert result.status == 1
+    assert faults(result) == [("import-credential", f"{name}:{line}")]
+    assert "(GitHub token)" in result.err
+    assert parts_in(result.out + result.err) == []
+    assert snapshot(".") == before
+
+
+def test_each_command_with_a_credential_is_named_by_its_line(bring):
+    steps = f"- id: a\n  command: |\n    make\n    echo {TOKEN}\n- id: b\n  command: login {SECRET[::-1]}\n"
+    sample.write(
+        ".", {"flow.yaml": f"env:\n  API_KEY: {SECRET[::-1]}\nsteps:\n{steps}- {{id: c, command: make}}"}
+    )
+    assert faults(bring("workflow")) == [
+        ("import-credential", "flow.yaml:7"),
+        ("import-credential", "flow.yaml:9"),
+    ]
+
+
+@NAMED_SOURCES
+def test_a_named_source_with_a_token_is_allowed_for_its_owner_alone(bring, kind, name, text, copies):
+    sample.write(".", {name: text})
+    result = bring(kind, name, "--graph", "g", "--allow-credentials")
     assert "Take the credential out" in result.out
     assert parts_in(result.out) == []
     assert files_with_a_part("p") == copies

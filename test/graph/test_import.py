@@ -58,10 +58,10 @@ def test_an_import_only_adds_and_cannot_be_repeated(bring, gstack, home, kind):
 
 @pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt()])
 def test_a_write_that_fails_midway_leaves_nothing(bring, monkeypatch, failure):
-    def write_atomic(path, data, real=files.write_atomic):
-        if path.name == "codes.yaml":
+    def write_atomic(path, *more, real=files.write_atomic):
+        if path.name == "provider.yaml":
             raise failure
-        real(path, data)
+        real(path, *more)
 
     before = snapshot(".")
     with monkeypatch.context() as patch:

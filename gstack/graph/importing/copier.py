@@ -1,7 +1,7 @@
 """Copies users' files into a Provider. A Provider is made to be shared, so private files stay behind.
 
-No copy is more readable than its source. A file that holds a credential is copied only if the user named it,
-and then for its owner alone.
+No copy is more readable than its source. A file that holds a credential is copied only if the user named it
+and allows that, and then for its owner alone.
 """
 
 import fnmatch
@@ -63,7 +63,9 @@ def owner_only(mode: int) -> int:
 def mode_of_named_copy(source: Source, draft: Draft) -> int:
     """Return the permissions for the copy of a file that the user named, and note any credential in it."""
     mode = mode_of_copy(source.path)
-    if findings := secrets.scan(source.text):
+    if findings := secrets.scan(re.sub(r"\r\n?", "\n", source.text)):
+        for finding in findings:
+            draft.found_credential(source.path, finding.line, finding.kind)
         draft.note(Note.CREDENTIAL_COPIED, source.path.name, findings)
         return owner_only(mode)
     return mode
@@ -85,7 +87,7 @@ class Copier:
         self._file_count = 0
 
     def copy_named_file(self, source: Source, target: Path) -> None:
-        """Copy a file that the user named, whatever it holds."""
+        """Copy a file that the user named."""
         mode = mode_of_named_copy(source, self._draft)
         self._create(source.path, target, self._read(source.path), mode)
 

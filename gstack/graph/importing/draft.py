@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from pathlib import Path
 from typing import Any
 
 from gstack import secrets
 from gstack.graph import formats, names
 from gstack.graph.cases import graph_test
+from gstack.graph.codes import Code
+from gstack.graph.faults import Fault
 from gstack.graph.importing.clues import Clues
 from gstack.graph.prose import phrase
 from gstack.graph.terms import Join, NodeKind, Outcome
@@ -83,12 +86,23 @@ class Draft:
     notes: list[str] = field(default_factory=list)
     attachments: list[str] = field(default_factory=list)  # The Markdown files that came with a Skill
     modes: dict[str, int] = field(default_factory=dict)  # By path, for documents that hold a source's text
+    credentials: list[Fault] = field(default_factory=list)  # In what the user asked to import
 
     def note(self, note: Note, *arguments: object) -> None:
         """Add a sentence for the user, unless it was said before. Credentials in the arguments are masked."""
         sentence = phrase(note, *(_masked(argument) for argument in arguments))
         if sentence not in self.notes:
             self.notes.append(sentence)
+
+    def found_credential(self, file: Path, line: int, kind: str) -> None:
+        """Record a credential that would be copied, which stops the import unless the user allows it."""
+        message = (
+            f"This seems to be a credential ({kind}), and a Provider is made to be shared. "
+            "Take it out, or add --allow-credentials if it is none."
+        )
+        fault = Fault(file, line, Code.IMPORT_CREDENTIAL, message)
+        if fault not in self.credentials[-1:]:
+            self.credentials.append(fault)
 
     @property
     def graph_path(self) -> str:

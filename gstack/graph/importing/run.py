@@ -1,7 +1,7 @@
 """Carries out an import: plan every change, validate the result, and only then write."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,47 +46,57 @@ class Imported(NamedTuple):
         return [*self.notes, f"{done} Work through its checklist in {display_path(self.report)}."]
 
 
-def import_skill(source: Path, into: Path, graph: str | None = None) -> Imported:
+def import_skill(
+    source: Path, into: Path, graph: str | None = None, *, allow_credentials: bool = False
+) -> Imported:
     """Copy a Skill into a Provider, and bind the copy to a new Graph of one step."""
-    return _import(functools.partial(skill.plan, source), into, graph)
+    return _import(functools.partial(skill.plan, source), into, graph, allow_credentials=allow_credentials)
 
 
-def import_scripts(sources: Sequence[Path], into: Path, graph: str | None = None) -> Imported:
+def import_scripts(
+    sources: Sequence[Path], into: Path, graph: str | None = None, *, allow_credentials: bool = False
+) -> Imported:
     """Copy scripts into a Provider, as a new Graph whose steps run in the order given."""
-    return _import(functools.partial(scripts.plan, sources), into, graph)
+    return _import(functools.partial(scripts.plan, sources), into, graph, allow_credentials=allow_credentials)
 
 
-def import_workflow(source: Path, into: Path, graph: str | None = None) -> Imported:
+def import_workflow(
+    source: Path, into: Path, graph: str | None = None, *, allow_credentials: bool = False
+) -> Imported:
     """Add a workflow's commands to a Provider, as a new Graph that keeps their dependencies."""
-    return _import(functools.partial(workflow.plan, source), into, graph)
+    return _import(functools.partial(workflow.plan, source), into, graph, allow_credentials=allow_credentials)
 
 
-def _import(plan: _Planner, into: Path, graph: str | None) -> Imported:
+def _import(plan: _Planner, into: Path, graph: str | None, *, allow_credentials: bool) -> Imported:
+    """Write the import with the manifest last, so that one which was cut short can be run again."""
     root = absolute(into)
     manifest, report = root / formats.MANIFEST_NAME, root / REPORT_NAME
     if not manifest.is_file():
         message = "There is no Provider to import into. Make one with `gstack graph init`."
         raise refusal(manifest, Code.FILE_READ_FAILED, message)
     with locked_tree(root) as tree:
-        provider = _require_valid_provider(root, tree)
         if graph is not None:
             graph = names.chosen_id(graph, "--graph")
         draft = plan(tree, root, graph)
+        if draft.credentials and not allow_credentials:
+            raise FaultError(*draft.credentials)
         for name, document in draft.documents().items():
             tree.create(root / name, dump.document(document), draft.modes.get(name, FILE_MODE))
-        tree.refuse_existing(Code.IMPORT_TARGET_EXISTS)
-        _add_to_manifest(draft, provider, tree)
+        # A Skill's copy from an unfinished import is bound to a Graph that the manifest does not list yet
+        provider = _require_valid_provider(root, Tree(), apart_from=tree.changes)
+        tree.refuse_existing(Code.IMPORT_TARGET_EXISTS, may_resume=draft.graph not in provider.graphs_by_id())
         _add_to_catalog(draft, provider, tree)
         _add_to_report(draft, report, tree)
+        _add_to_manifest(draft, provider, tree)
         _require_valid_provider(root, tree)
         tree.write()
     return Imported(draft.kind, draft.graph, len(draft.steps), draft.notes, sorted(tree.changes), report)
 
 
-def _require_valid_provider(root: Path, tree: Tree) -> Provider:
+def _require_valid_provider(root: Path, tree: Tree, apart_from: Container[Path] = ()) -> Provider:
     """Return the Provider as the tree has it, or raise FaultError if it is not valid."""
     workspace = Workspace(Scope(root), tree)
-    if faults := errors(find_faults(workspace)):
+    if faults := [fault for fault in errors(find_faults(workspace)) if fault.file not in apart_from]:
         raise FaultError(*faults)
     return workspace.providers[0]
 
@@ -115,6 +125,8 @@ def _add_to_report(draft: Draft, path: Path, tree: Tree) -> None:
         tree.create(path, _report_section(draft, needs_title=True))
         return
     report = tree.source(path)
+    if _report_section(draft, needs_title=False) in report.text.replace("\r\n", "\n"):
+        return  # An import that was cut short has added it
     addition = _report_section(draft, needs_title=not report.text)
     if report.text and not report.text.endswith("\n"):
         addition = f"\n{addition}"

@@ -14,7 +14,7 @@ from gstack.graph.faults import Fault, FaultError, quoted, shortened, similar_na
 from gstack.graph.importing import clues
 from gstack.graph.importing.copier import mode_of_copy, owner_only
 from gstack.graph.importing.draft import SUCCESS_TERMINAL, Draft, Note, SourceKind, Step
-from gstack.graph.node import Node
+from gstack.graph.node import Node, Style
 from gstack.graph.source import Source
 from gstack.graph.terms import Effect, Runner
 from gstack.graph.tree import FILE_MODE, Tree, absolute
@@ -51,20 +51,40 @@ def plan(given: Path, tree: Tree, _root: Path, graph: str | None) -> Draft:
     for step in workflow["steps"].items:
         _note_losses(draft, step)
         draft.steps.append(_converted_step(graph, step))
-    _protect_commands(draft, source)
+    _protect_commands(draft, source, [step["command"] for step in workflow["steps"].items])
     return draft
 
 
-def _protect_commands(draft: Draft, source: Source) -> None:
-    """Make each Action no more readable than the workflow, and its owner's alone if it may hold a credential."""
+def _protect_commands(draft: Draft, source: Source, commands: list[Node]) -> None:
+    """Make each Action no more readable than the workflow, and record the credentials in its command."""
     mode = mode_of_copy(source.path) & FILE_MODE
-    if secrets.scan(source.text):  # A command may repeat, with no label, what the file labels elsewhere
-        mode = owner_only(mode)
-    for step in draft.steps:
+    start, *steps = draft.steps
+    draft.modes[start.action_path] = mode
+    for step, command, findings in zip(steps, commands, _credentials_in(commands, source), strict=True):
         draft.modes[step.action_path] = mode
-        if findings := secrets.scan(step.action["command"]):
+        for finding in findings:
+            draft.found_credential(source.path, _line_in_file(command, finding.line), finding.kind)
+        if findings:
             draft.modes[step.action_path] = owner_only(mode)
             draft.note(Note.CREDENTIAL_IN_COMMAND, step.id, step.action_path, findings[0].kind)
+
+
+def _credentials_in(commands: list[Node], source: Source) -> Iterator[list[secrets.Finding]]:
+    """Yield the findings of each command, which may also repeat with no name what the file names elsewhere."""
+    together = "\n.\n".join([source.text, *(command.text for command in commands)])
+    masked_lines = iter(secrets.mask(together).split("\n")[source.text.count("\n") + 1 :])
+    for command in commands:
+        next(masked_lines)  # The dot, which keeps one command's last word from naming the next one's first
+        lines = enumerate(command.text.split("\n"), 1)
+        changed = [number for number, line in lines if line != next(masked_lines)]
+        yield secrets.scan(command.text) or [secrets.Finding(number, "repeated value") for number in changed]
+
+
+def _line_in_file(command: Node, line: int) -> int:
+    """Return where a line of a command stands, or where the command starts if YAML has joined its lines."""
+    if command.style is Style.LITERAL:
+        return command.line + line
+    return command.line
 
 
 def _node_id(step_name: str) -> str:

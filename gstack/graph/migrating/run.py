@@ -111,19 +111,23 @@ def migrate(scope: Scope, target: Release, host_code: Sequence[Path] = (), *, wr
 
 
 def _migrate_provider(provider: Provider, target: Release, tree: Tree, unsettled: list[Fault]) -> None:
-    """Plan the edits to a Provider's Graphs, catalog and manifest."""
+    """Plan the edits to a Provider's manifest, catalog and Graphs.
+
+    The manifest is written first. What it needs is told from the old Graphs and descriptors, so a run that was
+    cut short after changing those could not tell any more.
+    """
     origin = releases.detect(provider)
     if origin > target:
         message = f"This Provider is written for {origin}, and there is no way back. Use --to {origin}."
         raise refusal(provider.manifest_path, Code.MIGRATE_DOWNGRADE, message)
     if not provider.graphs:
         return  # Validating the result says why none loads
-    to_0_2.add_reason_codes(provider, tree, unsettled)
-    to_0_2.fill_catalog(provider, tree, unsettled)
     if origin is Release.V0_1:
         to_0_2.start_catalog(provider, tree, unsettled)
     if _range_is_outdated(provider, target):
         _declare_range(provider, target, tree, unsettled)
+    to_0_2.fill_catalog(provider, tree, unsettled)
+    to_0_2.add_reason_codes(provider, tree, unsettled)
 
 
 def _range_is_outdated(provider: Provider, target: Release) -> bool:

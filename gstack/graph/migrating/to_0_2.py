@@ -12,7 +12,7 @@ from gstack.graph.node import Node
 from gstack.graph.prose import phrase
 from gstack.graph.provider import Provider
 from gstack.graph.terms import NodeKind
-from gstack.graph.tree import Tree
+from gstack.graph.tree import Tree, has_bytes
 from gstack.graph.workspace import Workspace
 
 _CATALOG_NAME = "codes.yaml"
@@ -41,16 +41,19 @@ def fill_catalog(provider: Provider, tree: Tree, unsettled: list[Fault]) -> None
 def start_catalog(provider: Provider, tree: Tree, unsettled: list[Fault]) -> None:
     """Give the Provider a catalog of its reason codes.
 
-    A catalog is optional, so none is started where a file has its name or some Graph's codes are unknown.
+    A catalog is optional, so none is started where another file has its name or some Graph's codes are unknown.
     """
     path = provider.root / _CATALOG_NAME
-    if provider.manifest["catalogs"].present or os.path.lexists(path) or not provider.knows_every_graph():
+    if provider.manifest["catalogs"].present or not provider.knows_every_graph():
+        return
+    catalog = dump.document({"schema": formats.CATALOG_V1, "codes": _catalog_entries(provider)}).encode()
+    if os.path.lexists(path) and not has_bytes(path, catalog):  # A run that was cut short may have written it
         return
     with editing(tree, provider.manifest_path, unsettled) as editor:
         editor.put((), {"catalogs": {"codes": _CATALOG_NAME}})
     manifest_was_edited = provider.manifest_path in tree.changes
     if manifest_was_edited:
-        tree.create(path, dump.document({"schema": formats.CATALOG_V1, "codes": _catalog_entries(provider)}))
+        tree.create(path, catalog)
 
 
 def complete_binding(workspace: Workspace, skill: Path, unsettled: list[Fault]) -> None:
