@@ -31,6 +31,13 @@ _CONTROL_CHARACTERS = [*range(1, 9), 11, 12, *range(14, 32), *range(0x7F, 0xA0),
 _TO_STAND_INS = {character: 0x100000 + character for character in _CONTROL_CHARACTERS}
 _FROM_STAND_INS = {stand_in: character for character, stand_in in _TO_STAND_INS.items()}
 
+# libyaml refuses an emoji that is written as two `\u` escapes, as JSON has it. Their backslashes get a stand-in
+_BACKSLASH = "\U0010005c"
+_SURROGATE_ESCAPE = re.compile(r"(\\\\)|\\(?=u[dD][89a-fA-F][0-9a-fA-F]{2})")
+# Where libyaml lets a comment begin with no space before it: after a value, a comma, a colon or a block's indicator
+_COMMENT_AFTER_VALUE = re.compile(r"(?<=\S)(?: *[,:])?#")
+_COMMENT_AFTER_INDICATOR = re.compile(r"[|>][0-9+-]*#")
+
 _TAB_ON_IDLE_LINE = re.compile(r"^\t[ \t]*(?=(?P<comment>#)|\r?$)", re.MULTILINE)
 # A string, a bracket or a bare word. Commas and colons are left for `json` to check
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}"]+')
@@ -41,6 +48,12 @@ class EventKind(StrEnum):
     CLOSE = auto()
     SCALAR = auto()
     ALIAS = auto()
+
+
+class MergeKey(str):
+    """The key `<<` in a document that declares YAML 1.1, where it brings in the fields of other mappings."""
+
+    __slots__ = ()
 
 
 class Event(NamedTuple):
@@ -58,6 +71,18 @@ def plain_scalar(text: str) -> Any:
         if form.fullmatch(text):
             return convert(text)
     return text
+
+
+def _plain_scalar_of_1_1(text: str) -> Any:
+    if text == "<<":
+        return MergeKey(text)
+    if text in ("y", "Y", "n", "N"):  # PyYAML leaves these out
+        return text in "yY"
+    loader = yaml.SafeLoader("")
+    tag = loader.resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
+    if tag.endswith((":str", ":value")):
+        return text if text.startswith("0o") else plain_scalar(text)
+    return loader.construct_document(yaml.ScalarNode(tag, text))
 
 
 def line_starts(text: str) -> list[int]:
@@ -102,11 +127,17 @@ def from_yaml(text: str) -> Iterator[Event]:
             return len(text)
         return int(starts[mark.line] + mark.column)
 
+    read_plain = plain_scalar
     for event in yaml.parse(_acceptable_to_libyaml(text), yaml.CBaseLoader):
         start, end = offset(event.start_mark), offset(event.end_mark)
-        if isinstance(event, yaml.ScalarEvent):
+        if _COMMENT_AFTER_VALUE.match(text, end) or _COMMENT_AFTER_INDICATOR.match(text, start):
+            mark = yaml.Mark("", start, text.count("\n", 0, start), 0, None, 0)
+            raise yaml.MarkedYAMLError(problem="a comment needs a space before its '#'", problem_mark=mark)
+        if isinstance(event, yaml.DocumentStartEvent) and event.version == (1, 1):
+            read_plain = _plain_scalar_of_1_1
+        elif isinstance(event, yaml.ScalarEvent):
             style = Style(event.style or Style.PLAIN)
-            yield Event(EventKind.SCALAR, start, end, _yaml_scalar(event), style, event.anchor)
+            yield Event(EventKind.SCALAR, start, end, _yaml_scalar(event, read_plain), style, event.anchor)
         elif isinstance(event, yaml.AliasEvent):
             yield Event(EventKind.ALIAS, start, end, event.anchor)
         elif isinstance(event, yaml.MappingStartEvent):
@@ -120,21 +151,26 @@ def from_yaml(text: str) -> Iterator[Event]:
 def _acceptable_to_libyaml(text: str) -> str:
     """Return a text of the same length, without what YAML 1.2 allows and libyaml refuses.
 
-    That is control characters, and a tab that opens a blank line or a comment line.
+    That is control characters, escaped surrogates, and a tab that opens a blank line or a comment line.
     """
 
     def without_tabs(indent: re.Match[str]) -> str:
         filler = indent["comment"] or " "
         return filler * len(indent[0])
 
+    text = _SURROGATE_ESCAPE.sub(lambda escape: escape[1] or _BACKSLASH, text)
     return _TAB_ON_IDLE_LINE.sub(without_tabs, text).translate(_TO_STAND_INS)
 
 
-def _yaml_scalar(event: yaml.ScalarEvent) -> Any:
+def _yaml_scalar(event: yaml.ScalarEvent, read_plain: Callable[[str], Any]) -> Any:
     text = event.value.translate(_FROM_STAND_INS)
+    if event.style == Style.DOUBLE_QUOTED and _BACKSLASH in text:
+        halves = re.sub(f"{_BACKSLASH}u(....)", lambda escape: chr(int(escape[1], 16)), text)
+        text = halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = text.replace(_BACKSLASH, "\\")
     is_bare = not event.tag and not event.style
     if is_bare or event.tag in _CORE_TAGS:
-        return plain_scalar(text)
+        return read_plain(text)
     return text
 
 

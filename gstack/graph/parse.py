@@ -14,7 +14,7 @@ from gstack.graph.faults import FaultError, quoted, refusal
 from gstack.graph.node import QUOTED_STYLES, Node, Style
 
 MAX_DEPTH = 64
-MAX_VALUES = 200_000  # With aliases expanded
+MAX_VALUES = 200_000  # Keys among them, and with aliases expanded
 MAX_ALIAS_USES = 99  # Agent Graph's own limit
 
 
@@ -40,6 +40,14 @@ def _yaml_refusal(file: Path, error: yaml.MarkedYAMLError) -> FaultError:
         line = error.problem_mark.line + 1
     problem = " ".join(part for part in (error.problem, error.context) if part)
     return refusal(file, Code.PARSE_FAILED, f"Not YAML: {problem}. Mend the syntax.", line)
+
+
+def _merge(mapping: Node) -> None:
+    """Replace the key `<<` by the fields that it brings in and the mapping lacks."""
+    merged = mapping.fields.pop("<<")
+    for other in [merged, *merged.items]:
+        for name, value in other.fields.items():
+            mapping.fields.setdefault(name, value)
 
 
 @dataclasses.dataclass
@@ -77,10 +85,11 @@ class _Builder:
     def take(self, event: Event) -> None:
         line = bisect.bisect_right(self._line_starts, event.start)
         node = Node(self._file, line, event.value, event.start, event.end, event.style)
-        self._value_count += 1
+        if event.kind in (EventKind.OPEN, EventKind.SCALAR):
+            self._value_count += 1
         match event.kind:
             case EventKind.OPEN:
-                self._open.append(_OpenCollection(node, event.anchor, self._value_count))
+                self._open.append(_OpenCollection(node, event.anchor, self._value_count - 1))
             case EventKind.CLOSE:
                 self._close_collection(node)
             case EventKind.ALIAS:
@@ -103,6 +112,8 @@ class _Builder:
         else:  # libyaml puts the end after any comments that follow, so take that of the last child
             children = [*node.items, *node.fields.values()]
             node.end = children[-1].end
+        if isinstance(node["<<"].head.value, events.MergeKey):
+            _merge(node)
         self._remember_anchor(collection.anchor, node, size=self._value_count - collection.values_before)
         self._attach(node)
 

@@ -174,6 +174,14 @@ def test_a_skills_folder_is_copied_without_what_is_private(bring, home):
         assert f"`{name}` was not copied" in report()
 
 
+@pytest.mark.parametrize("name", ["id_dsa", "putty.ppk", "release.jks", "py311/pyvenv.cfg"])
+def test_key_stores_and_virtual_environments_stay_behind(bring, name):
+    sample.write("Code Review", {name: ""})
+    bring("skill")
+    assert not Path("p/skills/code-review", name).exists()
+    assert f"`{Path(name).parts[0]}` was not copied" in report()
+
+
 def test_a_provider_inside_the_skill_is_not_copied_into_itself(bring):
     sample.write(".", {"SKILL.md": inputs.SKILL})
     assert bring("skill", "SKILL.md", "--graph", "whole").status == 0

@@ -38,10 +38,32 @@ def source(text, name="a.yaml"):
         ("'1'", "1"),
         ("!!str true", "true"),
         ("[\n  1,\n]", [1]),
+        (r'"\ud83d\ude00"', "😀"),
+        (r'"\\ud83d"', r"\ud83d"),
+        (r"'\ud83d\ude00'", r"\ud83d\ude00"),
+        ("x,#y #z", "x,#y"),
     ],
 )
 def test_scalars_have_their_yaml_1_2_types(written, value):
     assert repr(source(f"a: {written}\n").parse().plain()) == repr({"a": value})
+
+
+def test_a_document_that_declares_yaml_1_1_has_its_types_and_merges():
+    text = "%YAML 1.1\n---\na: &a {p: yes, q: n}\nb: {q: 010, <<: *a}\n"
+    assert source(text).parse().plain() == {"a": {"p": True, "q": False}, "b": {"p": True, "q": 8}}
+
+
+@pytest.mark.parametrize("value", ['"x"#b', "[x]#b", "[x,#b\n  y]", '{"x":#b\n  1}', "|#b\n  x"])
+def test_a_comment_needs_a_space_before_it(value):
+    with pytest.raises(FaultError, match=r":2: error parse-failed.*needs a space"):
+        source(f"z: 1\na: {value}\n").parse()
+
+
+def test_the_limit_on_values_counts_each_once():
+    empty_lists = ",".join(["[]"] * 199_999)
+    assert len(source(f"[{empty_lists}]", "a.json").parse().items) == 199_999
+    with pytest.raises(FaultError, match="200,000 values"):
+        source(f"[{empty_lists}, 1]", "a.json").parse()
 
 
 def test_json_may_repeat_a_key_and_escape_an_emoji():

@@ -26,7 +26,8 @@ _PRIVATE_NAMES = (
     *TOOL_FOLDERS,
     ".env", ".env.*", "*.env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".git-credentials", ".ds_store",
     ".gstack*.json",  # The records that `gstack setup` and `gstack render` keep
-    ".ssh", ".aws", ".gnupg", "id_rsa", "id_ecdsa", "id_ed25519", "*.pem", "*.key", "*.p12", "*.pfx",
+    ".ssh", ".aws", ".gnupg", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519",
+    "*.pem", "*.key", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore",
     "credentials", "credentials.json", "secrets.json", "secrets.y*ml", "secrets.toml", "secrets.sh",
 )  # fmt: skip
 _SAMPLE_ENDINGS = (".example", ".sample", ".template")
@@ -160,7 +161,7 @@ def _text_to_scan(data: bytes, name: str) -> str:
 
 def _reason_to_leave(path: Path, top: Path, provider_root: Path, ancestors: list[Path]) -> Note | None:
     """Return why an entry of a folder must not be copied, or None if it may be."""
-    if is_private(Path(path.name)):
+    if is_private(Path(path.name)) or os.path.isfile(path / "pyvenv.cfg"):  # noqa: PTH113 (may be unreadable)
         return Note.PRIVATE
     if not may_copy_from(top, path) or path.resolve() in ancestors:
         return Note.LINK_LEFT
