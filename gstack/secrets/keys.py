@@ -19,6 +19,7 @@ _BARE_KEY = (
     r"(?:MII[A-Za-z0-9+/]{2}[AQgw]IBA[AD]|MHcCAQEE|MIGHAgEA|MC4CAQAw|b3BlbnNzaC1rZXkt"
     r"|LS0tLS1CRUdJTi[A-Za-z0-9]{0,20}?(?:UFJJVkFURS|BSSVZBVEUg|QUklWQVRF))[A-Za-z0-9+/]{20}"
 )
+_JWK_SECRET = r'"(?:d|p|q|dp|dq|qi|k)": ?"([\w+/=-]{22,}+)'
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
@@ -29,6 +30,10 @@ def find(text: str, lowered: str) -> Iterator[Span]:
             assert fields
             if key := _read_key(text, header.start(), fields.end()):
                 yield key
+    if '"kty"' in text:
+        for part in re.finditer(_JWK_SECRET, text):
+            if values.is_random(part[1]) and not values.is_placeholder(part[1]):
+                yield Span(*part.span(1), _KIND, part[1])
     if any(beginning in text for beginning in _BEGINNINGS):
         position = 0
         while bare := re.compile(_BARE_KEY).search(text, position):

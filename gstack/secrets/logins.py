@@ -37,7 +37,6 @@ _BEFORE_PASSWORD = [
     (("login:", "login*", "creds", "credentials"),
      rf"(?i)(?:login|creds|credentials)(?::\**|\**:| are) `?{_USER}`?(?: ?/ ?|:)(?!/)"),
     ((":5432:",), r":5432:[\w*-]{1,60}:[\w*-]{1,60}:"),
-    (('"kty"',), r'"(?:d|p|q|dp|dq|qi|k)": ?(?="[\w-]{22})'),
 ]  # fmt: skip
 # Where a plain word is no password: in another command's `-p`, and in `Login: Google / GitHub`
 _OTHER_MEANING = (

@@ -206,7 +206,7 @@ def _aws_pairs(text: str) -> Iterator[Span]:
         key_span = Span(*key.span(), "AWS access key", key[1][4:])
         if values.is_random(key[1][4:]) or re.fullmatch(_AWS_ID, key[1]):
             yield key_span
-        start = max(searched_until, key.start() - _PAIRING_DISTANCE)
+        start = max(searched_until, key.start() - _PAIRING_DISTANCE - 40)
         searched_until = max(searched_until, key.end() + _PAIRING_DISTANCE)
         nearby = re.compile("[A-Za-z0-9+/]{40}").finditer(text, start, searched_until + 40)
         for beginning in nearby:

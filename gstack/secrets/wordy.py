@@ -30,7 +30,7 @@ _NAMES = {
     r"|requirepass|;pwd|psk|\bpw)",
     _Name.SECRET: r"(?i:secret|(?:api|secret|access|signing|encryption|master|license|auth|app|shared|jwt)[ _.-]?key"
     r"|(?:api|access|auth|admin|bot|bearer|refresh|secret)[ _.-]?token)|[A-Z]_TOKEN",
-    _Name.DOUBTFUL: r"(?i:token|(?<![a-z-])(?:pass|pwd))",
+    _Name.DOUBTFUL: r"(?i:token|bearer|(?<![a-z-])(?:pass|pwd))|[A-Z]_KEY",
 }
 _STAGE = r"(?i:[_.-]?(?:prod|production|staging|dev|live|test|base|[0-9]))?\Z"
 _NAME_LENGTH = 26  # The longest of these, with its stage
@@ -92,7 +92,7 @@ _FORMS = [
     _Form("", rf"{_MARKS}(?: (?:for|of|on|to)(?: [\w@.`'-]{{1,30}}){{1,4}}?)?"
           r"(?::| (?:is|was|has been)(?: now| still| (?:set|reset|changed) to)?:?) ", Place.SENTENCE),
     # A word with a number, as in hunter2, needs no more than to follow
-    _Form("(?i:password)", rf"{_MARKS} (?:(?:->|[-–—→]) )?(?=`?[A-Za-z]{{4,20}}[0-9])", Place.SENTENCE),
+    _Form("(?i:password|bearer)", rf"{_MARKS} (?:(?:->|[-–—→]) )?(?=`?[A-Za-z]{{4,20}}[0-9])", Place.SENTENCE),
 ]  # fmt: skip
 
 
@@ -164,7 +164,7 @@ def _suits_name(value: str, name: _Name, place: Place) -> bool:
 @lru_cache(maxsize=256)
 def is_chosen(value: str, place: Place) -> bool:
     """Return whether someone seems to have chosen the value, and not to describe one or stand in for it."""
-    if not re.fullmatch(r"!?[^\W_][\w !@#$%^&*+.?~-]*(?<![ .?_-])=*", value) or len(set(value)) == 1:
+    if not re.fullmatch(r"[!#]?[^\W_][\w !@#$%^&*+.?~,;()-]*(?<![ .?_-])=*", value) or len(set(value)) == 1:
         return False
     if values.is_placeholder(value) or values.is_stock_password(value):
         return False
@@ -173,10 +173,11 @@ def is_chosen(value: str, place: Place) -> bool:
         return False
     is_remark = ordinary.is_remark(words, share=1 / 2 if place is Place.LITERAL else 1 / 3)
     if " " in value:
-        return value.islower() and not is_remark and not any(map(ordinary.is_derived, words))
+        is_phrase = re.fullmatch("[a-z0-9 ]+", value)
+        return bool(is_phrase) and not is_remark and not any(map(ordinary.is_derived, words))
     if place is Place.LITERAL:
         return True
-    if re.fullmatch(r"\w+(?:[.?!]+[A-Za-z_]\w*)+!?|[A-Z]+", value):  # A field in code, or a manual's `WORD`
+    if re.fullmatch(r"\w+(?:[.?!]+[A-Za-z_]\w*)+!?|.*\(.*|[A-Z]+", value):  # Code, or a manual's `WORD`
         return False
     if is_remark and re.fullmatch("[A-Za-z_]+", value):  # A variable
         return False

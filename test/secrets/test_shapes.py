@@ -7,7 +7,7 @@ import string
 import pytest
 
 from gstack import secrets
-from test.secrets.shapes import SURROUNDINGS, samples, surviving_parts
+from test.secrets.shapes import SURROUNDINGS, made_up, samples, surviving_parts
 
 mask = functools.cache(secrets.mask)
 
@@ -60,3 +60,15 @@ def test_a_value_is_masked_where_it_stands_again_without_its_name():
 def test_an_aws_pair_is_held_though_its_id_reads_like_words():
     secret = "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=40))
     assert secrets.mask("AKIA" + f"STORMLANDERPOINT,{secret}") == "[secret],[secret]"
+
+
+@pytest.mark.parametrize("template", ["{key}{gap}{secret}", "{secret}{gap}{key}"])
+def test_an_aws_secret_is_found_400_characters_from_its_id(template):
+    secret = made_up(random.Random(1), 40)
+    assert secret not in secrets.mask(template.format(key="AKIA" + "Q7" * 8, gap=" " * 400, secret=secret))
+
+
+def test_the_private_part_of_a_jwk_is_a_private_key():
+    public, private = (made_up(random.Random(seed), 43) for seed in (1, 2))
+    text = f'{{"kty": "EC", "x": "{public}",\n"d": "{private}"}}'
+    assert secrets.scan(text) == [secrets.Finding(2, "private key")]

@@ -75,9 +75,20 @@ def test_a_password_of_several_words_is_masked_whole():
     assert secrets.mask(f"passphrase: >\n  {FIRST} {SECOND}\n  {THIRD}") == "passphrase: >\n  [secret]\n"
 
 
-@pytest.mark.parametrize("sentence", ["Try password § there", "Password - §", "Use § as the password"])
-def test_a_word_with_a_number_is_a_password_in_any_sentence(sentence):
-    assert shown([sentence], [f"{FIRST}2"], "alone") == []
+def test_a_word_with_a_number_needs_less_of_a_name():
+    places = [
+        "Try password § there",
+        "Password - §",
+        "Use § as the password",
+        "Bearer §",
+        "MAPS_KEY=§",
+        "token: §",
+    ]
+    assert shown(places, [f"{FIRST}2"], "alone") == []
+
+
+def test_a_short_quoted_password_may_have_signs():
+    assert shown(['password = "§"'], ["#otter", "ot;t,r", "ot(t)r", "!otter", "ot&ter"], "alone") == []
 
 
 def test_a_short_password_is_masked_again_only_as_a_whole_word():
