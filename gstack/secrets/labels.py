@@ -211,14 +211,24 @@ def find_in_columns(text: str, lowered: str) -> Iterator[Span]:
     """Yield the values under a credential's name in a Markdown table, or in comma- or tab-separated rows."""
     columns: dict[int, Label] = {}
     delimiter = ""
+    is_heading = False
     for line in re.finditer(r"[^\n]*\n?", text):
         if columns and delimiter in line[0]:
-            yield from _cells(line, delimiter, columns)
+            yield from _cells(line, delimiter, columns, is_heading=is_heading)
             continue
         columns = {}
         delimiter = next((sign for sign in "|\t," if sign in line[0]), "")
         if delimiter and len(line[0]) < 400:
             columns = _headings(lowered[line.start() : line.end()].split(delimiter))
+        if columns:
+            is_heading = _is_heading(line, delimiter)
+
+
+def _is_heading(line: re.Match[str], delimiter: str) -> bool:
+    """Return whether the line surely names columns, and is no row about a field or a list of parameters."""
+    if delimiter == "|":
+        return bool(re.compile(r"[ \t>|:]{0,80}+-[-:| ]{2}").match(line.string, line.end()))
+    return not re.search(r", |,\s*\Z", line[0])
 
 
 def _headings(cells: list[str]) -> dict[int, Label]:
@@ -233,14 +243,15 @@ def _headings(cells: list[str]) -> dict[int, Label]:
     return columns
 
 
-def _cells(line: re.Match[str], delimiter: str, columns: dict[int, Label]) -> Iterator[Span]:
+def _cells(
+    line: re.Match[str], delimiter: str, columns: dict[int, Label], *, is_heading: bool
+) -> Iterator[Span]:
     position = line.start()
-    is_code = delimiter != "|" and bool(re.search(r" |,\s*\Z", line[0]))  # Such as a list of parameters
     for number, cell in enumerate(line[0].split(delimiter)):
         if number in columns:
             indent = len(cell) - len(cell.lstrip(" *"))
             span = read_value(cell, indent, columns[number], is_loose=True)
-            if not span and not is_code and columns[number] == Label.PASSWORD and len(cell.split()) == 1:
+            if not span and is_heading and columns[number] == Label.PASSWORD and len(cell.split()) == 1:
                 span = wordy.password_at(cell, indent, wordy.Place.SENTENCE, Label.PASSWORD)
             if span:
                 yield span._replace(start=position + span.start, end=position + span.end)

@@ -72,6 +72,7 @@ HARMLESS = [
     "A password is case-sensitive.", "The password is kept in Bitwarden.", "The secret is caching.",
     "Login: Google / GitHub", "mongo --eval x && mkdir -p backups", "docker run mongo -p 27017",
     "| Field | Type |\n|---|---|\n| password | varchar |", "| password | meaning |\n|---|---|",
+    "| Field | Type |\n|---|---|\n| password | text |\n| nickname | text |",
     "| User | Password |\n|---|---|\n| admin | see vault |", "AKIA" + "YOURACCESSKEYID2",
     base64.b64encode(b"postgres://user:password@localhost/app").decode(),
 ]  # fmt: skip
