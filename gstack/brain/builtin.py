@@ -50,6 +50,12 @@ class Builtin:
         page = self.get(slug)
         return [page] if page else []
 
+    def keep_out_of_git(self, page: Page) -> str:
+        return ""
+
+    def let_into_git(self, page: Page) -> None:
+        """Do nothing: the built-in brain has no repository."""
+
     def put(self, page: Page, over: Page | None) -> Receipt:
         self._pages.put(replace(page, source=SOURCE))
         return Receipt()

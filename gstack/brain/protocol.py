@@ -56,6 +56,12 @@ class Brain(Protocol):
         `seen` is the fingerprint of our last readback, which may spare a second read.
         """
 
+    def keep_out_of_git(self, page: Page) -> str:
+        """See to it that a put of this private page is not committed. Return why it could still be pushed, or ""."""
+
+    def let_into_git(self, page: Page) -> None:
+        """Undo `keep_out_of_git`, for a page that is no longer private."""
+
     def put(self, page: Page, over: Page | None) -> Receipt:
         """Write over the page that `look` gave, or create one. Tags that `over` has and `page` lacks go.
 

@@ -55,6 +55,7 @@ class Delivery:
                     stored = self._read_back_if_there(brain, place, targets)
                     if stored is None:
                         page = self._compose(self._entry, place, targets)
+                        guards.check_repository(brain, self._entry, page, place.copies)
                         if not self._put(brain, page, place):
                             continue
                         stored = read_back(brain, page)

@@ -1,4 +1,4 @@
-"""What stops an entry before any brain is called: the project's policy, a credential, or a brain that others read."""
+"""What stops an entry before it is written: the project's policy, a credential, or a place that others read."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -6,16 +6,20 @@ from typing import NamedTuple
 from gstack import secrets
 from gstack.brain.address import Address, Trust
 from gstack.brain.errors import Rejected
+from gstack.brain.protocol import Brain
 from gstack.delivery import draft
+from gstack.page import Page
 from gstack.plan import Plan
 from gstack.states import Reason
 from gstack.store.db import Store
 from gstack.store.entries import NO_PROJECT, Entry
 from gstack.text import plural
 from gstack.workspace import policy, project
+from gstack.workspace.scope import is_private
 
 _PLACES_NAMED = 5
 THIS_ENTRY = "yes"  # For a hold on the entry itself, whose text never changes
+_PUSHED = "pushed"  # For a private plan that would reach the remote of the brain's repository
 
 
 class Hold(NamedTuple):
@@ -53,10 +57,27 @@ def _identify_project(store: Store, entry: Entry) -> None:
 
 def check_holds(entry: Entry, text: str, plan: Plan, address: Address) -> None:
     """Raise Held with every hold that is not approved, so that one approval covers all that the user was told."""
-    found = [_credential_hold(entry, text, plan), _trust_hold(address)]
+    found = [_credential_hold(entry, text, plan)]
+    if entry.approved.get(Reason.TRUST) != _PUSHED:  # That approval comes after this one, and takes its place
+        found.append(_trust_hold(address))
     holds = [hold for hold in found if hold and entry.approved.get(hold.reason) != hold.shown]
     if holds:
         raise Held(*holds)
+
+
+def check_repository(brain: Brain, entry: Entry, page: Page, replaced: list[Page]) -> None:
+    """Keep a private page out of the brain's git repository. Raise Held if it could be pushed all the same."""
+    if not is_private(page):
+        if any(copy.private and not copy.hidden for copy in replaced):
+            brain.let_into_git(page)
+        return
+    danger = brain.keep_out_of_git(page)
+    if danger and entry.approved.get(Reason.TRUST) != _PUSHED:
+        detail = (
+            f"The plan is private, but would be pushed with the brain's files: {danger}. "
+            "The brain's page is unchanged. To keep this text on this machine, save it under another --feature."
+        )
+        raise Held(Hold(Reason.TRUST, detail, _PUSHED))
 
 
 def _credential_hold(entry: Entry, text: str, plan: Plan) -> Hold | None:

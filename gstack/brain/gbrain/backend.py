@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from gstack.brain.address import Address, Engine
-from gstack.brain.errors import Conflict, FileChanged, Locked, Unsupported
-from gstack.brain.gbrain import edges, refusals, shapes
+from gstack.brain.errors import Conflict, FileChanged, Locked, Unavailable, Unsupported
+from gstack.brain.gbrain import edges, ignoring, refusals, shapes
 from gstack.brain.gbrain.replies import NotFound
 from gstack.brain.gbrain.transport import Transport, has_revisions, page_read
 from gstack.brain.gbrain.writing import Writer, takes_of
 from gstack.brain.protocol import NAMED_IN_A_PLAN, Receipt, Take, named_in
 from gstack.clock import Deadline
+from gstack.git import GitError
 from gstack.page import Match, Page
 from gstack.store.db import Store
 from gstack.text import identity
@@ -120,6 +121,30 @@ class Gbrain:
                 return file
         return None
 
+    def keep_out_of_git(self, page: Page) -> str:
+        if page.private and not self._route.has_cli:  # The put will refuse it
+            return ""
+        dangers = [ignoring.keep_out(file) for file in self._files_for(page.slug)]
+        return next(filter(None, dangers), "")
+
+    def let_into_git(self, page: Page) -> None:
+        for file in self._files_for(page.slug):
+            try:
+                ignoring.let_in(file)
+            except (GitError, OSError) as error:
+                raise Unavailable(f"git could not be told to stop ignoring {file}: {error}") from error
+
+    @cached_property
+    def _all_mirror_folders(self) -> list[Path]:
+        if has_revisions(self._route):
+            return self._route.mirror_folders(even_if_guarded=True)
+        return self._mirror_folders
+
+    def _files_for(self, slug: str) -> list[Path]:
+        """Return the files that a put at this slug may write, whether or not they exist."""
+        folders = filter(_is_written_to, self._all_mirror_folders)
+        return [(folder / f"{slug}.md").resolve() for folder in folders]
+
     def put(self, page: Page, over: Page | None) -> Receipt:
         self.resolve_source()
         try:
@@ -211,3 +236,10 @@ class Gbrain:
 
     def close(self) -> None:
         self._route.close()
+
+
+def _is_written_to(folder: Path) -> bool:
+    """Tell whether gbrain writes files here. It makes a source's part of a repository, but never the repository."""
+    if folder.parent.name == ".sources":
+        return folder.parent.parent.is_dir()
+    return folder.is_dir()

@@ -148,12 +148,13 @@ class Local:
             raise Garbled("`gbrain sources current` names no known source.")
         return str(current["source_id"])
 
-    def mirror_folders(self) -> list[Path]:
+    def mirror_folders(self, *, even_if_guarded: bool = False) -> list[Path]:
         if own_folder := self._source_folders.get(self.source):
             return [Path(own_folder)]
         if transport.has_revisions(self):
-            return []
-        if self.uses_server and not refusals.may_have_repo(self):  # Spares a start of the CLI
+            if not even_if_guarded:
+                return []
+        elif self.uses_server and not refusals.may_have_repo(self):  # Spares a start of the CLI
             return []
         self._stop_server()
         repo = repo_setting.from_cli(self._program)

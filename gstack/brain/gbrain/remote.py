@@ -124,12 +124,13 @@ class Remote:
         """Return whether another source has a public page at this slug, which would mask a private one in ours."""
         return self._call_if_allowed("get_page", {"slug": slug, "include_deleted": True}) is not None
 
-    def mirror_folders(self) -> list[Path]:
-        if not is_loopback(safe_url(self._address.url)) or transport.has_revisions(self):
+    def mirror_folders(self, *, even_if_guarded: bool = False) -> list[Path]:
+        is_guarded = transport.has_revisions(self)
+        if not is_loopback(safe_url(self._address.url)) or (is_guarded and not even_if_guarded):
             return []
         if known := self._list_sources().get(self.source) or self._store.recall(self._folder_key):
             return [Path(known)]
-        if not refusals.may_have_repo(self):
+        if not is_guarded and not refusals.may_have_repo(self):
             return []
         return [repo_setting.source_folder(repo, self.source) for repo in self._repos_of_own_brain()]
 

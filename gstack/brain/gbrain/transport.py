@@ -44,8 +44,11 @@ class Transport(Protocol):
     def resolve_source(self) -> None:
         """Set `source` to where writes will go, if that can be known. Writes nothing."""
 
-    def mirror_folders(self) -> list[Path]:
-        """Return where a put may replace a page's file, if we can see that and gbrain does not guard the file."""
+    def mirror_folders(self, *, even_if_guarded: bool = False) -> list[Path]:
+        """Return where a put writes a page's file, if we can see that.
+
+        From 0.51 gbrain guards its files, so a folder that takes a call to find is left out unless it is asked for.
+        """
 
     def may_hide(self, slug: str) -> bool:
         """Return whether a private page may be at a slug that reads as missing. Writes nothing."""
