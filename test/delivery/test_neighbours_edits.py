@@ -2,7 +2,9 @@
 
 import pytest
 
-from test.fakes.fixtures import NAMES, PLAN, SLUG, VERIFIED, state_of
+from gstack import frontmatter
+from gstack.delivery import entities
+from test.fakes.fixtures import HELD_AS_EDITED, NAMES, PLAN, SLUG, VERIFIED, state_of
 
 STUB = "entities/acme-freight"
 THEIRS = "Our largest customer since March."
@@ -17,6 +19,62 @@ def test_a_displaced_edit_is_told_and_kept_under_its_own_slug(fake, save, gstack
     assert f"`gstack get {slug} --history` has their text." in " ".join(result["notes"])
     assert THEIRS in gstack("get", slug, "--history").out
     assert THEIRS not in gstack("get", other, "--history").out
+
+
+@pytest.fixture
+def while_stubs_are_made(monkeypatch):
+    """Has an edit made once, between a save's look at its page and the put."""
+
+    def plant(edit):
+        resolve = entities.resolve
+
+        def edit_first(*arguments):
+            monkeypatch.setattr(entities, "resolve", resolve)
+            edit()
+            return resolve(*arguments)
+
+        monkeypatch.setattr(entities, "resolve", edit_first)
+
+    return plant
+
+
+@pytest.mark.parametrize(("route", "surface"), [("cli", "full"), ("http", "full"), ("http", "starter")])
+def test_a_title_that_is_edited_during_a_save_is_not_replaced(
+    fake, save, while_stubs_are_made, route, surface
+):
+    brain = fake(route)
+    brain.set(surface=surface)
+    save()
+    page = brain.page(SLUG)
+    theirs = frontmatter.join({"title": "Theirs", **page["frontmatter"]}, page["text"])
+    while_stubs_are_made(lambda: brain.put(SLUG, theirs))
+    assert state_of(save(PLAN, *NAMES)) == HELD_AS_EDITED
+    assert brain.page(SLUG)["title"] == "Theirs"
+
+
+def test_a_timeline_line_that_is_added_during_a_save_is_kept(fake, save, while_stubs_are_made):
+    brain = fake("http")
+    save()
+    added = "API key.\n\n<!-- timeline -->\n\n- **2026-05-01** | Shipped"
+    while_stubs_are_made(lambda: brain.edit(SLUG, "API key.", added))
+    assert state_of(save(PLAN, *NAMES)) == VERIFIED
+    assert "Shipped" in brain.page(SLUG)["text"]
+
+
+def test_a_page_that_is_made_during_a_save_is_not_replaced(fake, save, while_stubs_are_made):
+    brain = fake("http")
+    while_stubs_are_made(lambda: brain.put(SLUG, THEIRS))
+    assert state_of(save(PLAN, *NAMES)) == VERIFIED
+    assert brain.page(SLUG)["text"] == THEIRS
+
+
+def test_a_file_that_is_edited_during_a_save_is_not_replaced(fake, save, while_stubs_are_made, tmp_path):
+    fake("http").set(sources={"default": str(tmp_path)})
+    save()
+    file = tmp_path / f"{SLUG}.md"
+    while_stubs_are_made(lambda: file.write_text(file.read_text().replace("token", "leaky")))
+    assert state_of(save(PLAN, *NAMES)) == HELD_AS_EDITED
+    assert "leaky" in file.read_text()
 
 
 def test_an_edit_that_a_stub_displaced_is_kept_though_the_stub_is_not_read_back(fake, save, gstack):

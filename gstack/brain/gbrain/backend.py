@@ -41,6 +41,8 @@ class Gbrain:
         self._writer = Writer(route, deadline)
         self._source_is_resolved = False
         self._taken_slugs: set[str] = set()  # Where gbrain refused our put because a page is there
+        self._just_looked_at = ""  # The slug of the last `look`, until another page is read or searched for
+        self._seen: dict[str, tuple[Page | None, Page | None]] = {}  # The page and the file that `look` found
         # Pages that we created, and have yet to give an edge or an event. Asking for those would be wasted.
         self._without_edges: set[str] = set()
         self._without_events: set[str] = set()
@@ -70,6 +72,7 @@ class Gbrain:
         self, slug: str, source: str = "", *, prefer_cli: bool = False, include_deleted: bool = False
     ) -> Page | None:
         """Return the page, or None. A renamed page comes back under its new slug, where gbrain follows renames."""
+        self._just_looked_at = ""
         read = page_read(slug, source or self.source, include_deleted=include_deleted)
         by_cli = prefer_cli and self._route.has_cli
         try:
@@ -96,10 +99,9 @@ class Gbrain:
             if not is_as_last_seen:
                 page = self._read(slug, prefer_cli=True, include_deleted=True)
 
-        copies = [page] if page else []
-        if file:
-            copies.append(shapes.page_in_file(slug, file))
-        return copies
+        self._just_looked_at = slug
+        self._seen[slug] = (page, file)
+        return [copy for copy in (page, file) if copy]
 
     def _may_hide(self, slug: str) -> bool:
         """Return whether a page that reads as missing may be there. MCP hides a private page."""
@@ -113,12 +115,12 @@ class Gbrain:
     def _mirror_folders(self) -> list[Path]:
         return self._route.mirror_folders()
 
-    def _file_of(self, slug: str) -> Path | None:
-        """Return the existing file that a put at this slug would replace, or None."""
+    def _file_of(self, slug: str) -> Page | None:
+        """Return the page in the existing file that a put at this slug would replace, or None."""
         for folder in self._mirror_folders:
             file = folder / f"{slug}.md"
             if file.exists():
-                return file
+                return shapes.page_in_file(slug, file)
         return None
 
     def keep_out_of_git(self, page: Page) -> str:
@@ -148,7 +150,7 @@ class Gbrain:
     def put(self, page: Page, over: Page | None) -> Receipt:
         self.resolve_source()
         try:
-            receipt = self._writer.put(page, over)
+            receipt = self._writer.put(page, over, lambda: self._require_unchanged(page.slug))
         except Conflict as conflict:
             if not isinstance(conflict, FileChanged):
                 self._taken_slugs.add(page.slug)
@@ -159,11 +161,27 @@ class Gbrain:
                 self._without_edges.add(page.slug)
         return receipt
 
+    def _require_unchanged(self, slug: str) -> None:
+        """Raise Conflict unless the page and its file are as `look` found them. From 0.51 gbrain checks that itself.
+
+        Making stubs, or starting gbrain again, may have taken seconds since.
+        """
+        if slug not in self._seen:
+            return
+        page, file = self._seen.pop(slug)
+        was_free_just_now = page is None and self._just_looked_at == slug
+        if was_free_just_now or has_revisions(self._route):
+            return
+        now = self._read(slug, prefer_cli=bool(page and page.private), include_deleted=True)
+        if _last_change(now) != _last_change(page) or self._file_of(slug) != file:
+            raise Conflict(f"{slug} changed while it was being saved.")
+
     def search(self, query: str, limit: int, wanted: Callable[[Page], bool]) -> list[Match]:
         matches = map(shapes.match, self._search_rows(query, limit))
         return [match for match in matches if wanted(match.page)]
 
     def _search_rows(self, query: str, limit: int) -> list[dict[str, Any]]:
+        self._just_looked_at = ""
         return shapes.records(self._route.call("search", {"query": query, "limit": limit}), "slug")
 
     def named(self, name: str) -> list[str]:
@@ -243,3 +261,8 @@ def _is_written_to(folder: Path) -> bool:
     if folder.parent.name == ".sources":
         return folder.parent.parent.is_dir()
     return folder.is_dir()
+
+
+def _last_change(page: Page | None) -> tuple[str, float, float] | None:
+    """Return what any edit changes, by whichever route the page was read. The hash misses an added timeline line."""
+    return (page.fingerprint, page.updated_at, page.deleted_at) if page else None

@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from collections.abc import Callable
 from typing import Any
 
 from gstack.brain.errors import BrainError, Locked, Rejected, Throttled, Unavailable, Unsupported
@@ -24,10 +25,14 @@ class Writer:
         self._deadline = deadline
         self.linked_by_put: set[str] = set()  # Slugs whose put made their edges, as one by the CLI does
 
-    def put(self, page: Page, over: Page | None) -> Receipt:
-        """Store the page in place of `over`, or as a new one, and return what the user should know."""
+    def put(self, page: Page, over: Page | None, last_check: Callable[[], None]) -> Receipt:
+        """Store the page in place of `over`, or as a new one, and return what the user should know.
+
+        No other call comes between `last_check` and the put.
+        """
         if not self._route.has_cli:
             self._refuse_what_http_would_lose(page, over)
+        last_check()
         reply = self._put_page(page, over)
         notes = receipts.notes(reply)
         last_writer_wins = not has_revisions(self._route) and not (over and over.revision)
