@@ -1,11 +1,14 @@
 """What a save leaves in the real gbrain and its repository, by each route."""
 
+import json
+import subprocess
 from dataclasses import replace
 
 import pytest
 
 from gstack import config
-from gstack.brain.gbrain import repo_setting
+from gstack.brain.errors import Conflict
+from gstack.brain.gbrain import repo_setting, transport
 from gstack.page import Page
 from test.conftest import git
 from test.fakes import model
@@ -134,6 +137,35 @@ def test_a_narrow_server_spares_a_private_page_without_a_write(real, save, proje
     brain.close()
     assert brain.page(PRIVATE_SLUG)["text"] == "Mine."
     assert brain.call("get_versions", slug="eng-reviews/salaries-shop") == []
+
+
+@pytest.mark.parametrize("edit", ["title", "timeline"])
+def test_an_edit_since_the_look_stops_the_put(real, repo, connected, edit):
+    brain = real("postgres")
+    brain.run("config", "set", "sync.repo_path", str(repo))
+    brain.put(SLUG, "First.")
+    with connected() as client:
+        seen = client.look(SLUG)[0]
+        if edit == "title":
+            brain.put(SLUG, "---\ntitle: Theirs\n---\nFirst.")
+        else:
+            brain.call("add_timeline_entry", slug=SLUG, date="2026-05-01", summary="Shipped")
+        with pytest.raises(Conflict):
+            client.put(replace(seen, body="Second."), seen)
+
+
+def test_an_agents_server_that_starts_beside_ours_waits_for_it(real, connected):
+    brain = real()
+    hello = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": transport.HANDSHAKE}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with connected() as client:
+        client.check()
+        with subprocess.Popen(["gbrain", "serve"], env=brain.environment(), **pipes) as agents:
+            with pytest.raises(subprocess.TimeoutExpired):  # Beside a server's lock it would give up at once
+                agents.wait(10)
+            client.close()
+            print(json.dumps(hello), file=agents.stdin, flush=True)
+            assert json.loads(agents.stdout.readline())["result"]["serverInfo"]["name"] == "gbrain"
 
 
 def test_a_long_repo_path_is_read_from_the_database_files(real, home):

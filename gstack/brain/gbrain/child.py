@@ -15,6 +15,7 @@ from gstack.clock import Deadline
 
 _KEPT_STDERR_BYTES = 16_384
 _END_OF_OUTPUT = b""
+_LOCK_POLL_SECONDS = 0.005
 
 
 class Child:
@@ -45,6 +46,14 @@ class Child:
         self._stderr = b""
         _in_background(self._read_stdout)
         self._stderr_reader = _in_background(self._read_stderr)
+        self._is_ending = threading.Event()
+        self._lock_watcher = _in_background(self._relabel_lock) if argv[1] == "serve" else None
+
+    def _relabel_lock(self) -> None:
+        """Have other gbrains wait for this server, from the moment at which it takes a PGLite brain's lock."""
+        while self._data_folder and not self._is_ending.wait(_LOCK_POLL_SECONDS):
+            if lock.have_others_wait(self._data_folder, self._process.pid):
+                return
 
     def _read_stdout(self) -> None:
         assert self._process.stdout
@@ -111,6 +120,9 @@ class Child:
 
     def _kill(self) -> None:
         """Kill the process, and remove the lock that gbrain leaves when it is killed, and after some failures."""
+        self._is_ending.set()
+        if self._lock_watcher:
+            self._lock_watcher.join()
         self._signal(signal.SIGSTOP)  # So that it takes no lock after we have looked
         its_lock = None
         if self._data_folder:

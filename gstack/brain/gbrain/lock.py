@@ -7,6 +7,7 @@ taking its lock loses writes, so gbrain is not started unless the holder is visi
 import fcntl
 import json
 import os
+import re
 import shutil
 import signal
 import sys
@@ -134,13 +135,33 @@ def _file_system_of(folder: Path) -> str:
 def held_by_group(data_folder: Path, leader: int) -> Holder | None:
     """Return the holder of the lock if it is this process or one in its group, else None."""
     held = holder(data_folder)
-    if held is None:
-        return None
+    return held if held and _is_in_group(held.pid, leader) else None
+
+
+def _is_in_group(pid: int, leader: int) -> bool:
     try:
-        is_in_group = held.pid == leader or os.getpgid(held.pid) == leader
+        return pid == leader or os.getpgid(pid) == leader
     except (OSError, OverflowError):
-        return None
-    return held if is_in_group else None
+        return False
+
+
+def have_others_wait(data_folder: Path, leader: int) -> bool:
+    """Relabel the lock of a server of ours as a short command's. Return False while it has not taken the lock.
+
+    A gbrain that finds a server's lock gives up at once, which leaves an agent without one for its whole conversation.
+    Behind any other command it waits for 30 seconds. The label is overwritten in place, and keeps its length, so that
+    the file is valid at every moment and a lock that replaced it is never touched.
+    """
+    try:
+        with (data_folder / _LOCK_FOLDER / "lock").open("r+b") as file:
+            text = file.read()
+            if not _is_in_group(int(json.loads(text)["pid"]), leader):
+                return False
+            if label := re.search(rb'"subcommand":\s*"(serve)"', text):
+                os.pwrite(file.fileno(), b"brief", label.start(1))
+    except (OSError, ValueError, LookupError, TypeError):
+        return False
+    return True
 
 
 def clear(data_folder: Path, ended: Holder) -> None:

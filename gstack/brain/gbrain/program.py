@@ -62,7 +62,7 @@ class Program:
         return variables
 
     def _wait_for_other_commands(self, data_folder: Path) -> None:
-        """Take gstack's own lock on the brain. Our short server would make another command's calls fail."""
+        """Take gstack's own lock on the brain. Another command's server would take it between two of our calls."""
         if self._our_lock:
             return
         our_lock = contextlib.ExitStack()
