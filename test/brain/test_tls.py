@@ -9,6 +9,7 @@ import ssl
 import subprocess
 import threading
 
+import certifi
 import pytest
 
 from test.conftest import USER_PATH
@@ -135,6 +136,14 @@ def test_a_setting_that_cannot_work_is_named(brain, save, monkeypatch, variable,
     assert state_of(result) == UNAVAILABLE
     assert variable in result["stderr"]
     assert "hunter2x9" not in str(result)
+
+
+def test_a_folder_of_authorities_counts_beside_a_file(brain, certificate, save, monkeypatch, tmp_path):
+    shutil.copy(certificate, tmp_path)
+    subprocess.run([shutil.which("openssl", path=USER_PATH), "rehash", tmp_path], check=True)
+    monkeypatch.setenv("SSL_CERT_FILE", certifi.where())
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+    assert state_of(save()) == VERIFIED
 
 
 def test_an_unknown_certificate_gets_no_token(brain, save, monkeypatch):

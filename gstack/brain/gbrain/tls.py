@@ -79,8 +79,9 @@ def _proxy_for(url: SplitResult) -> tuple[str, str]:
 
 
 def _certificates() -> ssl.SSLContext:
+    """Return the authorities to trust. With both variables set httpx reads only the file, and OpenSSL both."""
     try:
-        return httpx.create_ssl_context()
+        context = httpx.create_ssl_context()
     except OSError as error:
         file = os.environ.get("SSL_CERT_FILE")
         if not file:
@@ -88,3 +89,6 @@ def _certificates() -> ssl.SSLContext:
         raise Unavailable(
             f"SSL_CERT_FILE names {file}, which gives no certificates ({error.strerror}). Mend or unset it."
         ) from None
+    if folder := os.environ.get("SSL_CERT_DIR"):
+        context.load_verify_locations(capath=folder)
+    return context
