@@ -114,7 +114,7 @@ def _credential_places(entry: Entry, text: str, plan: Plan) -> list[str]:
 
 def _trust_hold(address: Address) -> Hold | None:
     trust = address.trust()
-    if trust is Trust.PERSONAL:
+    if trust is Trust.PERSONAL or address.problem:  # Nothing can be sent there, and the user should hear why
         return None
     if trust is Trust.SHARED:
         return Hold(

@@ -60,10 +60,25 @@ def test_a_tracked_plan_that_turns_private_is_held(fake, save, gstack, repo):
     held = save(PRIVATE)
     assert state_of(held) == HELD_FOR_TRUST
     assert "would be pushed" in held["stderr"]
+    assert SLUG not in (repo / ".git" / "info" / "exclude").read_text()
     assert gstack("outbox", "flush").status == 3
     assert "Ann" not in (repo / FILE).read_text()
     assert gstack("outbox", "approve", held["entry"]).status == 0
     assert "Ann" in (repo / FILE).read_text()
+
+
+def test_a_held_file_can_be_saved_under_another_feature(fake, gstack, project, repo):
+    fake().set(repo=str(repo))
+    file = project("shop") / "plan.md"
+    command = ("save", file, "--skill", "plan-eng-review", "--timeout", 120, "--feature")
+    file.write_text(PLAN)
+    gstack(*command, "Rate limits")
+    commit_all(repo)
+    file.write_text(PRIVATE)
+    assert gstack(*command, "Rate limits").status == 3
+    assert gstack(*command, "Pay").status == 0
+    assert commit_all(repo) == [FILE]
+    assert "Ann" not in git("log", "--patch", cwd=repo)
 
 
 def test_approving_a_shared_brain_does_not_approve_a_push(fake, save, gstack, repo):

@@ -42,6 +42,32 @@ def test_a_save_needs_one_start(fake, save):
     assert lock.holder(brain.data) is None
 
 
+def test_only_the_lock_of_our_own_server_is_relabelled(fake):
+    brain = fake()
+    before = json.loads(brain.hold_lock().read_text())
+    assert not lock.have_others_wait(brain.data, ended_pid())
+    assert lock.holder(brain.data).serving
+    assert lock.have_others_wait(brain.data, os.getpid())
+    assert json.loads((brain.data / ".gbrain-lock" / "lock").read_text()) == before | {"subcommand": "brief"}
+
+
+def test_others_are_told_to_wait_for_our_server(fake, connected):
+    brain = fake()
+    with connected() as client:
+        client.check()
+        client._route._server._child._lock_watcher.join()
+        assert not lock.holder(brain.data).serving
+
+
+def test_a_mount_that_does_not_exist_is_named_before_any_hold(fake, save, monkeypatch):
+    brain = fake()
+    monkeypatch.setenv("GBRAIN_BRAIN_ID", "nope")
+    result = save()
+    assert state_of(result) == UNAVAILABLE
+    assert "no mount 'nope'" in result["stderr"]
+    assert brain.calls() == []
+
+
 def test_postgres_never_gets_a_server_of_ours(fake, save):
     brain = fake("cli")
     assert state_of(save()) == VERIFIED

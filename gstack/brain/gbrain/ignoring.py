@@ -27,6 +27,7 @@ def keep_out(file: Path) -> str:
             return ""
         if not git.run(root, "remote").strip():
             return ""
+        let_in(file)  # The rule does nothing, and the save may yet be dropped
     except (git.GitError, OSError) as error:
         return f"git could not be told to ignore {file} ({error})"
     return f"git tracks {file} or is told not to ignore it, and that repository has a remote"
