@@ -231,7 +231,7 @@ def test_a_name_from_another_machines_save_is_dropped_too(fake, save):
 def test_a_name_is_dropped_when_only_a_flush_reads_the_save_back(fake, save, gstack):
     brain = fake("http")
     save(PLAN, *NAMES)
-    brain.fault("get_page", after=1, error="internal_error")
+    brain.fault("get_page", after=2, error="internal_error")  # The look, and the check before the put
     assert save(PLAN)["status"] == "unverified"
     brain.mend()
     assert gstack("outbox", "flush").status == 0
