@@ -232,7 +232,9 @@ def test_sixteen_writers_at_once(gstack, fake, backend):
     assert len(history) == (80 if LONG else 8)
     assert brain.page("retros/shared")["text"].startswith(history[0]["body"])
     assert len([slug for slug in assert_sound() if slug.startswith("retros/")]) == 9
-    assert len(brain.events("entities/acme-freight")) == 9
+    assert len(brain.backlinks("entities/acme-freight")) == 9
+    if brain.name == "builtin":  # gbrain gets one line for the whole day
+        assert len(brain.events("entities/acme-freight")) == 9
 
 
 # Lines that mean something to gbrain, YAML or JavaScript.
