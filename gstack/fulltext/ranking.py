@@ -89,8 +89,8 @@ def _uses(
 
 
 def _titled(db: sqlite3.Connection, term: Term) -> list[int]:
-    """Return the rows that have a word in their title."""
-    if term.phrase:
+    """Return the rows that have a word in their title, unless it is a verb that any title may open with."""
+    if term.phrase or term.text in words.TITLE_VERBS:
         return []
     return [row for (row,) in db.execute("SELECT rowid FROM words(?)", (f'title: "{term.text}"',))]
 

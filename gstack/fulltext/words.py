@@ -24,6 +24,11 @@ _COMMON = """
     us ve very via was we were what when where which while who whom why will with within without would you your
 """
 COMMON = frozenset(_COMMON.split())
+_TITLE_VERBS = """
+    add adopt allow avoid build change choose create define drop fix improve introduce keep make migrate move
+    prefer remove replace run set store support switch update use using write
+"""
+TITLE_VERBS = frozenset(_TITLE_VERBS.split())
 
 # Scripts whose words no space sets apart, by the start of their characters' names, with the number of
 # characters that make a key. They are indexed a character at a time, so that a phrase finds any substring.

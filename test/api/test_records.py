@@ -232,6 +232,12 @@ def test_a_page_can_say_only_that_it_is_itself_dead(save, found):
     assert {page["path"]: page["standing"] for page in found("sessions redis")}[OLD] == "accepted"
 
 
+def test_a_titles_verb_is_no_subject(found):
+    for number in range(2, 21):
+        write(f"docs/adr/{number:04}-topic.md", f"# Topic {number}\n\nStatus: accepted\n")
+    assert found("keep it simple and small") == []
+
+
 def test_an_unrelated_request_finds_nothing(gstack):
     assert gstack("context", "plan the day of the office party").out.endswith("nothing found.\n")
 
