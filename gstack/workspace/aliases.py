@@ -30,10 +30,13 @@ def of_clone(
     occupant_key = f"clone in {path_text(folder)}"
     last_clone, last_name = store.recall(occupant_key) or ("", "")
     is_newcomer = last_clone not in ("", clone) and last_name != names[0]
-    known = store.recall(f"names of {clone}") or []
-    aliases = of_folder(store, folder, [*names, *known], history, is_newcomer=is_newcomer)
-    if sorted(aliases) != known:
-        store.remember(f"names of {clone}", sorted(aliases))
+    # What this clone was called before, and what other clones were before they got this name.
+    known = {key: store.recall(key) or [] for key in (f"names of {clone}", f"names before {names[0]}")}
+    earlier = [name for listed in known.values() for name in listed]
+    aliases = of_folder(store, folder, [*names, *earlier], history, is_newcomer=is_newcomer)
+    for key in known:
+        if known[key] != sorted(aliases):
+            store.remember(key, sorted(aliases))
     if (last_clone, last_name) != (clone, names[0]):
         store.remember(occupant_key, [clone, names[0]])
     return aliases

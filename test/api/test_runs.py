@@ -144,6 +144,17 @@ def test_a_project_stays_itself_when_both_change_at_once(
     assert save("Revised.")["replaced"]
 
 
+def test_a_clone_of_the_new_remote_has_the_pages_from_before_the_change(save, project, gstack, home):
+    project("shop")
+    save()
+    git("remote", "set-url", "origin", "https://example.com/acme/store")
+    gstack("context", "bucket")
+    git("clone", "-q", home / "shop", home / "second")
+    project("second")
+    git("remote", "set-url", "origin", "https://example.com/acme/store")
+    assert [page["slug"] for page in gstack("list", "--json").json] == [SLUG]
+
+
 def test_a_copy_with_another_remote_is_another_project(save, project, gstack, home):
     project("shop")
     save()
