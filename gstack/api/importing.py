@@ -81,7 +81,9 @@ def import_files(
                 take_in(workspace, dispatcher, address, wanted, globally=globally), len(wanted)
             )
             source = workspace.brain.source if workspace.policy.read else ""
-        return Import(address.name, source or workspace.source, results, left_out, globally)
+        # An exported page keeps its project, wherever it is imported from.
+        is_global = globally and not any(each.entry and each.entry.project for each in results)
+        return Import(address.name, source or workspace.source, results, left_out, is_global)
 
 
 def take_in(

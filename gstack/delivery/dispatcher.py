@@ -19,6 +19,7 @@ from gstack.brain.address import Address, Trust
 from gstack.brain.errors import BrainError, Locked
 from gstack.delivery import history, ownership, secrecy, takes
 from gstack.delivery.delivery import Delivery
+from gstack.delivery.guards import THIS_ENTRY
 from gstack.delivery.inflight import InFlight
 from gstack.delivery.outcome import Outcome
 from gstack.delivery.readback import Mismatch
@@ -176,4 +177,5 @@ def _is_released(entry: Entry, address: Address | None) -> bool:
     """Tell whether no hold keeps an entry back. Calling the brain personal lifts a hold for trust alone."""
     if entry.status is not State.HELD:
         return True
-    return list(entry.shown) == [Reason.TRUST] and address is not None and address.trust() is Trust.PERSONAL
+    is_held_for_trust_alone = entry.shown == {Reason.TRUST: THIS_ENTRY}
+    return is_held_for_trust_alone and address is not None and address.trust() is Trust.PERSONAL

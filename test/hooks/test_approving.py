@@ -317,5 +317,5 @@ def test_the_user_is_told_of_a_plan_that_cannot_be_stored(claude):
 
 
 def test_the_user_is_told_of_a_plan_that_is_too_large(claude):
-    assert "size limit" in claude.approve("word " * 1_000_000)["systemMessage"]
+    assert "size limit" in claude.approve("word " * 1_000_001)["systemMessage"]
     assert slugs() == []
