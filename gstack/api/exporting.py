@@ -1,5 +1,6 @@
 """Writing the built-in brain out as Markdown, which an import takes to another brain."""
 
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from gstack.page import Page
 from gstack.store import db
 from gstack.store.entries import Entries
 from gstack.store.pages import Pages
-from gstack.workspace import stale
+from gstack.workspace import privacy, stale
 from gstack.workspace.scope import is_private
 
 
@@ -33,8 +34,11 @@ def export(folder: Path) -> list[Exported]:
     with db.opened("read") as store:
         entries = Entries(store)
         for page in Pages(store, "builtin").all():
-            if stale.is_outdated_import(entries, entries.get(page.stamped("entry"))):
+            writer = entries.get(page.stamped("entry"))
+            if stale.is_outdated_import(entries, writer):
                 continue
+            if privacy.by_file(writer):
+                page = replace(page, header=page.header | {"visibility": "private"})
             file = folder / f"{page.slug}.md"
             results.append(Exported(file, page.slug, _write(page, file)))
     return results

@@ -19,6 +19,7 @@ class Forgotten(NamedTuple):
     project: str
     versions: int
     commands: list[str]  # Those that delete the page in gbrain, where gstack deletes nothing
+    other_pages: list[str]  # Those that came from the same file, and stay
 
 
 def forget(slug: str, options: Options, confirm: Callable[[Forgotten], None]) -> Forgotten:
@@ -38,7 +39,8 @@ def forget(slug: str, options: Options, confirm: Callable[[Forgotten], None]) ->
         project = entries[0].project if entries else ""
         versions = {slug: entries} | _outdated_imports(workspace, entries)
         commands = [command for each in versions for command in _gbrain_commands(each, versions[each])]
-        forgotten = Forgotten(slug, project, sum(map(len, versions.values())), commands)
+        others = sorted(_slugs_of_same_files(workspace, entries) - versions.keys())
+        forgotten = Forgotten(slug, project, sum(map(len, versions.values())), commands, others)
         confirm(forgotten)
         for each in reversed(versions):  # The imports first, so that a kill never brings one back into sight
             wipe.wipe(workspace.store, each, versions[each], _stored_pages(workspace, each, versions[each]))
@@ -55,6 +57,12 @@ def _is_linked_from_other_projects(workspace: Workspace, slug: str) -> bool:
             if not all(scope.has_project(scope.project_of(other)) for other in linking):
                 return True
     return False
+
+
+def _slugs_of_same_files(workspace: Workspace, entries: list[Entry]) -> set[str]:
+    files = {(entry.file, entry.path) for entry in entries if entry.file}
+    saves = [other for file, path in files for other in workspace.entries.of_file(file, path)]
+    return {other.slug for other in saves if workspace.scope.made_here(other)}
 
 
 def _outdated_imports(workspace: Workspace, entries: list[Entry]) -> dict[str, list[Entry]]:

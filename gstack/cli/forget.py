@@ -34,4 +34,9 @@ def command(slug: str, yes: bool, all_projects: bool, as_json: bool) -> None:
     page = forget(slug, options.common(all_projects=all_projects), confirm)
     lines = [f"Wiped {page.slug} and {plural(page.versions, 'version')} from the store."]
     lines += [f"gbrain still has it. To delete it there, run: {line}" for line in page.commands]
-    output.emit(as_json, {"slug": page.slug, "versions": page.versions, "commands": page.commands}, lines)
+    if page.other_pages:
+        lines.append(
+            f"The same file was also saved as {', '.join(page.other_pages)}, which the store still has."
+        )
+    document = {"slug": page.slug, "versions": page.versions, "commands": page.commands}
+    output.emit(as_json, document | {"other_pages": page.other_pages}, lines)

@@ -3,9 +3,10 @@
 A file gets a second page when its heading, feature or skill changes, or when it is both imported and saved.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from gstack import plan, wishes
+from gstack import likeness, plan, wishes
 from gstack.delivery import ownership
 from gstack.states import State
 from gstack.store.entries import Entries, Entry
@@ -41,28 +42,34 @@ def _private_tags(entry: Entry) -> list[str]:
 
 
 def _saves_of_same_plan(entries: Entries, entry: Entry, parsed: plan.Plan) -> list[Entry]:
-    """Return the earlier saves of this page, and of this file if it held much the same text, oldest first."""
+    """Return the earlier saves of this page or this file, and private ones from before a move, oldest first."""
     saves = {other.id: other for other in ownership.versions(entries, entry) if _counts(other)}
     of_file = entries.of_file(entry.file, entry.path) if entry.file else []
     for other in filter(_counts, of_file):
         is_our_file = other.file == entry.file or bool(other.aliases & entry.aliases)
-        if is_our_file and other.id not in saves and _overlap(parsed, plan.parse(entries.text(other))):
-            saves[other.id] = other
+        if is_our_file and other.id not in saves:
+            earlier_text = likeness.of(plan.parse(entries.text(other)).body)
+            if earlier_text.is_revision_of(likeness.of(parsed.body)):
+                saves[other.id] = other
+    if not saves and not entry.imported:
+        saves = {other.id: other for other in _private_copies(entries, entry, parsed)}
     return sorted(saves.values(), key=lambda other: other.position)
+
+
+def _private_copies(entries: Entries, entry: Entry, parsed: plan.Plan) -> Iterator[Entry]:
+    """Yield the saves of this project's private pages that have much the same text."""
+    for page in Pages.private_ones(entries.store):
+        writer = entries.get(page.stamped("entry"))
+        if (
+            writer
+            and writer.aliases & entry.aliases
+            and likeness.of(page.text).is_copy_of(likeness.of(parsed.body))
+        ):
+            yield writer
 
 
 def _counts(entry: Entry) -> bool:
     return entry.status is State.VERIFIED or entry.status.is_waiting
-
-
-def _overlap(one: plan.Plan, other: plan.Plan) -> bool:
-    """Tell whether half of the shorter text's lines are in the other. A file may be used again for a new plan."""
-    ours, theirs = _prose(one), _prose(other)
-    return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
-
-
-def _prose(parsed: plan.Plan) -> set[str]:
-    return {line for line in map(str.strip, parsed.body.split("\n")) if line and not line.startswith("#")}
 
 
 def _was_private(entries: Entries, entry: Entry) -> bool:

@@ -4,8 +4,9 @@ import contextlib
 from pathlib import Path
 from typing import NamedTuple
 
-from gstack import files, git, wishes
+from gstack import git, likeness, wishes
 from gstack.recall.file_history import History
+from gstack.workspace import privacy
 
 
 class Absent(NamedTuple):
@@ -20,24 +21,12 @@ def trace(root: Path, paths: set[str]) -> dict[str, Absent]:
         return found
     with contextlib.suppress(git.GitError):
         for path, blob in _latest_blobs(root, paths).items():
-            found[path] = Absent(is_private=_wishes_privacy(git.call(root, "cat-file", "blob", blob).stdout))
+            text = likeness.rough_text(git.call(root, "cat-file", "blob", blob).stdout)
+            found[path] = Absent(is_private=wishes.wishes_privacy(text))
         for path, fate in History(root).fates(paths).items():
             if fate.now:
-                found[path] = Absent(fate.now, is_private(root / fate.now))
+                found[path] = Absent(fate.now, privacy.by_wish_of(root / fate.now))
     return found
-
-
-def is_private(file: Path) -> bool:
-    """Tell whether a file is there and asks to be private."""
-    if not file.is_file():
-        return False
-    with file.open("rb") as stream:
-        return _wishes_privacy(stream.read(files.MAX_BYTES))
-
-
-def _wishes_privacy(content: bytes) -> bool:
-    # The words of a wish are ASCII, which UTF-16 and UTF-32 only pad with zeros.
-    return wishes.wishes_privacy(content.decode(errors="ignore").replace("\0", "").replace("\r\n", "\n"))
 
 
 def _latest_blobs(root: Path, paths: set[str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ import sqlite3
 from dataclasses import replace
 from pathlib import Path
 
-from gstack import clock
+from gstack import clock, likeness
 from gstack.errors import GstackError
 from gstack.fulltext import feedback, ranking
 from gstack.page import STAMP, Match, Page
@@ -15,7 +15,7 @@ from gstack.recall.request import Request
 from gstack.recall.standing import Result
 from gstack.records.record import Record, Status
 from gstack.text import identity, slugify
-from gstack.workspace import files_of_pages
+from gstack.workspace import files_of_pages, privacy
 from gstack.workspace.workspace import Workspace
 
 NOT_IN_CHECKOUT = "is not in this checkout"
@@ -102,18 +102,27 @@ def _result_of_page(workspace: Workspace, page: Page, path: str, absent: dict[st
     if record := workspace.library.owner_of(path):
         return result_for(workspace, record, page.slug if path == record.path else "")
     if path in absent:
-        is_private = absent[path].is_private or _is_private_at_origin(workspace, page)
+        is_private = absent[path].is_private or _is_private_elsewhere(workspace, page)
     else:
-        is_private = absent_files.is_private(workspace.project.worktree / path)
+        is_private = privacy.by_wish_of(workspace.project.worktree / path)
     return None if is_private else _with_ending(workspace, page, path, absent.get(path))
 
 
+def _is_private_elsewhere(workspace: Workspace, page: Page) -> bool:
+    """Tell whether an absent file asks for privacy in another worktree, or here after a move that git never saw."""
+    if privacy.by_file(workspace.entries.get(page.stamped("entry"))):
+        return True
+    library, text = workspace.library, likeness.of(page.text)
+    private_texts = (likeness.rough_text_at(library.root / path) for path in library.private_files)
+    return any(likeness.of(other).is_copy_of(text) for other in private_texts)
+
+
 def _is_private_at_origin(workspace: Workspace, page: Page) -> bool:
-    """Tell whether a page's file asks for privacy in another worktree or project, or among imported notes."""
+    """Tell whether the file of another project's page, or of an imported note, asks for privacy."""
     writer = workspace.entries.get(page.stamped("entry"))
-    if writer is None or not (writer.path or writer.imported):  # A scratch file may hold another plan by now
-        return False
-    return absent_files.is_private(Path(writer.file))
+    if writer and writer.path and not Path(writer.file).exists():
+        return absent_files.trace(Path(writer.worktree), {writer.path})[writer.path].is_private
+    return privacy.by_file(writer)
 
 
 def without_record(workspace: Workspace, page: Page, path: str) -> Result:

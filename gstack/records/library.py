@@ -99,6 +99,11 @@ class Library:
         return list(dict.fromkeys(self._tree.gaps))
 
     @property
+    def private_files(self) -> list[str]:
+        """Return the paths of the files that would be records if they were not private."""
+        return [path for _, facts in self._index.members for path in facts.private_files]
+
+    @property
     def limits_hit(self) -> list[str]:
         """Return the sentences of `gaps`."""
         return list(dict.fromkeys(gap.sentence for gap in self.gaps))

@@ -97,7 +97,7 @@ def opened(mode: Mode = "write", patience: float = 30) -> Iterator[Store]:
 def _advice(error: sqlite3.Error) -> str:
     name = getattr(error, "sqlite_errorname", "")
     if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-        return "Restore it from a backup, or move it aside to start afresh."
+        return "Restore it from a backup, or move it aside to start afresh, without its plans or which were private."
     if name.startswith("SQLITE_BUSY"):
         return "Another gstack command has it: try again."
     if name.startswith(_CANNOT_WRITE):

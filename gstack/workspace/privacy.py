@@ -1,10 +1,12 @@
-"""Pages that are private by their place, whatever their frontmatter says."""
+"""Pages that are private by their place or by their file, whatever their frontmatter says."""
 
 import fnmatch
 import functools
 import re
+from pathlib import Path
 
-from gstack import config
+from gstack import config, likeness, wishes
+from gstack.store.entries import Entry
 from gstack.text import fold, slugify
 
 _GLOB = re.compile(r"[*?\[]")
@@ -56,3 +58,15 @@ def _matches(path: str, pattern: str) -> bool:
     if "/" in folder and path.endswith(f"/{pattern}"):
         return True
     return path.startswith(f"/{pattern}") or f"/{folder}/" in path
+
+
+def by_wish_of(file: Path) -> bool:
+    """Return whether a file is there and asks to be private."""
+    return wishes.wishes_privacy(likeness.rough_text_at(file))
+
+
+def by_file(writer: Entry | None) -> bool:
+    """Return whether the file that a page was saved from has asked for privacy since."""
+    if writer is None or not (writer.path or writer.imported):  # A scratch file may hold another plan by now
+        return False
+    return by_wish_of(Path(writer.file))

@@ -68,12 +68,14 @@ class Scope:
     def may_open(self, page: Page) -> bool:
         """Tell whether a page may be shown when it is asked for by its slug. A private one stays at home."""
         project = self.project_of(page)
-        if not self._is_private(page) and not is_in_private_folder(page.slug, project):
-            return self.has_project(project)
-        if self.is_own(page.stamped("project")):
-            return True
         writer = self._entries.get(page.stamped("entry"))
-        return writer is not None and self.made_here(writer)
+        if self.is_own(page.stamped("project")) or (writer and self.made_here(writer)):
+            return True
+        if not self.has_project(project):
+            return False
+        return not (
+            self._is_private(page) or is_in_private_folder(page.slug, project) or privacy.by_file(writer)
+        )
 
     def made_here(self, entry: Entry) -> bool:
         """Tell whether an entry is this project's, or is a global import that was made from it."""

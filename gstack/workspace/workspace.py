@@ -82,8 +82,11 @@ class Workspace:
         from gstack.records.library import open_library
 
         project = self.project
-        private = private_files.as_listed() if self._store_fault else private_files.in_store(self.store)
-        hidden = {path for name in project.aliases for path in private.get(name, [])}
+        if self._store_fault:
+            private = private_files.as_listed()
+        else:
+            private = private_files.in_store(self.entries, self.scope.made_here)
+        hidden = private_files.hiding(project.worktree, private)
         return self._opened.enter_context(
             open_library(project.worktree, project_names=project.aliases, hidden=hidden)
         )
@@ -92,7 +95,7 @@ class Workspace:
         with self._opened:
             self.connections.close()
         if self.store.db.total_changes and not self._store_fault:
-            private_files.update_list(self.store)
+            private_files.update_list(self.entries)
 
     @property
     def destination(self) -> Address | None:

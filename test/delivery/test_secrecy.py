@@ -5,14 +5,18 @@ from pathlib import Path
 import pytest
 
 from gstack import config
+from gstack.store import db
+from test.conftest import git
 
 TEXT = "# Pay\n\nOkapi salaries fall.\n"
+RECORD, MOVED = "docs/plans/x.md", "docs/plans/y.md"
 PRIVATE = "---\nprivate: true\n---\n"
 
 
 @pytest.fixture(autouse=True)
 def shop(project):
     project("shop")
+    Path("docs/plans").mkdir(parents=True)
 
 
 @pytest.fixture
@@ -116,3 +120,59 @@ def test_context_names_no_bet_on_a_private_plan(save_file, gstack):
         options = ("--skill", "plan-eng-review", "--feature", feature, "--due", "2020-01-01")
         gstack("bets", "add", f"{feature} works", *options)
     assert [bet["claim"] for bet in gstack("context", "x", "--json").json["bets_due"]] == ["Menu works"]
+
+
+def test_a_private_plan_stays_so_when_its_file_is_moved(save_file, gstack, is_found):
+    save_file(TEXT, "--tag", "private", file=RECORD)
+    Path(RECORD).rename(MOVED)
+    assert gstack("decisions", "--json").json == []
+    save_file(TEXT.replace("Pay", "Reorg"), file=MOVED)
+    Path(MOVED).unlink()
+    assert not is_found()
+
+
+def test_another_plan_at_a_private_plans_path_is_shown(save_file, gstack):
+    save_file(PRIVATE + TEXT, file=RECORD)
+    Path(RECORD).write_text("# Hiring\n\nHire two engineers.\n")
+    assert [record["path"] for record in gstack("decisions", "--json").json] == [RECORD]
+
+
+def test_a_private_plan_stays_hidden_with_a_new_remote_and_a_damaged_store(save_file, is_found):
+    save_file(TEXT, "--tag", "private", file=RECORD)
+    git("remote", "set-url", "origin", "https://example.com/acme/store")
+    db.path().write_text("junk")
+    assert not is_found()
+
+
+def test_a_file_that_turns_private_closes_its_page_to_other_projects(save_file, gstack, project, home):
+    slug = save_file(TEXT)["slug"]
+    Path("plan.md").write_text(PRIVATE + TEXT)
+    project("blog")
+    assert gstack("get", slug, "--all-projects").status == 1
+    assert gstack("list", "--all-projects", "--json").json == []
+    gstack("export", home / "out")
+    assert (home / f"out/{slug}.md").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_file_that_git_never_saw_is_moved_and_turns_private(save_file, is_found):
+    save_file(TEXT, file=RECORD)
+    Path(RECORD).unlink()
+    Path(MOVED).write_text(f"---\nvisibility: private\n---\n{TEXT}")
+    assert not is_found()
+
+
+def test_another_project_follows_a_move_to_see_that_a_file_is_private(save_file, is_found, project):
+    text = TEXT + "".join(f"Okapi of grade {grade} get less.\n" for grade in range(9))
+    save_file(text, file=RECORD)
+    git("add", "-A")
+    git("commit", "-qm", "Plan")
+    git("mv", RECORD, MOVED)
+    Path(MOVED).write_text(PRIVATE + text)
+    project("blog")
+    assert not is_found()
+
+
+def test_forget_names_the_same_files_other_pages(save_file, gstack):
+    save_file(TEXT)
+    slug = save_file(TEXT.replace("Pay", "Reorg"))["slug"]
+    assert "also saved as eng-reviews/pay" in gstack("forget", slug, "--yes").out

@@ -116,5 +116,5 @@ def test_a_related_page_is_called_private_only_in_its_own_project(project, save,
     project("shop")
     save(f"---\nprivate: true\n---\n{NOTE}", feature="Order")
     project(place)
-    notes = save(NOTE, "--related", "eng-reviews/order")["notes"]
+    notes = save("Ship it.", "--related", "eng-reviews/order")["notes"]
     assert notes == [f"The related page eng-reviews/order {why}, so it is not linked."]
