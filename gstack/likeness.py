@@ -17,8 +17,11 @@ class Likeness(NamedTuple):
 
     def is_revision_of(self, other: "Likeness") -> bool:
         """For two texts of one file: tell whether it was revised, and not used again for another plan."""
-        if self.heading and self.heading == other.heading:
-            return True
+        has_same_heading = bool(self.heading) and self.heading == other.heading
+        return has_same_heading or self.overlaps(other)
+
+    def overlaps(self, other: "Likeness") -> bool:
+        """Tell whether half of the shorter text's lines are in the other."""
         return 2 * len(self.lines & other.lines) >= min(len(self.lines), len(other.lines))
 
     def is_copy_of(self, other: "Likeness") -> bool:

@@ -147,7 +147,7 @@ class Links:
                     break
                 if version.status is State.OVERWRITTEN:
                     texts.append(entries.text(version))
-        return list(dict.fromkeys(slug for text in texts for slug in _related_in(text)))
+        return list(dict.fromkeys(slug for text in texts for slug in draft.related_in(text)))
 
     def _unlink(self, page: Page, dropped: list[str]) -> None:
         with self._noting_failure(f"The plan may still be linked with {', '.join(dropped)}"):
@@ -165,11 +165,3 @@ class Links:
             if isinstance(error, Throttled):
                 self._workspace.runs.record(self._entry.run, Event.THROTTLE)
             self._outcome.notes.append(secrets.mask(f"{what}. {error}"))
-
-
-def _related_in(text: str) -> list[str]:
-    """Return the slugs in a stored page's last `Related:` line, below which gbrain may have added more."""
-    for line in reversed(text.splitlines()):
-        if slugs := draft.linked_in(line):
-            return slugs
-    return []

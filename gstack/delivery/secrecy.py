@@ -31,8 +31,9 @@ def apply(entries: Entries, entry: Entry, text: str) -> None:
         because.append(earlier[-1].wanted)
     entry.flags = entry.flags._replace(private=tuple(because[:1]))
     if is_private(entry, parsed):
+        replaced = {version.id for version in ownership.versions(entries, entry)}
         for other in earlier:
-            _hide(entries, other, entry)
+            _hide(entries, other, entry, is_replaced=other.id in replaced)
 
 
 def _private_tags(entry: Entry) -> list[str]:
@@ -49,7 +50,7 @@ def _saves_of_same_plan(entries: Entries, entry: Entry, parsed: plan.Plan) -> li
         is_our_file = other.file == entry.file or bool(other.aliases & entry.aliases)
         if is_our_file and other.id not in saves:
             earlier_text = likeness.of(plan.parse(entries.text(other)).body)
-            if earlier_text.is_revision_of(likeness.of(parsed.body)):
+            if earlier_text.overlaps(likeness.of(parsed.body)):
                 saves[other.id] = other
     if not saves and not entry.imported:
         saves = {other.id: other for other in _private_copies(entries, entry, parsed)}
@@ -79,13 +80,16 @@ def _was_private(entries: Entries, entry: Entry) -> bool:
     return is_private(entry, plan.parse(entries.text(entry)))
 
 
-def _hide(entries: Entries, earlier: Entry, entry: Entry) -> None:
-    """Make an earlier save private: the entry if it still waits, and else the store's page or copy."""
+def _hide(entries: Entries, earlier: Entry, entry: Entry, *, is_replaced: bool) -> None:
+    """Make an earlier save private. In gbrain that takes another save, unless the new entry replaces its page."""
+    flags = earlier.flags._replace(private=(entry.wanted,))
     if earlier.status.is_waiting:
-        earlier.flags = earlier.flags._replace(private=(entry.wanted,))
-        entries.update(earlier)
+        entries.update(replace(earlier, flags=flags))
         return
     pages = Pages(entries.store, earlier.brain)
     page = pages.get(earlier.slug, earlier.source)
-    if page and page.stamped("entry") == earlier.id:
-        pages.put(replace(page, header=page.header | {"visibility": "private"}))
+    if page is None or page.private or page.stamped("entry") != earlier.id:
+        return
+    pages.put(replace(page, header=page.header | {"visibility": "private"}))
+    if earlier.brain_name == "gbrain" and not is_replaced:
+        entries.add(replace(earlier.to_send_again(), flags=flags), entries.text(earlier))

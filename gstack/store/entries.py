@@ -93,6 +93,18 @@ class Entry:
             return self.written_at > other.written_at + STAMP_ROUNDING
         return self.position > other.position
 
+    def to_send_again(self) -> "Entry":
+        """Return a waiting entry that stands just after this one in the history."""
+        return replace(
+            self,
+            id=_new_id(),
+            run=0,
+            position=self.position + 0.25,
+            status=State.DEFERRED,
+            reason=Reason.UNAVAILABLE,
+            detail="It has not been sent yet.",
+        )
+
     def for_overwritten_text(self, title: str) -> "Entry":
         """Return an entry that keeps, just before this one in the history, a text that this one replaces."""
         return replace(

@@ -87,6 +87,14 @@ def test_the_earlier_pages_of_a_plan_that_turns_private_are_hidden(
         assert gstack("get", slug, "--all-projects", "--history").status == 1
 
 
+def test_an_earlier_page_is_made_private_in_gbrain_too(save_file, gstack, fake):
+    brain = fake("stdio")
+    save_file(TEXT)
+    save_file(PRIVATE + TEXT.replace("Pay", "Pay cuts"))
+    assert brain.page("eng-reviews/pay")["frontmatter"]["visibility"] == "private"
+    assert gstack("outbox", "list", "--json").json == []
+
+
 def test_an_earlier_save_that_still_waits_turns_private_too(save_file, gstack, is_found):
     config.put("brain_trust_policy@local", "shared")
     save_file(TEXT)
