@@ -47,6 +47,12 @@ class Version(NamedTuple):
     page: Page
 
 
+class History(NamedTuple):
+    versions: list[Version]  # Newest first
+    standing: Status | None
+    superseded_by: tuple[str, ...]
+
+
 def get(name: str, options: Options) -> Opened:
     """Return the record at a path or the page at a slug, less its credentials.
 
@@ -120,12 +126,7 @@ def _opened_record(workspace: Workspace, slug: str, path: str) -> Opened:
 def _opened_page(workspace: Workspace, page: Page, brain: str) -> Opened:
     writer = workspace.entries.get(page.stamped("entry"))
     path = files_of_pages.path_of(workspace, page)
-    record = workspace.library.owner_of(path) if path else None
-    result = Result(page, record)
-    if path and files_of_pages.holds_another_plan(workspace, page, path):
-        result = Result(page, absence=from_records.HOLDS_ANOTHER_PLAN)
-    elif path and record is None:
-        result = from_records.without_record(workspace, page, path)
+    result = _with_standing(workspace, page, path)
     record = result.record
     if record and (writer is None or workspace.entries.text(writer) != workspace.library.text_of(path)):
         return _opened_record(workspace, page.slug, path)
@@ -143,6 +144,17 @@ def _opened_page(workspace: Workspace, page: Page, brain: str) -> Opened:
         amended_by=record.amended_by if record else (),
         absence=result.absence,
     )
+
+
+def _with_standing(workspace: Workspace, page: Page, path: str) -> Result:
+    """Return a page with what the records say of the file that it came from."""
+    if not path:
+        return Result(page)
+    if files_of_pages.holds_another_plan(workspace, page, path):
+        return Result(page, absence=from_records.HOLDS_ANOTHER_PLAN)
+    if record := workspace.library.owner_of(path):
+        return Result(page, record)
+    return from_records.without_record(workspace, page, path)
 
 
 def _find_page(workspace: Workspace, slug: str) -> tuple[Page, str]:
@@ -204,15 +216,17 @@ def _neighbours(workspace: Workspace, slug: str) -> Neighbours:
     )
 
 
-def history(slug: str, options: Options) -> list[Version]:
-    """Return every version of a page that the store has, newest first. No brain is needed."""
+def history(slug: str, options: Options) -> History:
+    """Return every version of a page that the store has. No brain is needed."""
     with open_workspace("try", options) as workspace:
         versions = [
             Version(entry, _page_of(workspace, entry)) for entry in versions_at(workspace, slug.lower())
         ]
-    if not versions:
-        raise GstackError(f"The store has no version of {slug}. See `gstack list`. {LOOK_WIDER}")
-    return versions
+        if not versions:
+            raise GstackError(f"The store has no version of {slug}. See `gstack list`. {LOOK_WIDER}")
+        latest = versions[0].page
+        result = _with_standing(workspace, latest, files_of_pages.path_of(workspace, latest))
+        return History(versions, result.standing, result.superseded_by)
 
 
 def _page_of(workspace: Workspace, entry: Entry) -> Page:

@@ -6,7 +6,7 @@ from gstack import clock
 from gstack.cli import options, output, wording
 
 if TYPE_CHECKING:
-    from gstack.api.pages import Opened, Version
+    from gstack.api.pages import History, Opened
     from gstack.page import Page
 
 
@@ -43,7 +43,7 @@ def command(
 
 def _print_page(opened: "Opened", as_json: bool) -> None:
     from gstack.printable import short
-    from gstack.recall import layout, standing
+    from gstack.recall import layout
 
     page = opened.page
     document = _page_document(page) | {
@@ -58,8 +58,7 @@ def _print_page(opened: "Opened", as_json: bool) -> None:
         document["note"] = f"Its file {opened.absence}."
     if opened.neighbours:
         document |= opened.neighbours._asdict()
-    dead = short(standing.obituary(opened.standing, opened.superseded_by), 1000)
-    lines = [f"[{dead}]"] if dead else []
+    lines = _ending(opened)
     if opened.is_file:
         lines += [
             f"{short(opened.path, 400)} ({opened.standing}), as it now reads:",
@@ -75,14 +74,24 @@ def _print_page(opened: "Opened", as_json: bool) -> None:
         output.note(f"Its file {short(opened.path, 400)} {opened.absence}.")
 
 
-def _print_history(versions: list["Version"], as_json: bool) -> None:
+def _ending(found: "Opened | History") -> list[str]:
+    """Return the line that says a page no longer stands, if that is so."""
+    from gstack.printable import short
+    from gstack.recall import standing
+
+    dead = short(standing.obituary(found.standing, found.superseded_by), 1000)
+    return [f"[{dead}]"] if dead else []
+
+
+def _print_history(history: "History", as_json: bool) -> None:
     documents = []
-    lines = []
-    for entry, page in versions:
+    lines = _ending(history)
+    for entry, page in history.versions:
         saved_at = clock.iso(entry.saved_at)
         documents.append(wording.entry_document(entry) | _page_document(page) | {"saved_at": saved_at})
         lines.append(f"=== {saved_at}  entry {entry.id}  {entry.status} ===\n{page.text}\n")
-    output.emit(as_json, documents[0] | {"history": documents}, lines)
+    whole = {"standing": history.standing, "superseded_by": history.superseded_by, "history": documents}
+    output.emit(as_json, documents[0] | whole, lines)
 
 
 def _page_document(page: "Page") -> dict[str, Any]:

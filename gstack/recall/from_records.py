@@ -153,7 +153,7 @@ def _namesake(workspace: Workspace, page: Page, path: str) -> Record | None:
 
 
 def files_of_feature(workspace: Workspace, feature: str) -> list[Record]:
-    """Return the records of one feature: our plans for it, and another tool's folder that bears its name."""
+    """Return the records of one feature: our plans for it, and a file or folder that bears its name."""
     if not feature:
         return []
     saved = files_of_pages.saved_as(workspace, feature)
@@ -164,6 +164,7 @@ def files_of_feature(workspace: Workspace, feature: str) -> list[Record]:
         and (
             identity(record.feature) == identity(feature)
             or record.path in saved
+            or Path(record.path).stem == slugify(feature)
             or _is_folder_for(record, feature)
         )
     ]

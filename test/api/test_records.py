@@ -225,6 +225,18 @@ def test_a_features_own_files_get_a_line_and_leave_the_places_free(save_plan, gs
     assert [file["path"] for file in loaded["feature_files"]] == [PLAN]
 
 
+def test_a_file_named_after_the_feature_is_its_own(gstack):
+    write("docs/plans/webhook-retries.md", "# Retry webhooks\n")
+    loaded = gstack("context", "webhooks", "--feature", "Webhook retries", "--json").json
+    assert [file["path"] for file in loaded["feature_files"]] == ["docs/plans/webhook-retries.md"]
+
+
+def test_the_history_of_a_superseded_plan_says_so_first(save_plan, gstack):
+    slug = save_plan(Path(OLD).read_text(), OLD)["slug"]
+    reverse()
+    assert gstack("get", slug, "--history").out.startswith(f"[SUPERSEDED by {NEW}]")
+
+
 def test_a_page_can_say_only_that_it_is_itself_dead(save, found):
     save("Status: Superseded\n\nQuotas reset hourly.", feature="Quotas")
     save(f"Replaces: {OLD}\n\nTry memcached.", feature="Cache")
