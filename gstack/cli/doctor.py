@@ -10,7 +10,7 @@ from gstack.cli import options, output
 def command(source: str | None, timeout: float, as_json: bool) -> int:
     """Check this installation.
 
-    Shows the brain, the outbox, the store and the skills, and how to mend each problem. Changes nothing.
+    Shows the brain, the outbox, the store and the skills, and how to mend each problem. It mends none itself.
     Exits 1 when something needs you.
 
     \b

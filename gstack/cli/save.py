@@ -33,7 +33,7 @@ def command(
 ) -> int:
     """Save a plan to the brain, and read it back.
 
-    FILE may be - for standard input. Exit status: 0 verified or skipped, 1 failed and nothing kept, 3 held for
+    FILE may be - for standard input. Exit status: 0 verified or skipped, 1 failed, 3 held for
     the user's decision, 4 kept and not yet verified.
 
     \b
