@@ -37,12 +37,13 @@ ENCODINGS = (
 )
 ENOUGH_TO_TELL = 4  # Characters that Windows-1252 would read otherwise
 CLEAR_LEAD = 0.05  # In chardet's confidence. A guess that leads the next reading by less is often wrong.
+TIE = 0.02  # Windows-1252 is by far the commonest code page, so it wins when it is behind by less
 # What Western text does not have, but another code page's bytes do when they are read as Windows-1252.
 _NOT_WESTERN = r"""(?x)
-      [^\0-\x7f\xa0À-ÏÑ-Üß-ïñ-üœ‘’“”„«»–—…•·€£¥©®™°§±µ²³½¼¾¿¡ºª]  # A rare character
-    | [A-Za-z][“”„«»‘•][A-Za-z] | [£¥©®™§±²³¼¾ºª][^\W\d] | [A-Za-z][£¥§¿¡]  # A sign in place of a letter
-    | [a-z][À-ÖØ-Ü] | [À-ü]{3} | \b(?!ää|öö)[À-ü]{2}\b  # No Latin word
-    | ñ[b-df-hj-np-tv-z] | [Èè][aeiou] | aè | ø[áí] | õ[^e] | œ[^ui]  # Polish, Czech or Hungarian
+      [^\0-\x7f\xa0\xadÀ-ÏÑ-Üß-ïñ-üœ‘’“”„«»‹›–—…•·€£¥©®™°§±µ²³½¼¾¿¡ºª]  # A rare character
+    | [A-Za-z][“”„«»‹›‘][A-Za-z] | [£©®™§±²³¼½¾ºª][^\W\d] | [A-Za-z][£§¿¡•] | \D¥\D  # A sign for a letter
+    | [a-z.][À-ÖØ-Ü] | [À-ü]{3} | \b(?!ää|öö)[À-ü]{2}\b | \b[ÑÒ]  # No Latin word
+    | ñ[^aeiouáéíóú] | [Èè][aeiou] | aè | ø[áí] | õ[^e] | œ[^ui] | [^hmlçsr]ã\b  # Eastern European
 """
 # A word's worth of UTF-8 that a code page hardly ever spells by chance: accents, punctuation, or a long run.
 # It is slow to compile and seldom needed, so it is kept as a string.
@@ -56,6 +57,10 @@ _STRAY_BYTE = re.compile(r"[\udc80-\udcff]")
 _TERMINAL_CODES = bytes.maketrans(
     b"\a\b\v\f\x1b", b" " * 5
 )  # Pasted output has them, and is text all the same
+
+
+class DoubtfulEncoding(GstackError):
+    """The bytes are text, but those beyond ASCII cannot all be told."""
 
 
 def read_bytes(stream: BinaryIO, name: str) -> bytes:
@@ -79,42 +84,47 @@ def encoding_of(data: bytes, name: str) -> str:
     encoding = guesses[0].encoding
     if b"\0" not in data and data.isascii() and encoding:
         return "utf-8"  # For text that is added later
-    if b"\0" not in data:
-        _refuse_doubtful(data, guesses, name)
+    if b"\0" not in data and not (encoding or "").upper().startswith("UTF-16"):
+        encoding = _utf8_or_code_page(data, guesses, name)
     if encoding is None:
         raise GstackError(f"{name} is binary, or in an encoding that is not known. Save it as UTF-8 text.")
     return encoding
 
 
-def _refuse_doubtful(data: bytes, guesses: "list[DetectionResult]", name: str) -> None:
-    """Refuse UTF-8 with bytes of another encoding in it, and a code page that is only a guess."""
+def _utf8_or_code_page(data: bytes, guesses: "list[DetectionResult]", name: str) -> str | None:
+    """Return the encoding. Refuse UTF-8 with other bytes in it, and a code page that is only a guess."""
     as_utf8 = data.decode("utf-8", "surrogateescape")
     stray = _STRAY_BYTE.search(as_utf8)
-    if stray is None or (guesses[0].encoding or "").upper().startswith("UTF-16"):
-        return
+    if stray is None:
+        return guesses[0].encoding
     line = len(re.findall(r"\r\n?|\n", as_utf8[: stray.start()])) + 1
     where = f"{name}, line {line}: the byte 0x{ord(stray[0]) & 0xFF:02X} is not UTF-8"
     strays = len(as_utf8) - len(_STRAY_BYTE.sub("", as_utf8))
     whole = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) - strays
     if whole > strays or re.search(_SURELY_UTF8, as_utf8):
-        raise GstackError(
+        raise DoubtfulEncoding(
             f"{where}, though other text in the file seems to be. Mend it, and save the file as UTF-8."
         )
-    if guesses[0].encoding and not _is_sure(data, guesses):
-        raise GstackError(
-            f"{where}, and the text does not show which encoding it is. Save the file as UTF-8."
-        )
+    if guesses[0].encoding is None:
+        return None
+    if code_page := _code_page(data, guesses):
+        return code_page
+    raise DoubtfulEncoding(
+        f"{where}, and the text does not show which encoding it is. Save the file as UTF-8."
+    )
 
 
-def _is_sure(data: bytes, guesses: "list[DetectionResult]") -> bool:
-    """Tell whether the best guess gives ordinary Western text, or has no close rival that reads otherwise."""
-    close = [guess for guess in guesses if guesses[0].confidence - guess.confidence < CLEAR_LEAD]
-    text, *rivals = (data.decode(guess.encoding or "ascii", "replace") for guess in close)
+def _code_page(data: bytes, guesses: "list[DetectionResult]") -> str | None:
+    """Return Windows-1252 for ordinary Western text, or else the best guess if no close rival reads otherwise."""
+    lags = [(guess.encoding or "ascii", guesses[0].confidence - guess.confidence) for guess in guesses]
+    close = {data.decode(name, "replace"): lag for name, lag in reversed(lags) if lag < CLEAR_LEAD}
     western = data.decode("cp1252", "replace")
-    if text == western:
-        return not re.search(_NOT_WESTERN, text)
-    telling = Counter(text) - Counter(western)
-    return telling.total() >= ENOUGH_TO_TELL and set(rivals) <= {text}
+    in_words = re.search(rb"[a-z][\x80-\xff]|[\x80-\xff][a-z]", data)  # Lone signs tell chardet nothing
+    if (not in_words or close.get(western, 1) < TIE) and not re.search(_NOT_WESTERN, western):
+        return "cp1252"
+    text, *rivals = close
+    is_telling = text == western or (Counter(text) - Counter(western)).total() >= ENOUGH_TO_TELL
+    return guesses[0].encoding if is_telling and not rivals else None
 
 
 def decode(data: bytes, name: str) -> str:

@@ -55,13 +55,18 @@ def test_utf8_with_other_bytes_is_refused_with_the_line(utf8, other):
         files.decode(utf8.encode() + b"\r\n\r\n" + other, "a.md")
 
 
-@pytest.mark.parametrize("words", ["naïve", "a × b", "à la", "½", "Muñoz", "café", "it’s"])
-def test_one_accent_is_never_read_as_another_letter(words):
-    text = f"# Plan\n\nWe asked {words} about limits.\n"
-    try:
-        assert files.decode(text.encode("cp1252"), "a.md") == text
-    except GstackError as error:
-        assert "line 3" in str(error)
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("naïve", "a × b", "Muñoz", "café", "it’s", "It costs £40.", "It costs ¥500.", "It takes ½ day."),
+        *("Livraison à Paris.", "Il servizio è pronto.", "Vi må gå nå.", "DÉCISION : ÉTÉ 2026"),
+        *("Limit is 10\xa0MB.", "Home › Settings", "Acme™ and Foo® © 2026, see § 4."),
+        "Við færum gögnin á föstudag. Þórður sér um það, og við látum alla viðskiptavini vita áður.",
+    ],
+)
+def test_a_short_plan_in_windows_1252_is_read(words):
+    text = f"# Plan\n\n{words}\n"
+    assert files.decode(text.encode("cp1252"), "a.md") == text
 
 
 ENGLISH = (
@@ -74,7 +79,12 @@ ENGLISH = (
     ("encoding", "name"),
     [
         *(("cp1250", name) for name in ("Wałęsa", "Dvořák", "Kovač", "Kovačić", "Erdős", "Kamiński")),
+        ("cp1250", "Mirică"),
         ("cp1254", "Yılmaz"),
+        ("cp1254", "Erdoğan"),
+        ("mac-roman", "“them”"),
+        ("mac-roman", "• Al"),
+        ("iso8859-15", "sa sœur"),
         ("cp1251", "Иван"),
         ("cp1253", "Νίκος"),
         ("mac-roman", "Müller"),
@@ -89,7 +99,20 @@ def test_one_foreign_name_in_an_english_plan_is_refused_with_its_line(encoding, 
 
 
 @pytest.mark.parametrize(
-    "words", ["Renée", "Müller", "Søren", "Muñoz", "João", "“them”", "Al’s team", "for €40", "Al — or Bo –"]
+    "words",
+    [
+        "Renée",
+        "Müller",
+        "Søren",
+        "Muñoz",
+        "João",
+        "“them”",
+        "Al’s team",
+        "for €40",
+        "Al — or Bo –",
+        "for ¥500",
+        "½ of them",
+    ],
 )
 def test_an_english_plan_in_windows_1252_is_read(words):
     text = ENGLISH.format(words)
