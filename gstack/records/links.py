@@ -44,8 +44,14 @@ _QUICK_TEST = re.compile(
     r"|invalidat|supplant|repeal|successor|no longer appl|mpla[cz]|ersetzt|stitu[ií]"
 )
 _PIECE = r"(?:sections?|clauses?|parts?|portions?|aspects?|points?|paragraphs?|items?)\b"
+# "For the mobile backend" limits an ending. "For these reasons" and "for all services" do not.
+_FOR_SOME = (
+    r"for\s(?![^.,\n]{0,40}\b(?:reasons?|clarity|simplicity|consistency|completeness|context|reference|record"
+    r"|doubt|good|details|all|every|whole)\b)"
+)
+_OPENS_WITH_A_PART = re.compile(rf"\W*(?:{_FOR_SOME}|(?:only|within|regarding|with respect to)\s)", re.I)
 _ONLY_A_PART = re.compile(
-    rf"['’]s\b|[ (*,]*(?:{PARTLY}|§|{_PIECE}|only\b|for the\b|on th\w+ point|with respect|regarding"
+    rf"['’]s\b|[ (*,]*(?:{PARTLY}|§|{_PIECE}|only\b|{_FOR_SOME}|on th\w+ point|with respect|regarding"
     r"|where(?:ver)?\b|for [^.\n]{1,40} only\b)",
     re.I,
 )
@@ -208,7 +214,7 @@ def _in_sentences(text: str, line: int, defined: Definitions, where: _Where) -> 
                 may_be_bare = where is _Where.STATUS or verb[0].lower().startswith("super")
                 found, rest = targets.title_at_start(after, may_be_bare)
         around = f"{before[-30:]}{verb[0]}{after[:12]}"
-        if re.search(PARTLY, around, re.I) or _ONLY_A_PART.match(rest):
+        if re.search(PARTLY, around, re.I) or _OPENS_WITH_A_PART.match(before) or _ONLY_A_PART.match(rest):
             relation = _IN_PART.get(relation, relation)
         verb_line = line + text.count("\n", 0, verb.start()) if line else 0
         for target in found:

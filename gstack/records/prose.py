@@ -42,8 +42,8 @@ _WE = (
     r"we(?:['’](?:ll|re|ve))?\s"
     rf"(?:(?:{ADVERB}|{PARTLY}|hereby|therefore|thus|will|shall|are|have|(?:decided?|agreed?|cho+se)\sto)\s)*+"
 )
-_END = r"(?:super[sc]ed|replac|revers|revok|retir|deprecat|overrul|overturn|repeal|rescind)"
-_THIS = rf"this(?:\s(?:{NOUN}|one)\b)?"
+_END = r"(?:super[sc]ed|replac|revers|revok|retir|deprecat|overrul|overturn|repeal|rescind|abandon)"
+_THIS = rf"this(?:\s(?:{NOUN}|one|approach)\b)?"
 _WE_END = re.compile(rf"{_OPENING}{_WE}(?P<verb>{_END}(?:ed|ing|e)?)\b", re.I)
 _WE_ENDED_THIS = re.compile(
     rf"{_OPENING}{_WE}{_END}(?:ed|ing|e)?\s(?P<this>{_THIS})\s(?:with|by|in(?: favou?r of)?)\b", re.I
@@ -55,6 +55,11 @@ _THIS_WAS_ENDED = re.compile(
 )
 _ENDS_THIS = re.compile(
     rf"\s(?:(?:{ADVERB}|{PARTLY}|has)\s)*+{_END}(?:es|ed|s)\s(?P<this>{_THIS})(?=[*_]*\s*(?:$|[,:(]))", re.I
+)
+_ENDS_THAT = re.compile(
+    rf"{_OPENING}(?:{_WE}{_END}(?:ing|e)?|this\s{NOUN}\s(?:(?:{ADVERB}|{PARTLY})\s)*+{_END}e?s)"
+    rf"\sthat\s(?:{NOUN}|one)\b",
+    re.I,
 )
 _SENTENCE_END = re.compile(
     r"(?:(?<!\d)(?<!\be\.g)(?<!\bi\.e)\.|\.(?=\s)(?![^\[\]]{0,200}\])|\.$|!)[*_]*(?:\s+|$)"
@@ -147,7 +152,10 @@ def _in_paragraph(block: Block, before: str, section: str, defined: Definitions)
         ):
             relation = Relation.AMENDED_BY if _is_partial(sentence, rest) else Relation.REPLACED_BY
             yield Reference(relation, target.text, line, target.label)
-        for target, rest in _predecessors(sentence, defined, is_decision):
+        for target, rest in [
+            *_predecessors(sentence, defined, is_decision),
+            *_just_named(sentence, text[:start], defined),
+        ]:
             relation = Relation.AMENDS if _is_partial(sentence, rest) else Relation.REPLACES
             yield Reference(relation, target.text, line, target.label)
 
@@ -194,7 +202,7 @@ def _successors(sentence: str, defined: Definitions, this_is_itself: bool) -> li
             return []
     else:
         return []
-    if said["this"].lower() == "this" and not this_is_itself:
+    if said["this"].lower().split() in (["this"], ["this", "approach"]) and not this_is_itself:
         return []
     return [(target, rest) for target in found if _is_record(target)]
 
@@ -216,6 +224,22 @@ def _predecessors(sentence: str, defined: Definitions, is_decision: bool) -> lis
         if any(map(_is_record, others)):
             return []  # The successor is a third record
     return [(target, rest) for target in found]
+
+
+def _just_named(sentence: str, before: str, defined: Definitions) -> list[tuple[Target, str]]:
+    """Return the record in "ADR-5 chose cron. This ADR supersedes that decision", with the words that follow.
+
+    The sentence before must open with it, and name no other.
+    """
+    said = _ENDS_THAT.match(sentence)
+    if not said:
+        return []
+    *_, previous = _SENTENCE_END.split(before.rstrip(". \n"))
+    found, about_it = targets.at_start(previous, defined, bare_numbers=False)
+    rest = sentence[said.end() :]
+    if len(found) != 1 or not _is_record(found[0]) or _RECORD_NAME.search(f"{about_it} {rest}"):
+        return []
+    return [(found[0], rest)]
 
 
 def _is_record(target: Target) -> bool:

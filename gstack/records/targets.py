@@ -33,7 +33,8 @@ _FILLER = re.compile(
     r"(?:[\s*_,&(\"“–—>→-]|:(?!\w+:`)|(?:and (?:replaces|extends|updates)|and|the|our|both|by|see|in|of"
     r"|from|previous|earlier|original|older|old|newer|new"
     rf"|made|recorded|those|that|described|{PARTLY}|{_WHEN}"
-    r"|one|prior|existing|approach|taken|outlined|documented|decision to(?: [\w-]+){1,6}? (?:in|from)"
+    r"|one|prior|existing|approach|taken|outlined|documented"
+    r"|decision\sto(?:\s[\w-]+){1,6}?(?:\s(?:in|from)|(?=\s\())"
     r"|(?:decision|adr|rfc|record|proposal|plan|design|document)(?:s|(?![-_ ]?#?\d)))\b)*+",
     re.I,
 )
