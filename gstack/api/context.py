@@ -140,6 +140,8 @@ def _describe(workspace: Workspace, found: Found) -> Load:
     listed = from_records.with_successors(workspace, [result for result in own_files if result])
     due = _bets_due(workspace)
     notes = _unsearched(workspace, found)
+    if unreadable := {problem.path for problem in workspace.library.unreadable}:
+        notes.append(f"{plural(len(unreadable), 'file')} could not be read: `gstack doctor` names them.")
     if len(due) > BETS:
         notes.append(f"{len(due)} bets are due: `gstack bets list` has them all.")
     return _load(workspace, found, pages, *notes)._replace(

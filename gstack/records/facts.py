@@ -24,6 +24,7 @@ class Facts(NamedTuple):
     skimmed: bool = False  # Only searched for a status, and found to have none
     private_files: tuple[str, ...] = ()
     problems: tuple[Unreadable, ...] = ()
+    doubts: tuple[str, ...] = ()  # For each file in which bytes were read as U+FFFD, where and why
 
     def to_json(self) -> str:
         return json.dumps(self)
@@ -39,4 +40,5 @@ class Facts(NamedTuple):
             aliases=tuple(stored.aliases),
             private_files=tuple(stored.private_files),
             problems=tuple(Unreadable(*row) for row in stored.problems),
+            doubts=tuple(stored.doubts),
         )

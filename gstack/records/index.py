@@ -81,6 +81,9 @@ def refresh(db: sqlite3.Connection, sources: Sources, candidates: list[Candidate
     for (path,) in db.execute("SELECT path FROM records WHERE is_cut").fetchall():
         sentence = f"Only the first {MAX_INDEXED:,} characters of a long record are searched."
         sources.tree.gaps.append(Gap(sentence, f"Split {names.parent(path) or path}, or shorten it"))
+    for reading in shown.values():
+        sentence = "Some letters in a record could not be read, and are shown as \ufffd."
+        sources.tree.gaps += [Gap(sentence, doubt.removesuffix(".")) for doubt in reading.facts.doubts]
     admitted_paths = {candidate.path for candidate in admitted}
     return Index(
         members,

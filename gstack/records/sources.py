@@ -35,6 +35,7 @@ class Sources:
         self.decisions = {decision.candidate.path: decision for decision in decisions}
         self.encodings: dict[str, str] = {}  # By the digest of a file's bytes. The cache keeps them
         self.last_read: dict[str, str] = {}  # That digest, by the file's path
+        self.doubts: dict[str, str] = {}  # Why some of a file's bytes were read as U+FFFD, by its path
 
     def stamp(self, candidate: Candidate) -> str:
         """Return a value that changes when the files do, without reading them. Empty if it cannot be told."""
@@ -76,9 +77,16 @@ class Sources:
         return self._decoded(data, path) if data else ""
 
     def _decoded(self, data: bytes, path: str) -> str:
-        """Return what `files.decode` would. Detecting an encoding is slow, so it is done once for the same bytes."""
+        """Return what `files.decode` would. Detecting an encoding is slow, so it is done once for the same bytes.
+
+        A record is only quoted, so bytes that cannot be told become U+FFFD, and the rest still counts.
+        """
         key = self.last_read[path] = digest(data)
-        encoding = self.encodings.get(key) or files.encoding_of(data, path)
+        try:
+            encoding = self.encodings.get(key) or files.encoding_of(data, path)
+        except files.DoubtfulEncoding as error:
+            self.doubts[path] = str(error)
+            return re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace"))
         with contextlib.suppress(UnicodeDecodeError):
             text = data.decode(encoding)
             if "\0" not in text:
@@ -89,7 +97,9 @@ class Sources:
     def _is_private(self, path: str, text: str) -> bool:
         from gstack.wishes import wishes_privacy  # Its patterns are slow to compile
 
-        return self.hidden(path) or wishes_privacy(text)
+        # Bytes that could not be told may be a wish's punctuation, as in `visibility: “private”`.
+        readings = {re.sub("\ufffd+", mark, text) for mark in " —:"}
+        return self.hidden(path) or any(map(wishes_privacy, readings))
 
     def facts(self, candidate: Candidate, may_skim: bool) -> Facts:
         """Read a candidate. Of a private one, only what it takes to end other records is kept."""
@@ -115,7 +125,9 @@ class Sources:
             return _only_endings(facts)._replace(private_files=candidate.files)
         if not text.strip() and not parts:
             return Facts()
-        return facts._replace(files=(lead, *parts), private_files=private_parts, problems=problems)
+        shown = (lead, *parts)
+        doubts = tuple(self.doubts[path] for path in shown if path in self.doubts)
+        return facts._replace(files=shown, private_files=private_parts, problems=problems, doubts=doubts)
 
     def _parts(self, candidate: Candidate) -> tuple[tuple[str, ...], tuple[str, ...], tuple[Unreadable, ...]]:
         """Return the parts that may be shown, those that are private, and those that cannot be read."""

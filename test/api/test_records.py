@@ -379,6 +379,30 @@ def test_faults_in_the_settings_file_count_as_one_file_and_get_their_own_remedy(
     assert "list it under records_exclude" not in gstack("doctor").out
 
 
+@pytest.mark.parametrize("words", ["Wałęsa".encode("cp1250"), "Zoë’s".encode() + b" caf\xe9"])
+def test_a_record_in_a_doubtful_encoding_still_counts(gstack, words):
+    path = "docs/adr/0099-use-files.md"
+    head = f"# Use files\r\n\r\nStatus: Accepted\r\nSupersedes: {OLD}\r\n\r\nAsk "
+    Path(path).write_bytes(head.encode() + words + b" first.\r\n")
+    assert OLD in gstack("decisions", "--status", "superseded").out
+    assert f"\nAsk {words.decode(errors='replace')} first.\n" in gstack("get", path).out
+    assert f"{path}, line 6: the byte" in gstack("doctor").out
+
+
+@pytest.mark.parametrize("wish", ["visibility: “private”", "private:\xa0true", "private: true — for now"])
+def test_a_record_in_a_doubtful_encoding_stays_private(gstack, wish):
+    text = f"# Close Lisbon\n\nStatus: Accepted\n{wish}\n\nAsk Wałęsa.\n"
+    Path("docs/adr/0099-lisbon.md").write_bytes(text.encode("cp1250"))
+    assert "lisbon" not in gstack("decisions").out.lower()
+    assert "lisbon" not in gstack("doctor").out.lower()
+
+
+def test_context_says_that_a_record_could_not_be_read(gstack):
+    assert "could not be read" not in gstack("context", "redis sessions").out
+    write("docs/adr/0099-use-files.md", "\0\1")
+    assert "1 file could not be read: `gstack doctor` names them." in gstack("context", "redis sessions").out
+
+
 def test_doctor_names_a_page_that_a_guess_left_out(gstack):
     write("docs/adr/onboarding.md", "# Onboarding\n\nRead these first.\n")
     out = gstack("doctor").out
