@@ -37,6 +37,11 @@ _PUBLIC = (
 )
 
 _CLOSING = r"(?:[\"'`*_\]”’]|</(?:b|strong|code)>){0,4}+"
+# As in "for staging" and "over Slack". After "from commit", what follows is that commit's.
+_WHICH_ONE = (
+    r" (?:for|of|on|to|in|(?:over|via|through|by|from)(?![^:\n]{0,60}?\b(?i:commit|sha|hash|id|request|trace)))"
+    r"(?: [\w@.`'-]{1,30}){1,4}?"
+)
 _SEPARATOR = "|".join(
     [
         # Kubernetes, ECS, .NET and property lists put the name and the value in two fields.
@@ -45,7 +50,7 @@ _SEPARATOR = "|".join(
         rf"(?P<assigned>{_CLOSING}(?: \([\w ,-]{{1,30}}\){_CLOSING})?(?:(?:: ?| )&?(?i:str(?:ing)?)(?= ?=))?"
         r"[ \t]{0,40}+(?:[:?]=|=>|={1,3}|:(?!:)|：|(?<=\w)>(?=[^<]{0,2000}+<[/!]))|[\"'], ?(?=[\"'])|\((?=[\"']))",
         rf"(?P<loose>{_CLOSING}(?:[ \t]{{0,40}}+(?:\||->|→|—|–|- )"
-        r"|(?: (?:for|of|on|to|in)(?: [\w@.`'-]{1,30}){1,4}?)?(?::|(?: has)? (?:is|ist|es|est|was|to|be|been)"
+        rf"|(?:{_WHICH_ONE})?(?::|(?: has)? (?:is|ist|es|est|was|to|be|been)"
         r"(?: now| still| (?:set|reset|changed|rotated|updated) to)?:?)(?=\s)"
         r"|(?=[ \t])|(?=(?:\r?\n[ \t>]{0,40}+){1,2}```)))",
     ]

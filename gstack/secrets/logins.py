@@ -14,6 +14,8 @@ _URL_TOKEN = r"://([\w-]{20,200}+)(?::(?:x-oauth-basic)?)?@\w"
 _BARE_LOGIN = r"(?<![\w/:.-])\w{2,40}+[:/](?!//)(\S{7,100})@(?:tcp\(|//|[a-z][\w.-]{1,100}:[0-9]{2})"
 _ARGUMENTS = r"(?:[^\n]|(?<=\\)\n|(?<=\\\r)\n){0,200}?"
 _USER = r"[\w.@\\-]{1,60}"
+_CALL_ARGUMENT = r"\s{0,40}+(?:\"[^\"\n]{0,200}+\"|'[^'\n]{0,200}+'|[\w$.]{1,60}+),"
+_AFTER_EMAIL = r"\w@[\w-]{1,60}+\.[\w.-]{2,60}+`? / (?=`?\w)"
 
 # Lower-case texts of which one must occur, and a pattern that ends where the password starts.
 _BEFORE_PASSWORD = [
@@ -34,14 +36,18 @@ _BEFORE_PASSWORD = [
     (("chpasswd",), rf"echo ['\"]?{_USER}:(?=\S{{7,200}} ?\|[^\n]{{0,10}}chpasswd)"),
     (("auth", "login(", "credential("),
      rf"(?i)(?:auth ?= ?|auth|login|credential)\([\"']{_USER}[\"'], ?(?=[\"'])"),
-    (("login:", "login*", "creds", "credentials"),
-     rf"(?i)(?:login|creds|credentials)(?::\**|\**:| are) `?{_USER}`?(?: ?/ ?|:)(?!/)"),
+    (("connect", "datasource(", "pdo(", "mysqli(", "sequelize("),
+     rf"(?:getConnection|(?:mysqli?_|DBI->|pymysql\.|MySQLdb\.)connect|DataSource|PDO|mysqli|Sequelize)"
+     rf"\((?:{_CALL_ARGUMENT}){{2}}\s{{0,40}}+(?=[\"'])"),
+    (("login", "creds", "credentials"),
+     rf"(?i)(?:login|creds|credentials)(?: (?:for|to|on)(?: [\w.-]{{1,30}}){{1,3}}?)?"
+     rf"(?::\**|\**:| (?:is|are):?) `?{_USER}`?(?: ?/ ?|:)(?!/)"),
     ((":5432:",), r":5432:[\w*-]{1,60}:[\w*-]{1,60}:"),
 ]  # fmt: skip
 # Where a plain word is no password: in another command's `-p`, and in `Login: Google / GitHub`
 _OTHER_MEANING = (
     r"&&|[;|`]|mkdir|\s-(?:name|type) "
-    r"|^(?i:login|creds|credentials)(?:[:*]| are)(?!.*(?:admin|root|@))"
+    r"|^(?i:login|creds|credentials)(?:[:*]| (?:is|are|for|to|on)\b)(?!.*(?:admin|root|@))"
 )
 _NAMED_AFTERWARDS = (
     r"(?<!\S)(?=\S{5,200}+ (?:as|is) (?:the|your|its|my|our) "
@@ -90,6 +96,9 @@ def _in_addresses(text: str) -> Iterator[Span]:
     for match in re.finditer(_URL_TOKEN, text):
         if values.is_random(match[1]) and not values.is_placeholder(match[1]):
             yield Span(*match.span(1), "token in a URL", match[1])
+    for match in re.finditer(_AFTER_EMAIL, text):
+        if span := labels.read_value(text, match.end(), Label.PASSWORD, is_loose=True):
+            yield span
     if re.search(r"@(?:tcp\(|//|[a-z][\w.-]{1,100}+:[0-9]{2})", text):
         for match in re.finditer(_BARE_LOGIN, text):
             if "://" not in match[1] and "@sha256" not in match[0] and values.is_strong_password(match[1]):

@@ -91,6 +91,17 @@ def is_participle(word: str) -> bool:
     return bool(re.search("[a-z]{3}(?<!e)ed$", word))
 
 
+def is_qualifier(value: str) -> bool:
+    """Return whether the value is a compound that describes, as `per-endpoint` and `tenant-specific` do."""
+    first, last = "per|non|auto|self|single", "specific|scoped|based|wide|only|level|side"
+    return bool(re.fullmatch(f"(?:{first})-[a-z]+|[a-z]+-(?:{last})", value.lower()))
+
+
+def is_team(value: str) -> bool:
+    """Return whether the value names a team, as `platform-team` does."""
+    return bool(re.fullmatch("(?:[a-z]+-)+(?:team|squad|guild|ops|eng|oncall)|team-[a-z]+", value.lower()))
+
+
 def is_derived(word: str) -> bool:
     """Return whether the word ends as participles and most adjectives, adverbs and abstract nouns do."""
     endings = "ing|(?<!f)ly|[ai]ble|ive|al|ous|ful|less|ent|ic|[ao]ry|tion|sion|ity"

@@ -109,8 +109,23 @@ def value_after(text: str, position: int, kind: str) -> Span | None:
         if separator and re.search(rf"(?:{form.name})\Z", before):
             if re.search(_NO_HOLDER, before):
                 return None
-            return _read(text, separator.end(), name, form, kind)
+            span = _read(text, separator.end(), name, form, kind)
+            if span and _is_owner(text[max(0, span.start - 400) : span.start], span.secret, name):
+                return None
+            return span
     return None
+
+
+def _is_owner(lead: str, value: str, name: _Name) -> bool:
+    """Return whether a line of prose says who looks after a credential, as in `Webhook secret: platform-team`.
+
+    A person's name could as well be the secret, so it counts only in a list of owners.
+    """
+    if not re.search(r"[A-Za-z] [A-Za-z]+\**:\** \Z", lead):
+        return False
+    if name is _Name.SECRET and re.fullmatch("[A-Z][a-z]+", value):
+        return "owners" in lead.lower()
+    return ordinary.is_team(value)
 
 
 def password_at(text: str, start: int, place: Place, kind: str) -> Span | None:
@@ -180,6 +195,8 @@ def is_chosen(value: str, place: Place) -> bool:
     if re.fullmatch(r"\w+(?:[.?!]+[A-Za-z_]\w*)+!?|.*\(.*|[A-Z]+", value):  # Code, or a manual's `WORD`
         return False
     if is_remark and re.fullmatch("[A-Za-z_]+", value):  # A variable
+        return False
+    if ordinary.is_qualifier(value):
         return False
     if place is Place.SETTING:
         return not ordinary.is_participle(value)

@@ -29,7 +29,8 @@ NAMED_TOKENS = [
     "https://§@host/a.git", "//registry.npmjs.org/:_authToken=§", '<add key="ApiKey" value="§" />',
     "The token for staging is §", "API key:\n\n```\n§\n```", "Cookie: sessionid=§", "use § as the API key",
     "| Service | Token | Owner |\n|---|---|---|\n| billing | § | ops |", 'client.setApiKey("§")',
-    'variable "api_token" {\n  default = "§"\n}',
+    'variable "api_token" {\n  default = "§"\n}', "Priya sent the Twilio auth token over Slack: §",
+    "The API key from the vendor is §",
 ]  # fmt: skip
 PASSWORDS = [
     "DB_PASSWORD=§", "PGPASSWORD=§ psql", "DB_PASS=§", "GPG_PASSPHRASE=§", 'password: "§"', "password:\n  §",
@@ -42,6 +43,9 @@ PASSWORDS = [
     "Server=db;User Id=sa;Password=§;Encrypt=true", "CREATE USER a IDENTIFIED BY '§';",
     "ALTER ROLE a WITH PASSWORD '§';", "define('DB_PASSWORD', '§');", "requirepass §",
     "- name: DB_PASSWORD\n  value: '§'", "user,password\nadmin,§", "Login: admin / §", 'auth=("me", "§")',
+    "Staging admin login is ops@acme.io / §", "The login for staging is admin / §",
+    'DriverManager.getConnection("jdbc:mysql://db/shop", "shop", "§")', "new PDO($dsn, 'shop', '§')",
+    'mysqli_connect("db", "shop", "§", "orders")',
 ]  # fmt: skip
 
 SURROUNDINGS = {

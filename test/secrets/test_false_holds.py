@@ -75,6 +75,11 @@ HARMLESS = [
     "| Field | Type |\n|---|---|\n| password | text |\n| nickname | text |",
     "| User | Password |\n|---|---|\n| admin | see vault |", "AKIA" + "YOURACCESSKEYID2",
     base64.b64encode(b"postgres://user:password@localhost/app").decode(),
+    "Owners:\n- Password reset: Priya\n- API keys: Marcus\n- Webhook secret: platform-team",
+    "Owners:\n- Signing key: Marcus", "Database password: infra-team", "Secret: per-endpoint, 32 random bytes.",
+    "Password: single-use", "Secret: tenant-specific", f"Restore the token from commit: {COMMIT}",
+    "The login is Google / GitHub", "Login for admins is email/password", "Ask ops@acme.io / PagerDuty",
+    'getConnection(url, "shop", "password")', 'button.connect(self, "pressed", "on_press2")',
 ]  # fmt: skip
 
 

@@ -121,3 +121,17 @@ def test_an_aws_id_is_held_though_it_reads_like_words():
 def test_a_credential_in_base64_is_held():
     address = f"postgres://app:{FIRST}@db.internal/app"
     assert secrets.mask(f"url: {base64.b64encode(address.encode()).decode()}") == "url: [secret]"
+
+
+@pytest.mark.parametrize("place", ["password: §-team", "client_secret: §-team", 'Webhook secret: "§-team"'])
+def test_a_setting_or_a_quoted_value_is_not_taken_for_an_owner(place):
+    assert secrets.scan(place.replace("§", FIRST))
+
+
+def test_a_capitalised_secret_is_held_outside_a_list_of_owners():
+    assert secrets.scan(f"JWT secret: {FIRST.title()}{SECOND}")
+
+
+def test_a_password_after_an_email_address_is_held():
+    value = f"{FIRST.title()}{SECOND.title()}42!"
+    assert secrets.mask(f"Try qa@acme.io / {value} first.") == "Try qa@acme.io / [secret] first."
