@@ -58,10 +58,11 @@ class Change:
     rescue: Rescue | None = None
     cause: str = ""  # Why it failed
     gets_link: bool = False  # Whether the folder is then to be hidden behind a link
+    link: Path | None = None  # The user's own link to the folder. A removal then takes only that
     shown: Path = field(init=False)  # The folder as the user knows it
 
     def __post_init__(self) -> None:
-        self.shown = links.shown(self.folder)
+        self.shown = self.link or links.shown(self.folder)
 
     def waiting(self) -> list[Path]:
         """Return the marked merges that will be waiting for the user."""
@@ -205,6 +206,11 @@ def remove(folder: Path, found: Stamp) -> Change:
     return Change(found.skill, folder, Status.REMOVED, removals(found.files), found, after)
 
 
+def unlink(link: Path, found: Stamp) -> Change:
+    """Plan to remove the user's link to a skill. The folder that it leads to is theirs to delete."""
+    return Change(found.skill, link.resolve(), Status.REMOVED, link=link)
+
+
 def files_in(folder: Path) -> dict[str, Path]:
     """Return the files and links of a skill, without its stamp, by their paths from its folder."""
     return {
@@ -221,6 +227,8 @@ def removals(names: Iterable[str]) -> Writes:
 
 def apply(change: Change) -> None:
     """Write a change, in an order that leaves a whole skill and a true stamp wherever it is cut short."""
+    if change.link and change.status is Status.REMOVED:
+        change.link.unlink()
     if change.rescue:
         _copy_to_safety(change.rescue)
     marked = {name: file for name, file in change.writes.items() if file and MARKED in name}

@@ -55,10 +55,27 @@ def is_nameless(site: Site, peers: list[Site]) -> bool:
     """Tell whether Claude Code's skills are to have no `name`. It goes by their folders, and OpenCode skips them."""
     if site.hosts != ("claude",) or site.scope is Scope.DIR:
         return False
+    if any(site.shared_with(peer) for peer in peers if peer.hosts != site.hosts):
+        return False  # Another host loads the same files, and needs the name
     beside = [peer for peer in peers if peer.scope is site.scope and "opencode" in peer.hosts]
     if site.scope is Scope.PROJECT:  # It may be a teammate who uses OpenCode
         return site.nameless or any(peer.project_root() == site.project_root() for peer in beside)
     return any(site.folder in peer.folders_read() for peer in beside)
+
+
+def borrowed(site: Site, everything: list[Site]) -> tuple[str, ...]:
+    """Return the skills that are links to a folder which another site renders, so that only one writes there.
+
+    The site that has the folder itself renders it. Of several that have only links, the first by path does.
+    """
+    skills = set()
+    for link, found in site.linked().items():
+        for other in everything:
+            if other.folder != site.folder and found.skill in other.shared_with(site):
+                has_folder = not links.elsewhere(other.folder / link.name)
+                if has_folder or (other.scope is not Scope.PROJECT and other.folder < site.folder):
+                    skills.add(found.skill)
+    return tuple(sorted(skills))
 
 
 def rivals(recorded: list[Site]) -> Iterator[tuple[Host, Problem]]:

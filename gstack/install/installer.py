@@ -14,7 +14,6 @@ from gstack.install import (
     plugin,
     program,
     sites,
-    stamp,
     typescript,
     writable,
 )
@@ -105,7 +104,7 @@ def _plan_sites(
             site = site._replace(declined=tuple(name for name in site.declined if name not in request.skills))
             names = _names(site, skills, request, earlier, rename=before in renamed)
         elif before in renamed:
-            installed = stamp.names(site.folder)
+            installed = site.names_found()
             names = _names(
                 site, [name for name in skills if name in installed], request, earlier, rename=True
             )
@@ -135,6 +134,8 @@ def _to_update(
             folders.update(site.folder for site in earlier)
     elif any(site.scope is Scope.USER for site in chosen):
         folders.update(site.folder for site in earlier)
+        named = [site for site in everything if site.scope is Scope.DIR]
+        folders.update(site.folder for site in named if any(map(site.shared_with, chosen)))
     found = [site for site in everything if site.folder in folders]
     return sorted(found, key=lambda site: copies.shared_site(site, everything) is not None)
 
@@ -174,6 +175,7 @@ def _names(
 def _worded(site: Site, everything: list[Site]) -> Site:
     """Return the site with the wording, and the command for gstack, that its skills are to have."""
     text_for, nameless = placement.text_for(site, everything), copies.is_nameless(site, everything)
+    site = site._replace(borrowed=copies.borrowed(site, everything))
     return site._replace(text_for=text_for, nameless=nameless, program=_program(site.scope))
 
 

@@ -27,6 +27,14 @@ def shown(folder: Path) -> Path:
     return named if _is_ours(named) else folder
 
 
+def elsewhere(named: Path) -> Path | None:
+    """Return the folder of the same name that a link of the user's leads to, as into their dotfiles."""
+    if not os.path.islink(named):  # noqa: PTH114
+        return None
+    folder = Path(os.path.realpath(named))
+    return folder if folder.name == named.name and folder != _hidden(named) and not _is_ours(named) else None
+
+
 def is_cut_off(folder: Path) -> bool:
     """Tell whether this is a hidden folder whose link has been removed or replaced."""
     return folder.parent.name == HIDDEN and shown(folder) == folder
@@ -73,7 +81,7 @@ def _is_ours(named: Path) -> bool:
 
 
 def _is_plain(hidden: Path) -> bool:
-    """Tell whether no link leads to the hidden folder. One that came with a repository could lead anywhere."""
+    """Tell whether no link leads to the hidden folder. We make none, so it could lead anywhere."""
     return not (os.path.islink(hidden) or os.path.islink(hidden.parent))  # noqa: PTH114
 
 

@@ -42,7 +42,7 @@ def on_new_names(site: Site, request: Request) -> Iterator[str]:
     """Yield how a site's new names stand with the TypeScript gstack."""
     advice = f"To keep clear of it: {setup_command(site)} --prefix {SAFE_PREFIX}"
     is_swept = any(name.startswith("gstack") for name in site.skills.values())
-    if is_swept and not typescript.takes_names_in(site):
+    if is_swept and not typescript.needs_links(site):
         yield (
             f"The TypeScript gstack, if you install it, may replace or remove skills with these names in "
             f"{with_tilde(site.folder)}, and your edits with them. {advice}"

@@ -174,7 +174,7 @@ def _site(folder: Path, scope: Scope, names: list[str], known: dict[Path, Site])
         site = site._replace(scope=scope)
     site = site.as_pulled().serving(names)
     # Stamps tell of skills that came with a clone, or outlived the data folder.
-    skills = stamp.names(folder) | site.skills
+    skills = site.names_found() | site.skills
     return site._replace(skills=skills).without_declined()
 
 
@@ -205,4 +205,6 @@ def seen_with(chosen: list[Site], everything: list[Site]) -> list[Site]:
 def _are_seen_together(site: Site, other: Site) -> bool:
     if site.folder == other.folder or site.scope is not Scope.USER or other.scope is not Scope.USER:
         return False
+    if site.shared_with(other):
+        return True
     return other.folder in site.folders_read() or site.folder in other.folders_read()

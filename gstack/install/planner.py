@@ -1,7 +1,10 @@
 """The changes that bring one folder of skills up to date. Nothing here writes."""
 
+import os
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
 
 from gstack import catalog
 from gstack.catalog import Skill
@@ -9,7 +12,7 @@ from gstack.errors import GstackError
 from gstack.install import changes, links, renames, stamp, typescript, writable
 from gstack.install.changes import Change, Status
 from gstack.install.renames import OldCopy
-from gstack.install.sites import Site
+from gstack.install.sites import Scope, Site
 from gstack.render import templates
 from gstack.render.templates import File, Target
 
@@ -22,10 +25,10 @@ def refresh(site: Site, blocks: bool, install: Collection[str] = ()) -> list[Cha
         for skill in catalog.templates().values()
         if skill.name in site.skills
     ]
-    if typescript.takes_names_in(site):
+    if typescript.needs_links(site):
         for change in planned:
             change.gets_link = _lacks_link(change)
-    seen = {change.folder for change in planned}
+    seen = {change.link or change.folder for change in planned}
     return planned + [change for change in damaged(site) if change.folder not in seen]
 
 
@@ -36,11 +39,16 @@ def install(site: Site, wanted: dict[str, str], blocks: bool) -> tuple[Site, lis
     site = site._replace(skills=names)
     planned = {change.folder: change for change in refresh(site, blocks, install=wanted)}
     departures = []
-    for old in _old_copies(site, wanted):
-        folder = links.real(site.folder / names[old.stamp.skill])
-        if planned[folder].status is not Status.FAILED:
-            planned[folder], departure = renames.carry(old, planned[folder], names, in_danger=in_danger)
-            departures.append(departure)
+    for old, link in _old_copies(site, wanted):
+        folder = _home(site, names[old.stamp.skill])
+        if planned[folder].status is Status.FAILED:
+            continue
+        planned[folder], departure = renames.carry(old, planned[folder], names, in_danger=in_danger)
+        if link and departure.status is Status.KEPT:
+            departure = replace(departure, link=link)
+        elif link:
+            departure = changes.unlink(link, old.stamp)
+        departures.append(departure)
     return site, [*planned.values(), *clashes, *departures]
 
 
@@ -60,22 +68,36 @@ def _refresh_skill(skill: Skill, site: Site, target: Target, install: bool) -> C
         text = re.sub(rb"\A---\nname: .*\n", b"---\n", rendered[templates.MAIN].data)
         rendered[templates.MAIN] = File(text)
     named = site.folder / site.skills[skill.name]
-    folder = links.real(named)
+    folder = _home(site, named.name)
+    link = named if links.elsewhere(named) == folder else None
+    if link and skill.name in site.borrowed:
+        return Change(skill.name, folder, Status.UNCHANGED, link=link)
     try:
         if changes.is_taken(folder, skill.name):
-            return Change(skill.name, folder, Status.CLASH)
+            return Change(skill.name, folder, Status.CLASH, link=link)
         if not install and not (named / templates.MAIN).exists():
             return Change(skill.name, named, Status.MISSING)
         change = changes.update(skill.name, folder, rendered)
+        if link:
+            return replace(change, link=link)
         if links.is_cut_off(folder) and change.status is not Status.WAITING:
             change.status, change.shown = Status.INSTALLED, named  # It gets its link again
         return change
     except (GstackError, OSError) as error:
-        return Change(skill.name, folder, Status.FAILED, cause=writable.cause_of(error))
+        return Change(skill.name, folder, Status.FAILED, cause=writable.cause_of(error), link=link)
+
+
+def _home(site: Site, name: str) -> Path:
+    """Return the folder that has, or is to have, the files of the skill with this name."""
+    named = site.folder / name
+    folder = links.elsewhere(named)
+    if folder and site.scope is not Scope.PROJECT and os.path.lexists(folder / stamp.NAME):
+        return folder
+    return links.real(named)
 
 
 def _lacks_link(change: Change) -> bool:
-    is_linked = links.shown(change.folder) != change.folder
+    is_linked = change.link or links.shown(change.folder) != change.folder
     return bool(change.after) and not is_linked and typescript.claims(change.skill, change.folder.name)
 
 
@@ -86,7 +108,7 @@ def _claim_names(site: Site, wanted: dict[str, str]) -> tuple[dict[str, str], li
     for skill, name in wanted.items():
         if name in unreadable or names.get(skill) in unreadable:
             continue  # Without the stamp, the user's edits cannot be told from our text
-        folder = links.real(site.folder / name)
+        folder = _home(site, name)
         if not changes.is_taken(folder, skill):
             names[skill] = name
             continue
@@ -96,9 +118,12 @@ def _claim_names(site: Site, wanted: dict[str, str]) -> tuple[dict[str, str], li
     return names, clashes
 
 
-def _old_copies(site: Site, wanted: dict[str, str]) -> Iterator[OldCopy]:
-    """Yield the copies of the wanted skills that are in another folder than the site now gives them."""
-    homes = {skill: links.real(site.folder / name) for skill, name in site.skills.items() if skill in wanted}
+def _old_copies(site: Site, wanted: dict[str, str]) -> Iterator[tuple[OldCopy, Path | None]]:
+    """Yield the wanted skills' copies that are not where the site now has them, each with any link of the user's."""
+    homes = {skill: _home(site, name) for skill, name in site.skills.items() if skill in wanted}
     for folder, found in stamp.owned(site.folder).items():
         if found.skill in homes and folder != homes[found.skill]:
-            yield renames.old_copy(folder, found)
+            yield renames.old_copy(folder, found), None
+    for link, found in site.linked().items():
+        if found.skill in homes and link.resolve() != homes[found.skill]:
+            yield renames.old_copy(link.resolve(), found), link

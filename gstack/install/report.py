@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gstack import catalog
 from gstack.install import changes, events, hooks, links, sites, typescript, writable
 from gstack.install.changes import Change, Status
 from gstack.install.hooks import HookChange, HookStatus
-from gstack.install.sites import Scope, Site
+from gstack.install.sites import Site
 from gstack.paths import with_tilde
 from gstack.render import hosts, records
 
@@ -88,8 +89,8 @@ class Report:
             for site, change in self._changes()
             for problem in problems(site, change)
         ]
-        for site, planned in self.sites:
-            for problem in filter(None, [danger(site), _links_to_commit(site, planned)]):
+        for site, _ in self.sites:
+            if problem := danger(site):
                 rows.append(Row(site.label(), with_tilde(site.folder), str(problem)))
         return rows
 
@@ -101,8 +102,7 @@ class Report:
             if change.status is not Status.FAILED
             for problem in problems(site, change)
         ]
-        found += [str(problem) for site in self.sites if (problem := _links_to_commit(*site))]
-        return found + list(dict.fromkeys(self.notes))
+        return list(dict.fromkeys(found + self.notes))
 
     def diff(self) -> list[str]:
         """Return the lines of a unified diff. Only meaningful before the changes are applied."""
@@ -170,11 +170,17 @@ def _noting_failure(change: Change) -> Iterator[None]:
 def problems(site: Site, change: Change) -> Iterator[Problem]:
     """Yield what needs the user after a change."""
     where, setup = with_tilde(change.shown), setup_command(site)
-    if change.status is Status.CLASH:
+    if change.status is Status.CLASH and typescript.broken_links(change.folder):
+        yield _broken_links(site)
+    elif change.status is Status.CLASH:
         what = f"{where} is not ours and was left alone. To install beside it"
         yield Problem(what, f"{setup} --prefix {other_prefix(change.folder.name)}")
     elif change.status is Status.MISSING:
         yield Problem(f"{where} is missing. To install it again", f"{setup} --skill {change.skill}")
+    elif change.status is Status.REMOVED and change.link:
+        if change.folder.exists():
+            what = f"{where} was your link to a folder that stays. To see it"
+            yield Problem(what, f"ls {argument(change.folder)}")
     elif change.status is Status.KEPT:
         both = " ".join(map(argument, dict.fromkeys([change.shown, change.folder])))
         yield Problem(f"{where} has your edits and was kept. To delete it", f"rm -r {both}")
@@ -200,12 +206,15 @@ def danger(site: Site) -> Problem | None:
     return Problem(what, setup_command(site))
 
 
-def _links_to_commit(site: Site, planned: list[Change]) -> Problem | None:
-    """Return the advice for a repository that gets links, which are of no use to a teammate by themselves."""
-    if site.scope is not Scope.PROJECT or not any(change.gets_link for change in planned):
-        return None
-    what = f"The skills are links into the hidden folder {links.HIDDEN}. To commit both"
-    return Problem(what, f"git add {argument(site.folder)}")
+def _broken_links(site: Site) -> Problem:
+    """Return the problem of a site in which a deleted TypeScript gstack still holds our names."""
+    names = [prefix + skill for skill in catalog.templates() for prefix in ("", "gstack-")]
+    broken = [path for name in names for path in typescript.broken_links(site.folder / name)]
+    what = (
+        f"The TypeScript gstack was deleted, but its broken links in {with_tilde(site.folder)} keep our "
+        "skills out. To remove them and install ours"
+    )
+    return Problem(what, f"rm {' '.join(map(argument, broken))} && {setup_command(site)}")
 
 
 def other_prefix(name: str) -> str:

@@ -1,6 +1,7 @@
 """installs.json: the folders that setup has installed into, the files that hold its hook, and what was declined."""
 
 import contextlib
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from pathlib import Path
@@ -44,6 +45,7 @@ class Site(NamedTuple):
     declined: tuple[str, ...] = ()  # Skills that were uninstalled, and come back only when named
     keeps_names: bool = False  # Whether the user chose these names with the TypeScript gstack installed
     nameless: bool = False  # Whether the skills have no `name`, so that OpenCode skips them
+    borrowed: tuple[str, ...] = ()  # Skills that are links to a folder which another site renders
 
     def label(self) -> str:
         return ", ".join(hosts.find(name).label for name in self.hosts)
@@ -56,6 +58,22 @@ class Site(NamedTuple):
     def folders_read(self) -> list[Path]:
         """Return the user folders that the site's hosts load skills from."""
         return [folder for name in self.hosts for folder in hosts.find(name).folders_read()]
+
+    def linked(self) -> dict[Path, stamp.Stamp]:
+        """Return the user's links to skills of ours. Those of a repository may be anyone's, and are not followed."""
+        return {} if self.scope is Scope.PROJECT else stamp.linked(self.folder)
+
+    def names_found(self) -> dict[str, str]:
+        """Return the name of each skill that the folder has, or has a link to."""
+        return {found.skill: found.name for found in self.linked().values()} | stamp.names(self.folder)
+
+    def shared_with(self, other: "Site") -> set[str]:
+        """Return the skills for which links give both sites the very same folder."""
+        return {
+            skill
+            for skill, name in self.skills.items()
+            if os.path.realpath(self.folder / name) == os.path.realpath(other.folder / name)
+        }
 
     def project_root(self) -> Path:
         """Return the project that a site of project scope is in."""
@@ -195,7 +213,7 @@ def _parse_choices(document: dict[str, Any]) -> dict[str, Any]:
 def _from_json(fields: dict[str, Any]) -> dict[str, Any]:
     types: dict[str, type] = {"scope": Scope}
     types |= dict.fromkeys(("folder", "file", "made"), Path)
-    types |= dict.fromkeys(("hosts", "declined", "added_keys"), tuple)
+    types |= dict.fromkeys(("hosts", "declined", "borrowed", "added_keys"), tuple)
     return fields | {key: kind(fields[key]) for key, kind in types.items() if fields.get(key) is not None}
 
 

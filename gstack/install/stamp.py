@@ -45,7 +45,7 @@ class Stamp(NamedTuple):
 
 
 def read(folder: Path) -> Stamp | None:
-    """Return the stamp of a folder that is ours. A link to one, or a copy under another name, is the user's."""
+    """Return the stamp of a real folder that is ours. A copy under another name is the user's."""
     if records.through_link(folder, NAME):
         return None
     stamp = records.read(folder / NAME, lambda document: _parse(document, folder), remedy=_REMEDY)
@@ -54,13 +54,22 @@ def read(folder: Path) -> Stamp | None:
 
 def owned(parent: Path) -> dict[Path, Stamp]:
     """Return the real folders of our skills, each with its stamp, apart from those that cannot be read."""
-    stamps = _read_all(parent)
-    return {folder: found for folder, found in stamps.items() if isinstance(found, Stamp) and found.files}
+    return {folder: found for folder, found in _readable(parent).items() if not folder.is_symlink()}
+
+
+def linked(parent: Path) -> dict[Path, Stamp]:
+    """Return the user's own links to skills of ours that are kept elsewhere, each with its stamp."""
+    return {link: found for link, found in _readable(parent).items() if link.is_symlink()}
 
 
 def unreadable(parent: Path) -> dict[Path, GstackError | OSError]:
     """Return the skill folders whose stamp is damaged or too new, each with its error."""
     return {folder: found for folder, found in _read_all(parent).items() if isinstance(found, Exception)}
+
+
+def _readable(parent: Path) -> dict[Path, Stamp]:
+    stamps = _read_all(parent)
+    return {folder: found for folder, found in stamps.items() if isinstance(found, Stamp) and found.files}
 
 
 def _read_all(parent: Path) -> dict[Path, Stamp | GstackError | OSError | None]:
@@ -71,7 +80,7 @@ def _read_all(parent: Path) -> dict[Path, Stamp | GstackError | OSError | None]:
     results: dict[Path, Stamp | GstackError | OSError | None] = {}
     for path in sorted(paths):
         try:
-            results[path.parent] = read(path.parent)
+            results[path.parent] = read(links.elsewhere(path.parent) or path.parent)
         except (GstackError, OSError) as error:
             results[path.parent] = error
     return results

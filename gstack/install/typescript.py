@@ -24,14 +24,14 @@ def claims(skill: str, name: str) -> bool:
     return name == skill or name.startswith("gstack")
 
 
-def takes_names_in(site: Site) -> bool:
-    """Tell whether this is a folder of Claude Code's. In other hosts' folders, its names start with `gstack`."""
-    if site.folder.parts[-2:] == (".claude", "skills"):
+def needs_links(site: Site) -> bool:
+    """Tell whether this is the user's folder for Claude Code, where it installs itself under our names.
+
+    A repository gets no links, since some clones have text files in their place.
+    """
+    if site.scope is Scope.USER and "claude" in site.hosts:
         return True
-    if site.scope is Scope.PROJECT:
-        return site.folder == _followed(site.project_root() / hosts.find("claude").project)
-    is_claudes = site.scope is Scope.USER and "claude" in site.hosts
-    return is_claudes or site.folder == _followed(hosts.expand(hosts.CLAUDE))
+    return site.scope is not Scope.PROJECT and site.folder == _followed(hosts.expand(hosts.CLAUDE))
 
 
 def is_around(site: Site) -> bool:
@@ -55,6 +55,20 @@ def took_over(folder: Path, rendered: bytes) -> bool:
     if main.is_symlink() and not main.exists():
         return "gstack" in str(main.readlink())
     return _BANNER in (records.contents(main) or b"") and _BANNER not in rendered
+
+
+def broken_links(folder: Path) -> list[Path]:
+    """Return the links that it left under a skill's name when its checkout was deleted."""
+    if _is_broken_link(folder):  # Its early versions linked the whole folder
+        return [folder] if folder.readlink() == Path("gstack", folder.name.removeprefix("gstack-")) else []
+    if folder.is_symlink() or not _is_broken_link(folder / MAIN):
+        return []
+    broken = filter(_is_broken_link, sorted(folder.iterdir()))
+    return [path for path in broken if "gstack" in str(path.readlink())]
+
+
+def _is_broken_link(path: Path) -> bool:
+    return os.path.islink(path) and not os.path.exists(path)  # noqa: PTH110, PTH114
 
 
 def _followed(path: Path) -> Path:

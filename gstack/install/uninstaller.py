@@ -93,6 +93,7 @@ def _plan_site(site: Site, request: Request, report: Report) -> Site:
         report.notes.append(f"The skills in {with_tilde(site.folder)} stay, for {staying.label()}.")
         return site if request.skills else staying
     planned = [_removal(folder, found) for folder, found in stamp.owned(site.folder).items()]
+    planned += [changes.unlink(link, found) for link, found in site.linked().items()]
     planned += planner.damaged(site)
     if not request.skills:
         report.sites.append((site, planned))

@@ -24,7 +24,7 @@ def everywhere() -> list[Path]:
     recorded = sites.load().sites
     marked = []
     for site in [*recorded.values(), *placement.unrecorded(recorded)]:
-        for real, found in stamp.owned(site.folder).items():
+        for real, found in (stamp.owned(site.folder) | site.linked()).items():
             folder = links.shown(real)
             marked += [folder / (name + MARKED) for name, entry in found.files.items() if entry.waiting]
     return marked

@@ -1,4 +1,4 @@
-"""Claude Code's skills are links into a hidden folder."""
+"""Skills that are links: ours into a hidden folder, and the user's into their dotfiles."""
 
 import errno
 import itertools
@@ -11,6 +11,7 @@ import pytest
 
 from gstack import paths
 from gstack.install import health, links
+from test.conftest import git
 from test.install.helpers import SKILLS, as_loaded, as_real_folders, edit, names, statuses, tree, write
 
 
@@ -116,10 +117,91 @@ def test_reports_name_the_link(gstack, skills):
         assert sorted(skill["path"] for skill in listed) == [str(skills / name) for name in SKILLS]
 
 
-@pytest.mark.parametrize("linked", [links.HIDDEN, f"{links.HIDDEN}/autoplan"])
-def test_nothing_is_written_through_a_hidden_folder_that_is_itself_a_link(gstack, skills, home, linked):
-    (skills / linked).symlink_to((skills / linked).rename(home / "elsewhere"))
-    before = tree(home / "elsewhere")
-    assert gstack("setup", "--brain", "builtin", "--json").json["skills"]
-    gstack("uninstall")
-    assert tree(home / "elsewhere") == before
+def test_committed_skills_work_in_a_clone_without_links(gstack, home, monkeypatch):
+    git("init")
+    gstack("setup", "--project", "--host", "claude")
+    git("add", ".")
+    git("commit", "-m", "Add the skills")
+    git("clone", "-c", "core.symlinks=false", ".", str(home / "clone"))
+    monkeypatch.chdir(home / "clone")
+    assert names(home / "clone/.claude/skills") == SKILLS
+    assert statuses(gstack("setup", "--project", "--json")) == dict.fromkeys(SKILLS, "unchanged")
+
+
+def test_a_repositorys_link_is_not_followed(gstack, skills, home):
+    git("init")
+    (home / "project/.claude/skills").mkdir(parents=True)
+    (home / "project/.claude/skills/autoplan").symlink_to(skills / "autoplan")
+    before = tree(skills)
+    done = gstack("setup", "--project", "--host", "claude", "--brain", "builtin", "--json")
+    assert statuses(done)["autoplan"] == "clash"
+    gstack("uninstall", "--project")
+    assert tree(skills) == before
+
+
+def link_each(source, skills):
+    skills.mkdir(parents=True)
+    for path in source.iterdir():
+        (skills / path.name).symlink_to(path)
+
+
+@pytest.fixture(params=["as installed", "real folders", "hidden folder"])
+def dotfiles(request, skills, home):
+    """Move the skills away and link them back, as stow does."""
+    if request.param == "hidden folder":
+        (skills / links.HIDDEN).symlink_to((skills / links.HIDDEN).rename(home / "dotfiles"))
+        return home / "dotfiles"
+    if request.param == "real folders":
+        as_real_folders(skills)
+    link_each(skills.rename(home / "dotfiles"), skills)
+    return home / "dotfiles"
+
+
+@pytest.mark.parametrize("new_machine", [False, True])
+def test_a_skill_in_dotfiles_is_updated_through_its_link(gstack, skills, dotfiles, new_machine):
+    if new_machine:
+        (paths.data() / "installs.json").unlink()
+    before = tree(skills)
+    done = gstack("setup", "--host", "claude", "--brain", "builtin", "--json")
+    assert statuses(done) == dict.fromkeys(SKILLS, "updated") | {"office-hours": "merged"}
+    assert tree(skills) == before
+    text = (dotfiles / "office-hours/SKILL.md").read_text()
+    assert "# Our Hours" in text
+    assert "## Brain Context Load" in text
+    assert [finding.ok for finding in health.check(True)] == [True]
+
+
+def test_uninstall_removes_the_links_and_nothing_in_dotfiles(gstack, skills, dotfiles):
+    before = tree(dotfiles)
+    assert "was your link to a folder that stays" in gstack("uninstall").out
+    assert names(skills) == []
+    assert tree(dotfiles) == before
+
+
+def test_a_prefix_takes_the_edits_along_and_leaves_dotfiles_whole(gstack, skills, dotfiles):
+    before = tree(dotfiles)
+    gstack("setup", "--prefix", "my")
+    assert names(skills) == [f"my-{skill}" for skill in SKILLS]
+    assert "# Our Hours" in (skills / "my-office-hours/SKILL.md").read_text()
+    assert tree(dotfiles) == before
+
+
+def test_a_newer_stamp_in_dotfiles_is_reported(gstack, dotfiles):
+    write(dotfiles / "autoplan/.gstack.json", '{"format": 99}')
+    (failure,) = gstack("setup", "--json").json["failures"]
+    assert "newer gstack" in failure
+
+
+@pytest.mark.parametrize("owner", [".agents/skills", "dotfiles", "forgotten"])
+def test_hosts_that_link_to_one_folder_do_not_undo_each_other(gstack, home, owner):
+    gstack("setup", "--dir", str(home / owner), "--host", "codex")
+    if owner == "forgotten":
+        (paths.data() / "installs.json").unlink()
+    for folder in {".claude/skills", ".agents/skills"} - {owner}:
+        link_each(home / owner, home / folder)
+    gstack("setup", "--host", "claude", "--host", "codex", "--host", "opencode", "--brain", "builtin")
+    text = (home / owner / "office-hours/SKILL.md").read_text()
+    assert "## Brain Context Load" in text
+    assert "\nname: office-hours\n" in text
+    assert [finding for finding in health.check(True) if not finding.ok] == []
+    assert {skill["status"] for skill in gstack("setup", "--json").json["skills"]} == {"unchanged"}

@@ -198,15 +198,40 @@ def test_edits_outlive_its_coming_and_going(gstack, theirs, skills):
     assert as_loaded(skills) == before
 
 
-def test_uncommitted_edits_outlive_its_install_in_the_repository(gstack, theirs, home):
+def test_git_has_the_edits_that_its_install_in_the_repository_overwrites(gstack, theirs, home):
     git("init")
     committed = home / "project/.claude/skills"
-    assert "git add ~/project/.claude/skills" in gstack("setup", "--project", "--host", "claude").out
-    assert "git add" not in gstack("setup", "--project").out
+    gstack("setup", "--project", "--host", "claude")
     personalise(committed / "office-hours")
+    git("add", ".")
     type(theirs)(committed).install()
+    git("checkout", "--", ".claude/skills")
     gstack("setup", "--project")
     assert_personal(committed / "planning-office-hours")
+
+
+@pytest.mark.parametrize("layout", ["links", "real folders", "its early links"])
+def test_the_advice_clears_the_links_that_deleting_it_by_hand_leaves(gstack, theirs, skills, layout):
+    gstack("setup", "--host", "claude")
+    write(skills / "office-hours/notes.md", "Mine.\n")
+    if layout == "real folders":
+        as_real_folders(skills)
+    if layout == "its early links":
+        (skills / "office-hours").unlink()
+        (skills / "office-hours").symlink_to("gstack/office-hours")
+    else:
+        theirs.install()
+    for name in ("gstack", "_gstack-command", "gstack-upgrade"):
+        shutil.rmtree(skills / name, ignore_errors=True)
+    notes = gstack("setup", "--json").json["notes"]
+    (advice,) = [note for note in notes if note.startswith("The TypeScript gstack was deleted")]
+    assert "not ours" not in str(notes)
+    removal, setup = advice.partition("install ours: ")[2].split(" && ")
+    subprocess.run(["/bin/sh", "-c", f"/bin/{removal}"], check=True)
+    assert gstack(*shlex.split(setup)[1:]).status == 0
+    assert stamped(skills) == SKILLS
+    assert (skills / "office-hours/notes.md").read_text() == "Mine.\n"
+    assert problems() == []
 
 
 def test_what_it_left_of_a_real_folder_comes_back(gstack, theirs, skills):
