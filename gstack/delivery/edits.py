@@ -1,7 +1,5 @@
 """Whether a save would undo what somebody changed in the brain's page."""
 
-import difflib
-
 from gstack import plan
 from gstack.delivery import draft, sections, stamp
 from gstack.page import Page
@@ -34,6 +32,8 @@ def _lines(page: Page) -> list[str]:
 
 def _lacking(lines: list[str], other: list[str]) -> set[int]:
     """Return the indexes of the lines that the other text does not have in that order."""
+    import difflib
+
     lacking = set(range(len(lines)))
     for start, _, length in difflib.SequenceMatcher(None, lines, other).get_matching_blocks():
         lacking.difference_update(range(start, start + length))

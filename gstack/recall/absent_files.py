@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gstack import git, likeness, wishes
-from gstack.recall.file_history import History
 from gstack.workspace import privacy
 
 
@@ -19,6 +18,9 @@ def trace(root: Path, paths: set[str]) -> dict[str, Absent]:
     found = dict.fromkeys(paths, Absent())
     if not paths or git.repository_root(root) is None:
         return found
+
+    from gstack.recall.file_history import History  # Seldom needed, and slow to import
+
     with contextlib.suppress(git.GitError):
         for path, blob in _latest_blobs(root, paths).items():
             text = likeness.rough_text(git.call(root, "cat-file", "blob", blob).stdout)
