@@ -118,8 +118,10 @@ def _prepared(db: sqlite3.Connection) -> sqlite3.Connection:
 
 @functools.cache
 def _reader() -> str:
-    """Return a digest of this package's code, so that an upgrade reads every record again."""
-    return digest(b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))))
+    """Return a digest of the code that reads records, so that an upgrade reads every record again."""
+    package = Path(__file__).parent
+    helpers = [package.parent / f"{name}.py" for name in ("files", "frontmatter", "wishes", "yaml_repair")]
+    return digest(b"".join(file.read_bytes() for file in [*sorted(package.glob("*.py")), *helpers]))
 
 
 def _version(db: sqlite3.Connection) -> int:
