@@ -59,7 +59,7 @@ def of_folder(
 ) -> frozenset[str]:
     """Record these names for a folder, and return them with those that the same history had there before.
 
-    A newcomer has taken the place of a clone with another remote, and does not inherit that remote's name.
+    A newcomer has taken the place of a clone with another remote, and inherits none of its names.
     """
     place = path_text(folder)
     sightings = [
@@ -68,9 +68,13 @@ def of_folder(
     root_commit = next((s.root_commit for s in sightings if (s.folder, s.name) == (place, names[0])), "")
     if not root_commit and history:
         root_commit = git.run(history, "rev-list", "--max-parents=0", "HEAD", "--").split()[-1]
-    earlier = {sighting for sighting in sightings if _is_this_checkout(sighting, place, root_commit)}
-    inherited = [sighting.name for sighting in earlier if sighting.name.startswith(LOCAL) or not is_newcomer]
-    aliases = frozenset([*names, *inherited])
+    # Another repository may have been cloned into the same folder.
+    earlier = {each for each in sightings if each.folder == place and each.root_commit in ("", root_commit)}
+    if not earlier and root_commit and names[0].startswith(LOCAL):
+        earlier = _before_move(sightings, root_commit)
+    aliases = frozenset(names)
+    if not is_newcomer:
+        aliases |= {sighting.name for sighting in earlier}
     current = {_Sighting(place, alias, root_commit) for alias in aliases}
     if current != earlier:
         with if_writable(), store.transaction():
@@ -80,8 +84,13 @@ def of_folder(
     return aliases
 
 
-def _is_this_checkout(sighting: _Sighting, place: str, root_commit: str) -> bool:
-    if sighting.folder == place:  # Another repository may have been cloned into the same folder
-        return sighting.root_commit in ("", root_commit)
-    has_same_history = bool(root_commit) and sighting.root_commit == root_commit
-    return has_same_history and sighting.name.startswith(LOCAL) and not Path(sighting.folder).exists()
+def _before_move(sightings: list[_Sighting], root_commit: str) -> set[_Sighting]:
+    """Return where a repository without a remote was, before a move to another disk made a copy of it."""
+    with_remote = {sighting.folder for sighting in sightings if not sighting.name.startswith(LOCAL)}
+    return {
+        sighting
+        for sighting in sightings
+        if sighting.root_commit == root_commit
+        and sighting.folder not in with_remote
+        and not Path(sighting.folder).exists()
+    }

@@ -155,6 +155,36 @@ def test_a_clone_of_the_new_remote_has_the_pages_from_before_the_change(save, pr
     assert [page["slug"] for page in gstack("list", "--json").json] == [SLUG]
 
 
+def test_a_clone_takes_no_pages_from_a_deleted_clone_of_its_template(save, project, gstack, home):
+    project("shop", remote=False)
+    save()
+    git("clone", "-q", home / "shop", home / "blog")
+    project("blog")
+    git("remote", "set-url", "origin", "https://example.com/acme/blog")
+    shutil.rmtree(home / "shop")
+    assert gstack("list", "--json").json == []
+
+
+def test_a_new_repository_takes_no_pages_from_the_one_that_was_in_its_folder(save, gstack, home, monkeypatch):
+    git("init", "-q", home / "shop")
+    monkeypatch.chdir(home / "shop")
+    save()
+    (home / "shop").rename(home / "old")
+    git("init", "-q", home / "shop")
+    monkeypatch.chdir(home / "shop")
+    git("remote", "add", "origin", "https://example.com/acme/blog")
+    assert gstack("list", "--json").json == []
+
+
+def test_a_repository_without_a_remote_keeps_its_pages_on_another_disk(save, project, gstack, home):
+    project("shop", remote=False)
+    save()
+    shutil.copytree(home / "shop", home / "moved")
+    shutil.rmtree(home / "shop")
+    project("moved")
+    assert [page["slug"] for page in gstack("list", "--json").json] == [SLUG]
+
+
 def test_a_copy_with_another_remote_is_another_project(save, project, gstack, home):
     project("shop")
     save()
