@@ -6,8 +6,6 @@ from typing import NamedTuple
 from gstack import files
 from gstack.text import digest
 
-TELLING = 25  # Characters. Shorter lines, such as `Status: accepted`, are shared by chance
-
 
 class Likeness(NamedTuple):
     """Hashes of a text, from which it cannot be read."""
@@ -17,24 +15,34 @@ class Likeness(NamedTuple):
 
     def is_revision_of(self, other: "Likeness") -> bool:
         """For two texts of one file: tell whether it was revised, and not used again for another plan."""
-        has_same_heading = bool(self.heading) and self.heading == other.heading
-        return has_same_heading or self.overlaps(other)
+        return self._has_heading_of(other) or self.overlaps(other)
 
     def overlaps(self, other: "Likeness") -> bool:
-        """Tell whether half of the shorter text's lines are in the other."""
-        return 2 * len(self.lines & other.lines) >= min(len(self.lines), len(other.lines))
+        """Tell whether one text has all the other's lines, or each has over half of them."""
+        return self.lines <= other.lines or other.lines <= self.lines or self._share(other) > 0.5
 
     def is_copy_of(self, other: "Likeness") -> bool:
-        """For texts of any two files: tell whether most lines of each are in the other."""
-        return 2 * len(self.lines & other.lines) > max(len(self.lines), len(other.lines))
+        """For texts of any two files: tell whether this has all the other's lines, or its heading and over half.
+
+        Half alone is too little here, since plans from one template can share that much.
+        """
+        if other.lines and other.lines <= self.lines:
+            return True
+        return self._has_heading_of(other) and self._share(other) > 0.5
+
+    def _has_heading_of(self, other: "Likeness") -> bool:
+        return bool(self.heading) and self.heading == other.heading
+
+    def _share(self, other: "Likeness") -> float:
+        """Return the part of the longer text's lines that both have."""
+        return len(self.lines & other.lines) / max(len(self.lines), len(other.lines), 1)
 
 
 def of(text: str) -> Likeness:
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     heading = next((digest(line, 8) for line in lines if line.startswith("#")), "")
     prose = [line for line in lines if not line.startswith(("#", "---", "visibility:", "Related: [["))]
-    telling = [line for line in prose if len(line) >= TELLING]
-    return Likeness(heading, frozenset(digest(line, 8) for line in telling or prose))
+    return Likeness(heading, frozenset(digest(line, 8) for line in prose))
 
 
 def rough_text(content: bytes) -> str:

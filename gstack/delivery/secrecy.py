@@ -64,7 +64,7 @@ def _private_copies(entries: Entries, entry: Entry, parsed: plan.Plan) -> Iterat
         if (
             writer
             and writer.aliases & entry.aliases
-            and likeness.of(page.text).is_copy_of(likeness.of(parsed.body))
+            and likeness.of(parsed.body).is_copy_of(likeness.of(page.text))
         ):
             yield writer
 

@@ -184,3 +184,12 @@ def test_forget_names_the_same_files_other_pages(save_file, gstack):
     save_file(TEXT)
     slug = save_file(TEXT.replace("Pay", "Reorg"))["slug"]
     assert "also saved as eng-reviews/pay" in gstack("forget", slug, "--yes").out
+
+
+def test_plans_from_one_template_do_not_share_their_privacy(save_file, gstack, is_found):
+    checklist = "".join(f"- [ ] The reviewers of team {team} have signed this off.\n" for team in range(9))
+    save_file(PRIVATE + TEXT + checklist, file=RECORD)
+    save_file(f"# Menu\n\nServe tapir biscuits.\n{checklist}", file=MOVED)
+    Path(RECORD).unlink()
+    assert is_found("tapir")
+    assert [record["path"] for record in gstack("decisions", "--json").json] == [MOVED]
