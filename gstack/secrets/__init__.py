@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gstack.secrets import continued, encoded, keys, labels, logins, tokens, values
-from gstack.secrets.plain import unescaped
+from gstack.secrets.plain import Rewritten, unescaped
 from gstack.secrets.values import Span
 
 # From the most specific to the least: the first to find a value names its kind.
@@ -28,7 +28,7 @@ def scan(text: str) -> list[Finding]:
     plain = unescaped(text)
     findings = []
     line, position = 1, 0
-    for span in _merge(_find(plain.text)):
+    for span in _merge(_find(text, plain)):
         start = plain.original_position(span.start)
         line += text.count("\n", position, start)
         position = start
@@ -40,7 +40,7 @@ def mask(text: str, replacement: str = "[secret]") -> str:
     """Return the text with each credential, and each repeat of a part of one, replaced. Lines keep their numbers."""
     for _ in range(_MASKING_ROUNDS):  # Taking one value out can bring another next to its name.
         plain = unescaped(text)
-        spans = _find(plain.text)
+        spans = _find(text, plain)
         if not spans:
             break
         pieces = []
@@ -59,12 +59,23 @@ def _lower(text: str) -> str:
     return text.replace("İ", "I").lower()
 
 
-def _find(text: str) -> list[Span]:
+def _find(text: str, plain: Rewritten) -> list[Span]:
+    """Return the credentials, by their places in the text without its escapes."""
     return [
-        *_find_as_written(text),
-        *continued.find(text, _find_as_written),
-        *encoded.find(text, _find_as_written),
+        *_find_as_written(plain.text),
+        *continued.find(plain.text, _find_as_written),
+        *encoded.find(plain.text, _find_as_written),
+        *_find_with_backslashes(text, plain),
     ]
+
+
+def _find_with_backslashes(text: str, plain: Rewritten) -> Iterator[Span]:
+    """Yield the random values in which a backslash and a letter only happen to look like an escape."""
+    if not plain.edit_ends or "\\" not in text:
+        return
+    for span in labels.find_generated(text, _lower(text)):
+        if "\\" in span.secret:
+            yield span._replace(start=plain.new_position(span.start), end=plain.new_position(span.end))
 
 
 def _find_as_written(text: str) -> list[Span]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from functools import lru_cache
 
-from gstack.secrets import values, wordy
+from gstack.secrets import generated, values, wordy
 from gstack.secrets.values import Span
 
 
@@ -31,6 +31,7 @@ _DESCRIBING_TEXT = """
     address regex pattern label env var provider sha sha256 md ts js py rs json yaml yml txt
 """
 _DESCRIBING = frozenset(_DESCRIBING_TEXT.split())
+_STORES = ("redis", "valkey", "memcached", "dynamodb", "kafka", "consul", "rocksdb", "leveldb", "jira")
 _PUBLIC = (
     r"(?:public|pub|publishable|cache|idempotency|primary|foreign|partition|sort|row|object|host|site|gpg|pgp"
     r"|page|next|continuation|cursor|dedupe?|s3|kms)[ _.-]?(?:key|token)s?$"
@@ -40,7 +41,7 @@ _CLOSING = r"(?:[\"'`*_\]”’]|</(?:b|strong|code)>){0,4}+"
 # As in "for staging" and "over Slack". After "from commit", what follows is that commit's.
 _WHICH_ONE = (
     r" (?:for|of|on|to|in|(?:over|via|through|by|from)(?![^:\n]{0,60}?\b(?i:commit|sha|hash|id|request|trace)))"
-    r"(?: [\w@.`'-]{1,30}){1,4}?"
+    rf"(?: [\w@.`'-]{{1,30}}){{1,4}}?|{wordy.WHOSE}"
 )
 _SEPARATOR = "|".join(
     [
@@ -48,7 +49,8 @@ _SEPARATOR = "|".join(
         r"(?P<field>[\"']?,?[\s>]{1,40}+[\"']?(?:value|default)[\"']? ?[:=]|[\"'],[\"']value[\"']:"
         r"|[\"'] ?\{[\s>]{0,40}+default {0,20}=|</\w{1,10}>\s{0,40}+<(?:string|value|td)>)",
         rf"(?P<assigned>{_CLOSING}(?: \([\w ,-]{{1,30}}\){_CLOSING})?(?:(?:: ?| )&?(?i:str(?:ing)?)(?= ?=))?"
-        r"[ \t]{0,40}+(?:[:?]=|=>|={1,3}|:(?!:)|：|(?<=\w)>(?=[^<]{0,2000}+<[/!]))|[\"'], ?(?=[\"'])|\((?=[\"']))",
+        r"[ \t]{0,40}+(?:[:?]=|=>|={1,3}|:(?!:)|：|(?<=\w)>(?=[^<]{0,2000}+<[/!]))"
+        r"|[\"'], {0,20}+(?=[\"'])|\((?=[\"']))",
         rf"(?P<loose>{_CLOSING}(?:[ \t]{{0,40}}+(?:\||->|→|—|–|- )"
         rf"|(?:{_WHICH_ONE})?(?::|(?: has)? (?:is|ist|es|est|was|to|be|been)"
         r"(?: now| still| (?:set|reset|changed|rotated|updated) to)?:?)(?=\s)"
@@ -61,6 +63,7 @@ _LEAD = (
     r"(?P<below>(?:\r?\n[ \t>]{0,40}+){1,2}(?:```\w{0,12}[\s>]{1,40}+|- )?)?"
     r"(?:[\"']?(?:Bearer|Basic|[Tt]oken|Bot|Api-?Key|SSWS) )?(?:<code>|<!\[CDATA\[|\*\*|[bru](?=[\"'])|\[(?=[\"']))?"
 )
+_BEFORE_VALUE = f"(?:{_SEPARATOR}){_LEAD}"
 _QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’"}
 _UNQUOTED = r"(?:(?!</|[;&](?:[A-Z]?[a-z_]{2,20} ?){1,3}=|[\"'][,}\]]{1,3}(?:[\"'{]|$)|\]\]>)\S)"
 _TRAILING = ".,;:)]}\"'`*_|>”’"
@@ -70,23 +73,46 @@ _NEARBY = r"[^\n]{0,70}?(?<![\w./+=#@-])([A-Za-z0-9][A-Za-z0-9_+/-]{23,119}+)"
 def find(text: str, lowered: str) -> Iterator[Span]:
     """Yield the values that follow a credential's name."""
     taken_until = 0
-    for keyword in re.finditer(_KEYWORD, lowered):
-        if keyword.start() < taken_until or not _ends_word(text, keyword.end()):
+    for start, end, label in _names(text, lowered):
+        if start < taken_until:
             continue
-        if lowered.startswith("[secret]", keyword.start() - 1):
+        span = _value_after(text, end, label)
+        if not span and label != Label.KEY:
+            span = wordy.value_after(text, end, label) or _value_nearby(text, end, label)
+        if span:
+            taken_until = span.end
+            yield span
+
+
+def find_generated(text: str, lowered: str) -> Iterator[Span]:
+    """Yield only the long random values with punctuation in a text whose escapes were not undone."""
+    taken_until = 0
+    for start, end, label in _names(text, lowered):
+        separator = start >= taken_until and re.compile(_BEFORE_VALUE).match(text, end)
+        if not separator or _is_in_string(text, separator.end()):
+            continue
+        if span := generated.value_at(text, separator.end(), label):
+            taken_until = span.end
+            yield span
+
+
+def _is_in_string(text: str, position: int) -> bool:
+    """Return whether this place is within a longer string, such as JSON's, whose escapes are real."""
+    before = text[max(0, position - 400) : position].rpartition("\n")[2]
+    return before.count('"') % 2 == 1 or "\\n" in before or '\\"' in before
+
+
+def _names(text: str, lowered: str) -> Iterator[tuple[int, int, Label]]:
+    """Yield where each credential's name has its keyword, where the name ends, and what it promises."""
+    for keyword in re.finditer(_KEYWORD, lowered):
+        if not _ends_word(text, keyword.end()) or lowered.startswith("[secret]", keyword.start() - 1):
             continue
         rest = re.compile(_NAME_REST).match(lowered, keyword.end())
         assert rest
         before = text[max(0, keyword.start() - 16) : keyword.start()]
         label = classify(before, text[keyword.start() : keyword.end()], text[keyword.end() : rest.end()])
-        if not label:
-            continue
-        span = _value_after(text, rest.end(), label)
-        if not span and label != Label.KEY:
-            span = wordy.value_after(text, rest.end(), label) or _value_nearby(text, rest.end(), label)
-        if span:
-            taken_until = span.end
-            yield span
+        if label and not _is_in_arn(lowered, keyword.start()):
+            yield keyword.start(), rest.end(), label
 
 
 def _ends_word(text: str, position: int) -> bool:
@@ -95,6 +121,12 @@ def _ends_word(text: str, position: int) -> bool:
     if text[position - 1].isupper() and re.match("[A-RT-Z][A-Z_=]|S[A-Z]", following):
         return False
     return not re.match("[a-rt-z]|s[a-z]", following)
+
+
+def _is_in_arn(lowered: str, position: int) -> bool:
+    """Return whether this place is within one of AWS's resource names, which says only where a secret is kept."""
+    _, arn, rest = lowered[max(0, position - 200) : position].rpartition("arn:aws")
+    return bool(arn and re.fullmatch(r"[\w:/.*${}-]*", rest))
 
 
 @lru_cache(maxsize=256)
@@ -129,17 +161,26 @@ def classify(before: str, keyword: str, after: str) -> Label | None:
 
 
 def _value_after(text: str, position: int, label: Label) -> Span | None:
-    separator = re.compile(f"(?:{_SEPARATOR}){_LEAD}").match(text, position)
+    separator = re.compile(_BEFORE_VALUE).match(text, position)
     if not separator:
         return None
     is_loose = separator["loose"] is not None or separator["below"] is not None
-    if label == Label.KEY and is_loose and not separator[0].strip():
+    if label == Label.KEY and is_loose and not separator[0].strip() and not _is_vendors_key(text, position):
         return None
     return read_value(text, separator.end(), label, is_loose=is_loose)
 
 
+def _is_vendors_key(text: str, position: int) -> bool:
+    """Return whether the name that ends here is like "the Datadog key". A store's keys are only names."""
+    *earlier, owner, name = ["", "", *text[max(0, position - 40) : position].split(" ")]
+    is_proper_name = earlier[-1].isalpha() and owner[:1].isupper() and not owner.isupper()
+    return name == "key" and is_proper_name and owner.lower() not in _STORES
+
+
 def read_value(text: str, start: int, label: Label, *, is_loose: bool = False) -> Span | None:
     """Return the value that starts here, if it is a credential. In a loose place, prose may stand instead."""
+    if span := generated.value_at(text, start, label):
+        return span
     if closing := _QUOTES.get(text[start : start + 1]):
         start += 1
         quoted = re.compile(

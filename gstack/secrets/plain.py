@@ -37,6 +37,13 @@ class Rewritten:
     def original_position(self, position: int) -> int:
         return position + self._shifts[bisect_right(self.edit_ends, position)]
 
+    def new_position(self, original: int) -> int:
+        edits = bisect_right(range(len(self.edit_ends)), original, key=self._original_end)
+        return original - self._shifts[edits]
+
+    def _original_end(self, edit: int) -> int:
+        return self.edit_ends[edit] + self._shifts[edit + 1]
+
 
 def unescaped(text: str) -> Rewritten:
     """Return the text with its escapes undone."""

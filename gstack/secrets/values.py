@@ -36,6 +36,7 @@ _REFERENCE = (
     r"|\[[A-Za-z][\w .-]*\]?|[$%@:](?:[A-Z][A-Z_]*[0-9]?|[a-z][a-z_]*[0-9]?|[a-z]+(?:[A-Z][a-z]+)+)%?"
     r"|\$[A-Z0-9]+(?:_[A-Z0-9]+)+|\$env:\w+|.*[a-z]://.*|arn:.*|ENC[\[(].*|(?:~|\.\.?)/[a-z.].*"
     r"|[\w.+-]+@[a-z0-9-]+(?:\.[a-z]{2,})+|[v^~]?[0-9]+\.[0-9]+\.[0-9x]+.*|[0-9]{4}-[0-9]{2}-[0-9]{2}.*"
+    r"|/?\^[(\[].*[+*}]\$/?[a-z]?"  # The pattern that a credential must fit
 )
 _CODE = r"[&*!$@]?([A-Za-z_][\w.:?>-]*?)!?(?:[(\[<](?:['\"&\w$.,:()<>\[\] -]*)|=)"
 _STOCK_PASSWORD = (
@@ -58,7 +59,12 @@ class Span(NamedTuple):
 def is_placeholder(value: str) -> bool:
     """Return whether the value stands for a credential, or says where one is kept."""
     value = value[:JUDGED_LENGTH]
-    return bool(re.search(_PLACEHOLDER, value) or re.fullmatch(_REFERENCE, value))
+    return has_placeholder_mark(value) or bool(re.fullmatch(_REFERENCE, value))
+
+
+def has_placeholder_mark(value: str) -> bool:
+    """Return whether the value has a word such as `example` in it, or a part that was left out."""
+    return bool(re.search(_PLACEHOLDER, value))
 
 
 def is_stock_password(value: str) -> bool:
@@ -69,6 +75,11 @@ def is_stock_password(value: str) -> bool:
 def without_terms(value: str) -> str:
     """Return the value with a space for each technical term, such as `sha256` or `v2`."""
     return re.sub(_TERM, " ", value)
+
+
+def is_common_pair(letters: str) -> bool:
+    """Return whether two letters often stand side by side in English."""
+    return letters.lower() in _COMMON_PAIRS
 
 
 def is_word(letters: str) -> bool:

@@ -41,6 +41,11 @@ _NO_HOLDER = (
     r"|(?:/|\? [\"']?)[\w.]*\Z"  # A part of a path, or of `a ? b : c`
 )
 
+# A clause between a name and "is", as in "the password they sent" and "the key that Ann gave us"
+WHOSE = (
+    r" (?:(?:that|which|I|we|you|he|she|they)|(?:[a-z]{2,5} )?\w{2,20} (?:sent|gave|chose|set|\w{2,12}ed))"
+    r"(?: [\w'’]{1,20}){0,4}?"
+)
 _MARKS = r"(?:[\"'`*_\]]|</(?:b|strong|code)>){0,4}+"
 _BREAK = r"\r?\n[ \t>]{0,40}+"
 _OPENING = r"(?: [|>][0-9+-]{0,2}| ?\\| ?\(| ?\"\"\"\\?| ?''')?"
@@ -89,7 +94,7 @@ _FORMS = [
     _Form(r"(?<![\w-])--?[\w-]+|ENV \w+|requirepass", rf" (?:\\{_BREAK})?", Place.SETTING, _WORD_END),
     _Form("(?i:password)", r" (?:to )?(?=[\"'“])", Place.SETTING),
     _Form(r"as \S+ with (?:the )?password", " ", Place.SENTENCE),
-    _Form("", rf"{_MARKS}(?: (?:for|of|on|to)(?: [\w@.`'-]{{1,30}}){{1,4}}?)?"
+    _Form("", rf"{_MARKS}(?: (?:for|of|on|to)(?: [\w@.`'-]{{1,30}}){{1,4}}?|{WHOSE}(?= is [`\"']))?"
           r"(?::| (?:is|was|has been)(?: now| still| (?:set|reset|changed) to)?:?) ", Place.SENTENCE),
     # A word with a number, as in hunter2, needs no more than to follow
     _Form("(?i:password|bearer)", rf"{_MARKS} (?:(?:->|[-–—→]) )?(?=`?[A-Za-z]{{4,20}}[0-9])", Place.SENTENCE),
