@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from gstack.records import fields, markup, prose, statuses, targets
+from gstack.records import declared, fields, markup, prose, statuses, targets
 from gstack.records.fields import Field
 from gstack.records.outline import Block, Kind
 from gstack.records.record import Reference, Relation, Status
@@ -40,8 +40,9 @@ _IN_PART = {Relation.REPLACES: Relation.AMENDS, Relation.REPLACED_BY: Relation.A
 _ANY_VERB = "|".join(f"(?P<{relation.name}>{verbs})" for relation, verbs in _VERBS.items())
 _VERB = re.compile(rf"(?<![a-z])(?:{_ANY_VERB})(?![a-z])", re.I)
 _QUICK_TEST = re.compile(
-    r"super[sc]|retires|cancels|repla|obsol|deprec|over[rt]|rever[st]|revo|amend|refine|d by|favou?r|ifies|updates"
-    r"|invalidat|supplant|repeal|successor|no longer appl|mpla[cz]|ersetzt|stitu[ií]"
+    r"super[sc]|retire|cancels|repla|obsol|deprec|over[rt]|rever[st]|revo|amend|refine|d by|favou?r|ifies|updates"
+    r"|invalidat|supplant|repeal|successor|no longer|mpla[cz]|ersetzt|stitu[ií]"
+    r"|withdrawn|rescinded|abandoned|\bvoid"
 )
 _PIECE = r"(?:sections?|clauses?|parts?|portions?|aspects?|points?|paragraphs?|items?)\b"
 # "For the mobile backend" limits an ending. "For these reasons" and "for all services" do not.
@@ -56,20 +57,6 @@ _ONLY_A_PART = re.compile(
     re.I,
 )
 _A_PART_OF = re.compile(rf"[^.\[\n]{{0,40}}\b{_PIECE} of\b", re.I)  # Supersedes "the retry section of" ADR 4
-# "ADR 4 is superseded by this decision", and "This makes ADR 4 obsolete".
-_PASSIVE = re.compile(
-    rf"\s(?:is|are|has been|will be) (?:(?:{ADVERB}|therefore|hereby) )?(?:super[sc]eded|replaced)"
-    rf" by this(?: {NOUN}\b| one\b|\.)",
-    re.I,
-)
-# "ADR 4 is now superseded", where the sentence ends and so names no other successor.
-_DECLARED_OVER = re.compile(
-    r"\s(?:(?:is|are) (?:now|therefore|hereby|thus) (?:super[sc]eded|replaced|obsolete|deprecated)"
-    r"|(?:is|are) super[sc]eded|no longer appl(?:y|ies))[*_]*(?:\.|$)",
-    re.I,
-)
-_THEREFORE = re.compile(r"^\s*(?:as a (?:result|consequence)|consequently|therefore|thus|hence)\b", re.I)
-_MAKES_OBSOLETE = re.compile(rf"\bThis(?i: {NOUN})? (?:makes|renders) (.{{1,300}}?) obsolete\b")
 _BY_TITLE = re.compile(
     r"(?:super[sc]{1,2}ee?ded|replaced)[*_]* by[*_:]*\s+(?P<title>.{1,200}?)(?:,? on \d.*| \(.*\)\.?)?$",
     re.I | re.M,
@@ -81,7 +68,7 @@ _NO_SUBJECT = re.compile(
 )
 _ITSELF = re.compile(
     rf"\b(?:this(?: new)?|the present)(?P<noun> {NOUN})?(?: \w+s and)? (?:{IS} |will )?"
-    rf"(?:(?:{ADVERB}|{PARTLY}|therefore|hereby) )*+$",
+    rf"(?:(?:{ADVERB}|{PARTLY}) )*+$",
     re.I,
 )
 _CONDITION = re.compile(r"\b(?:if|whether|when|once|unless|until|should|of|in)\s*$", re.I)
@@ -219,19 +206,8 @@ def _in_sentences(text: str, line: int, defined: Definitions, where: _Where) -> 
         verb_line = line + text.count("\n", 0, verb.start()) if line else 0
         for target in found:
             yield Reference(relation, target.text, verb_line, target.label)
-    for target in _ended_as_subject(text, defined):
+    for target in declared.ended(text, defined, is_decided=where is not _Where.OPTIONS):
         yield Reference(Relation.REPLACES, target.text, line, target.label)
-
-
-def _ended_as_subject(text: str, defined: Definitions) -> Iterator[targets.Target]:
-    """Return the records that are named before the words which end them. Nothing else may be named there."""
-    subjects = [match[1] for match in _MAKES_OBSOLETE.finditer(text)]
-    for match in (*_PASSIVE.finditer(text), *_DECLARED_OVER.finditer(text)):
-        subjects.append(re.split(r"(?<!\d)[.!?]\s|\n\n", text[: match.start()])[-1])
-    for subject in subjects:
-        found, rest = targets.at_start(_THEREFORE.sub("", subject), defined, bare_numbers=False)
-        if not re.search(r"\w", rest):
-            yield from found
 
 
 def _last_sentence(text: str) -> str:

@@ -40,33 +40,48 @@ _OPENING = (
 )
 _WE = (
     r"we(?:['’](?:ll|re|ve))?\s"
-    rf"(?:(?:{ADVERB}|{PARTLY}|hereby|therefore|thus|will|shall|are|have|(?:decided?|agreed?|cho+se)\sto)\s)*+"
+    rf"(?:(?:{ADVERB}|{PARTLY}|will|shall|are|have|(?:decided?|agreed?|cho+se)\sto)\s)*+"
 )
-_END = r"(?:super[sc]ed|replac|revers|revok|retir|deprecat|overrul|overturn|repeal|rescind|abandon)"
+END = r"(?:super[sc]ed|replac|revers|revok|retir|deprecat|overrul|overturn|repeal|rescind|abandon)"
 _THIS = rf"this(?:\s(?:{NOUN}|one|approach)\b)?"
-_WE_END = re.compile(rf"{_OPENING}{_WE}(?P<verb>{_END}(?:ed|ing|e)?)\b", re.I)
+_WE_END = re.compile(rf"{_OPENING}{_WE}(?P<verb>{END}(?:ed|ing|e)?)\b", re.I)
 _WE_ENDED_THIS = re.compile(
-    rf"{_OPENING}{_WE}{_END}(?:ed|ing|e)?\s(?P<this>{_THIS})\s(?:with|by|in(?: favou?r of)?)\b", re.I
+    rf"{_OPENING}{_WE}{END}(?:ed|ing|e)?\s(?P<this>{_THIS})\s(?:with|by|in(?: favou?r of)?)\b", re.I
 )
 _THIS_WAS_ENDED = re.compile(
-    rf"{_OPENING}(?P<this>this)\s{IS}\s(?:(?:{ADVERB}|{PARTLY})\s)*+[*_]*{_END}ed\b[*_]*"
+    rf"{_OPENING}(?P<this>this)\s{IS}\s(?:(?:{ADVERB}|{PARTLY})\s)*+[*_]*{END}ed\b[*_]*"
     rf"(?:\s(?:{PARTLY}|with|in favou?r of))?",
     re.I,
 )
 _ENDS_THIS = re.compile(
-    rf"\s(?:(?:{ADVERB}|{PARTLY}|has)\s)*+{_END}(?:es|ed|s)\s(?P<this>{_THIS})(?=[*_]*\s*(?:$|[,:(]))", re.I
+    rf"\s(?:(?:{ADVERB}|{PARTLY}|has)\s)*+{END}(?:es|ed|s)\s(?P<this>{_THIS})(?=[*_]*\s*(?:$|[,:(]))", re.I
 )
 _ENDS_THAT = re.compile(
-    rf"{_OPENING}(?:{_WE}{_END}(?:ing|e)?|this\s{NOUN}\s(?:(?:{ADVERB}|{PARTLY})\s)*+{_END}e?s)"
-    rf"\sthat\s(?:{NOUN}|one)\b",
+    rf"\b(?:{_WE}{END}(?:ing|e)?|(?P<this>this)\s{NOUN}\s(?:(?:{ADVERB}|{PARTLY})\s)*+{END}e?s)"
+    rf"\s(?:that\s(?:{NOUN}|one|choice)|(?P<it>it))\b",
     re.I,
+)
+# A clause that goes on about what was decided, and brings in no new thing: "That no longer holds, and".
+_ABOUT_THAT = (
+    rf"(?i)(?:that|it)(?:\s(?:{NOUN}|choice|reasoning|assumption))?\s(?:no longer|is|was|has|does)\b[^,;]*"
+    r"(?:[,;]\s(?:and|so)?|\sand)\s*"
+)
+# In an opening clause: a condition, a limit, a time, or someone else's view.
+_QUALIFIES = (
+    r"(?i)^\W*(?:should|were|had|without|with(?:in| respect)|regarding|outside|inside|under|among|during|before"
+    r"|for\s(?!th\w+ reason|clarity|simplicity|consistency|the (?:record|avoidance))"
+    r"|(?:in|on|at|from|to|by)\s(?!short|sum|effect|conclusion|other words|light|view of|now|today|this|be clear))\b"
+    r"|\b(?:otherwise|case|options?|alternativ\w+|scenario|suppos\w+|assum\w+|imagine|perhaps|maybe|where(?:ver)?"
+    r"|according|sa(?:ys?|id)|thinks?|argue[sd]?|claim\w*|view\b(?! of)|opinion|example|would|could|might|may)\b"
 )
 _SENTENCE_END = re.compile(
     r"(?:(?<!\d)(?<!\be\.g)(?<!\bi\.e)\.|\.(?=\s)(?![^\[\]]{0,200}\])|\.$|!)[*_]*(?:\s+|$)"
 )
 _QUOTATION = re.compile(r"\"[^\"]*\"|“[^“”]*”|`[^`]*`")
 _IN_DOUBT = re.compile(
-    r"\?|\b(?:if|unless|whether|provided|assuming|until|or not|or (?:we|keep)|rejected)\b", re.I
+    r"\?|\b(?:if|unless|whether|provided|assuming|until|or not|or (?:we|keep)|rejected"
+    r"|but [\w ]{0,40}ke(?:ep|pt) it)\b",
+    re.I,
 )
 _STILL_TO_COME = re.compile(
     r"\b(?:once|when|after|as soon as|eventually|someday|later|in (?:the |a )?future|next (?:year|quarter))\b",
@@ -125,7 +140,7 @@ def find(blocks: list[Block], skipped: set[int], defined: Definitions) -> Iterat
             section = fields.key_of(block.text)
         if block.kind not in (Kind.PARAGRAPH, Kind.ITEM) or index in skipped:
             continue
-        if not re.search(_END, block.text.lower()):
+        if not re.search(END, block.text.lower()):
             continue
         is_news = bool(re.match(rf"\W*{_NEWS}\b", block.text, re.I))
         if is_news or index < head_length:
@@ -143,20 +158,20 @@ def _text_before(blocks: list[Block], index: int) -> str:
 def _in_paragraph(block: Block, before: str, section: str, defined: Definitions) -> Iterator[Reference]:
     text = markup.without_struck(block.text[:MAX_PARAGRAPH])
     is_decision = bool(_DECISION_SECTION.fullmatch(section))
-    for start, sentence in itertools.islice(_sentences(text), MAX_SENTENCES):
+    for start, sentence in statements(text, about=END):
         if _is_labelled_option(text[:start]):
             return
         line = block.line + text.count("\n", 0, start)
         for target, rest in _successors(
             sentence, defined, _this_is_the_record(section, before, text[:start])
         ):
-            relation = Relation.AMENDED_BY if _is_partial(sentence, rest) else Relation.REPLACED_BY
+            relation = Relation.AMENDED_BY if is_partial(sentence, rest) else Relation.REPLACED_BY
             yield Reference(relation, target.text, line, target.label)
         for target, rest in [
             *_predecessors(sentence, defined, is_decision),
             *_just_named(sentence, text[:start], defined),
         ]:
-            relation = Relation.AMENDS if _is_partial(sentence, rest) else Relation.REPLACES
+            relation = Relation.AMENDS if is_partial(sentence, rest) else Relation.REPLACES
             yield Reference(relation, target.text, line, target.label)
 
 
@@ -178,15 +193,40 @@ def _is_labelled_option(opening: str) -> bool:
     )
 
 
-def _sentences(text: str) -> Iterator[tuple[int, str]]:
-    """Return the sentences that state a fact, each with its start. None ends inside a quotation."""
+def statements(text: str, about: str) -> Iterator[tuple[int, str]]:
+    """Return the first sentences that state a fact with one of these words, each with its start."""
+    return itertools.islice(_sentences(text, about), MAX_SENTENCES)
+
+
+def main_clause(sentence: str) -> str:
+    """Return a sentence without the words that lead into it, unless they qualify what it says."""
+    clause = re.match(r"([^,\[\]\"“`]{1,120}),\s(?:(?:and|so)\s)?", sentence)
+    if clause and not re.search(_QUALIFIES, clause[1]) and not _is_hedged(clause[1]):
+        return sentence[clause.end() :]
+    if re.match(r"(?i)\W*(?:in|on) \D", sentence):  # A place, not a date
+        return sentence
+    return re.sub(f"(?i)^{_OPENING}", "", sentence)
+
+
+def _is_hedged(clause: str) -> bool:
+    """Return whether an opening clause speaks of another record, or has an adverb such as "ideally"."""
+    adverbs = re.findall(r"^\W*([a-z]+ly)$", clause.lower())
+    return names_a_record(clause) or not all(re.fullmatch(ADVERB, adverb) for adverb in adverbs)
+
+
+def names_a_record(words: str) -> bool:
+    return bool(_RECORD_NAME.search(words))
+
+
+def _sentences(text: str, about: str) -> Iterator[tuple[int, str]]:
+    """Return those sentences. None ends inside a quotation."""
     unquoted = _QUOTATION.sub(lambda match: "x" * len(match[0]), text)
     start = 0
     breaks = [match.span() for match in _SENTENCE_END.finditer(unquoted)]
     for end, following in [*breaks, (len(text), len(text))]:
         words = _without_reason(re.sub(markup.LINK, "", unquoted[start:end]))
         is_to_come = _STILL_TO_COME.search(words) and not _PAST.search(words)
-        if re.search(_END, words.lower()) and not is_to_come and not _IN_DOUBT.search(words):
+        if re.search(about, words.lower()) and not is_to_come and not _IN_DOUBT.search(words):
             yield start, text[start:end]
         start = following
 
@@ -209,11 +249,11 @@ def _successors(sentence: str, defined: Definitions, this_is_itself: bool) -> li
 
 def _predecessors(sentence: str, defined: Definitions, is_decision: bool) -> list[tuple[Target, str]]:
     """Return the records that "we" end in a sentence, each with the words that follow it."""
-    said = _WE_END.match(sentence)
+    said = _WE_END.match(sentence) or _WE_END.match(main_clause(sentence))
     if not said or (said["verb"].endswith("ed") and not is_decision):
         return []  # Elsewhere, "we replaced ADR-5" is history
-    after = sentence[said.end() :]
-    is_of_records = re.match(rf"(?i)super|\w+\s(?:\w+\s){{0,2}}{NOUN}\b", sentence[said.start("verb") :])
+    after = said.string[said.end() :]
+    is_of_records = re.match(rf"(?i)super|\w+\s(?:\w+\s){{0,2}}{NOUN}\b", said["verb"] + after)
     found, rest = targets.at_start(after, defined, bare_numbers=False)
     if not is_of_records:
         found = list(filter(_is_record, found))
@@ -231,15 +271,31 @@ def _just_named(sentence: str, before: str, defined: Definitions) -> list[tuple[
 
     The sentence before must open with it, and name no other.
     """
-    said = _ENDS_THAT.match(sentence)
+    said = _ENDS_THAT.search(sentence)
     if not said:
+        return []
+    lead = sentence[: said.start()]
+    is_about_that = bool(re.fullmatch(_ABOUT_THAT, lead))
+    if not said["it"]:  # Any other clause may bring in what "it" means
+        lead = main_clause(lead)
+    if not is_about_that and not re.fullmatch(_OPENING, lead, re.I):
         return []
     *_, previous = _SENTENCE_END.split(before.rstrip(". \n"))
     found, about_it = targets.at_start(previous, defined, bare_numbers=False)
     rest = sentence[said.end() :]
     if len(found) != 1 or not _is_record(found[0]) or _RECORD_NAME.search(f"{about_it} {rest}"):
         return []
+    if said["it"] and not _it_is_the_record(said, about_it, is_about_that):
+        return []
     return [(found[0], rest)]
+
+
+def _it_is_the_record(said: re.Match[str], about_it: str, is_about_that: bool) -> bool:
+    """Return whether "it" means the record. In "ADR-5 added a timer. We replace it", it is the timer."""
+    if not said["this"]:
+        return False
+    is_its_choice = re.match(r"\s(?:we )?(?:chose|picked|selected|adopted|decided|settled)\b", about_it)
+    return bool(is_about_that or is_its_choice or re.search("super|revers|revok|over", said[0]))
 
 
 def _is_record(target: Target) -> bool:
@@ -247,7 +303,7 @@ def _is_record(target: Target) -> bool:
     return bool(_RECORD_NAME.search(target.text) or _RECORD_NAME.search(target.label))
 
 
-def _is_partial(sentence: str, rest: str) -> bool:
+def is_partial(sentence: str, rest: str) -> bool:
     own_words = _without_reason(_QUOTATION.sub("", re.sub(markup.LINK, "", sentence)))
     return not _WHOLE.match(rest) or bool(_IN_PART.search(own_words))
 

@@ -54,8 +54,15 @@ NOUN = (
 )
 THIS = rf"(?:this(?: {NOUN})?|decision|the (?:decision|adr|proposal)(?: (?:in|of|from) this {NOUN})?|it)"
 IS = r"(?:is|was|has been|has since been|has now been|is now|has become)"
+# Any adverb, except those that doubt what is said, or limit it to a part or to another time.
+_HEDGE = (
+    r"(?:part|most|large|main|near|hard|bare|rare|like|unlike|possib|probab|argu|potential|perhap|seeming|apparent"
+    r"|alleg|suppos|report|presum|wrong|mistak|incorrect|accident|tempor|brief|provision|condition|tentativ"
+    r"|eventual|gradual|ideal|hopeful|previous|former|original|initial|slight|selectiv|local|usual|short)"
+)
 ADVERB = (
-    r"(?:now|later|since|subsequently|currently|fully|entirely|effectively|formally|considered|then|also)"
+    r"(?:now|later|since|then|also|hereby|herewith|henceforth|therefore|thereby|thus|hence"
+    rf"|considered(?!\s\w+ing\b)|(?!{_HEDGE})[a-z]{{3,}}ly)"
 )
 PARTLY = r"(?:partly|partially|in parts?|mostly|largely|somewhat)"
 _LEAD_IN = rf"(?:(?:status|note|update|warning|important|caution)\W+)*(?:{THIS} (?:{IS} )?)?(?:{ADVERB} )*+"
@@ -184,6 +191,8 @@ def of_banner(text: str, stands_out: bool) -> Status:
         if not said and place == 0 and re.match(_BANNER_WORD, sentence):
             ending = rf"\s*(?:$|[{colon}.!(,–—]|- |\d|(?:by|on|in favou?r|as of)\b)"
             said = re.match(f"(?:{_ANY})(?={ending})", sentence)
+        if not said and place == 0 and (stands_out or sentence.startswith("no longer")):
+            said = re.match(rf"(?:{_ANY})(?=[.!]$|[,;:]? (?:[-–—] )?see\b)", sentence)
         if said and (status := Status[str(said.lastgroup)]).dead:
             return status
     return Status.UNKNOWN

@@ -74,6 +74,17 @@ def test_words_about_something_else_leave_a_record_standing(old_record, words):
         "We have decided to reverse ADR-0001, because only a queue keeps orders.",
         "- We are retiring ADR 1 (Use cron) in favour of a queue",
         "We replaced ADR-1 with this decision.",
+        "ADR-0001 is hereby retired.",
+        "ADR-1 is officially and finally over. ADR-1 is thus formally **withdrawn**.",
+        "ADR-1 is obsolete.",
+        "With this, [ADR 1](0001-use-cron.md) is obsolete.",
+        "As a result, ADR-0001 is now deprecated and should not be followed.",
+        "Now that jobs run on a queue, ADR-1 is no longer in effect.",
+        "Accordingly, ADR-1 is deprecated in favour of this ADR.",
+        "Given the outages, we officially retire ADR-1.",
+        "This ADR explicitly supersedes ADR-1.",
+        "ADR-0001 picked cron when we had one server. That no longer holds, and this ADR replaces it.",
+        "ADR-1 set up cron. This decision supersedes it.",
         "In [ADR-0001](0001-use-cron.md) we chose cron. This ADR supersedes that decision.",
         "Jobs are late. ADR-1 chose cron. We now reverse that decision, because it loses orders.",
         "This decision supersedes and replaces the earlier\ndecision to use cron (ADR-0001).",
@@ -122,6 +133,28 @@ def test_we_replace_a_record(old_record, words):
         "ADR-1 chose cron. We replace that decision with ADR-3.",
         'We replace "Use cron" with "Schedule" on the button.',
         "We replace the timer in ADR-1 with a queue.",
+        "ADR-1 is probably obsolete.",
+        "ADR-1 is temporarily withdrawn.",
+        "ADR-1 is not deprecated.",
+        "ADR-1 is deprecated in favour of ADR-3.",
+        "ADR-1 is obsolete, and ADR-3 took its place.",
+        "ADR-1 is obsolete for invoices.",
+        "ADR-1 is deprecated, and still binds the old services.",
+        "If the trial succeeds, ADR-1 is obsolete.",
+        "Once the queue is live, ADR-1 is retired.",
+        "Should the trial succeed, ADR-1 is retired.",
+        "In that case, ADR-1 is obsolete.",
+        "In staging, ADR-1 is obsolete.",
+        "For invoices, ADR-1 is obsolete.",
+        "Ideally, we retire ADR-1.",
+        "According to Ann, ADR-1 is obsolete.",
+        "Since ADR-3, ADR-1 is obsolete.",
+        "The library named in ADR-1 is deprecated, so we pin it.",
+        "The timer, which came with ADR-1, is obsolete.",
+        "## Options\n\n### A log\n\nADR-1 is retired.",
+        "ADR-1 added a timer. This ADR replaces it.",
+        "ADR-1 chose cron. We replace it with a faster cron.",
+        "ADR-1 chose cron. Its wrapper is slow, and this ADR replaces it.",
     ],
 )
 def test_an_option_a_quotation_or_a_doubt_ends_nothing(old_record, words):
@@ -145,6 +178,34 @@ def test_we_replace_a_part(old_record, words):
     old = old_record(in_new=words)
     assert old.status == "accepted"
     assert old.amended_by == (NEW,)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "We considered superseding ADR-0001 but decided to keep it.",
+        "We seriously considered replacing ADR-1.",
+        "We decided to replace ADR-1 but then kept it.",
+    ],
+)
+def test_a_thought_that_was_dropped_changes_nothing(old_record, words):
+    old = old_record(in_new=words)
+    assert (old.status, old.amended_by) == ("accepted", ())
+
+
+@pytest.mark.parametrize(
+    ("banner", "status"),
+    [
+        ("> **Note:** No longer in effect. See ADR-0002 for the current approach.", "retired"),
+        ("> Rescinded, see ADR-2.", "retired"),
+        ("> This ADR is officially withdrawn.", "retired"),
+        ("> **Note:** No longer used by billing.", "accepted"),
+        ("> Removed: the timer.", "accepted"),
+    ],
+)
+def test_a_banner_needs_no_subject(repo, banner, status):
+    repo.write(OLD, f"# 1. Use cron\n\n{banner}\n\n## Status\n\nAccepted\n\n## Decision\n\nUse cron.\n")
+    assert repo.records()[OLD].status == status
 
 
 def test_a_proposal_to_replace_ends_nothing(old_record):
