@@ -1,6 +1,6 @@
 """A page, as every brain gives and takes it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from gstack import wishes
@@ -55,6 +55,9 @@ class Page:
         """Return a value of gstack's stamp, such as `project`, `feature`, `skill`, `saved_at` or `commit`."""
         stamp = self.header.get(STAMP)
         return str(stamp.get(key, "")) if isinstance(stamp, dict) else ""
+
+    def made_private(self) -> "Page":
+        return replace(self, header=self.header | {"visibility": "private"})
 
     def markdown(self) -> str:
         from gstack import frontmatter  # It loads YAML, which reading a page does not need

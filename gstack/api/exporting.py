@@ -1,6 +1,5 @@
 """Writing the built-in brain out as Markdown, which an import takes to another brain."""
 
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -38,7 +37,7 @@ def export(folder: Path) -> list[Exported]:
             if stale.is_outdated_import(entries, writer):
                 continue
             if privacy.by_file(writer):
-                page = replace(page, header=page.header | {"visibility": "private"})
+                page = page.made_private()
             file = folder / f"{page.slug}.md"
             results.append(Exported(file, page.slug, _write(page, file)))
     return results

@@ -57,9 +57,10 @@ class Dispatcher:
             entry.position = self._entries.next_position()
             entry.saved_at = round(time.time(), 3)
             entry.written_at = entry.written_at or entry.saved_at
-            secrecy.apply(self._entries, entry, text)
+            versions = ownership.versions(self._entries, entry)
+            secrecy.apply(self._entries, entry, text, versions)
             self._entries.add(entry, text)
-            for older in ownership.versions(self._entries, entry):
+            for older in versions:
                 if older.status.is_waiting and not older.is_later_than(entry):
                     history.supersede(self._entries, older, entry)
 

@@ -158,8 +158,10 @@ def judged(db: sqlite3.Connection, terms: list[Term], eligible: Callable[[int], 
         if shortlist is None and read > POSTINGS:
             best = tally.best(eligible)
             shortlist = best if len(best) == SHORTLIST else None
-        uses = _uses(db, term, K1, shortlist) if counts[term] else ()
-        tally.add(term, counts[term], uses, _titled(db, term))
+        if counts[term]:
+            tally.add(term, counts[term], _uses(db, term, K1, shortlist), _titled(db, term))
+        else:
+            tally.add(term, 0, (), [])
         read += counts[term]
     return {row: tally.score(row) for row in shortlist or tally.best(eligible)}
 
