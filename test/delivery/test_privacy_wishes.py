@@ -16,6 +16,9 @@ LINES = [
     *("private: true", "Private: Yes", "is_private: 1", "confidential: true", "public: false"),
     *("privacy: private", "access: private", "tags: [hr, private]", "tags: #private #hr", "tags:\n- private"),
     *("tags: hr private", "tags: private hr"),
+    *(f"visibility: {word}" for word in ("prvate", "pirvate", "secret", "personal", "hidden", "restricted")),
+    *(f"visibility: {word}" for word in ("only me", "only-me", "just me", "just-me")),
+    "sensitive: true",
 ]
 OPENINGS = [
     "---\ntitle: Pay: why\n{}\n---\n",
