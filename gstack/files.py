@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MAX_TEXT = 5_000_000  # Bytes of UTF-8, which is gbrain's limit for a page
 MAX_BYTES = 10_000_002  # gbrain's largest page, saved as UTF-16
+DRAFTS = ".gstack-[0-9]*.tmp"  # What `write_atomic` leaves when it is killed
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "koi8-r"),

@@ -13,6 +13,7 @@ from gstack.recall.layout import DueBet, Excerpt, Label, Load
 from gstack.recall.order import written_at
 from gstack.recall.passages import Passages
 from gstack.recall.standing import Result
+from gstack.records.record import unreadable_note
 from gstack.states import Reason
 from gstack.store import db
 from gstack.store.bets import Bet, Bets
@@ -141,7 +142,7 @@ def _describe(workspace: Workspace, found: Found) -> Load:
     due = _bets_due(workspace)
     notes = _unsearched(workspace, found)
     if unreadable := {problem.path for problem in workspace.library.unreadable}:
-        notes.append(f"{plural(len(unreadable), 'file')} could not be read: `gstack doctor` names them.")
+        notes.append(unreadable_note(len(unreadable)))
     if len(due) > BETS:
         notes.append(f"{len(due)} bets are due: `gstack bets list` has them all.")
     return _load(workspace, found, pages, *notes)._replace(

@@ -36,11 +36,12 @@ def command(statuses: tuple[str, ...], as_json: bool) -> None:
       gstack decisions --status superseded --status rejected
     """
     from gstack.api.decisions import decisions
+    from gstack.records.record import unreadable_note
 
     result = decisions(options.common(), [Status(status) for status in statuses])
     output.emit(as_json, [_document(record) for record in result.records], _lines(result))
     if result.unreadable:
-        output.note(f"{plural(result.unreadable, 'file')} could not be read: `gstack doctor` names them.")
+        output.note(unreadable_note(result.unreadable))
     for limit in result.limits_hit:
         output.note(limit)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from gstack import clock, plan
 from gstack.brain.address import Address
-from gstack.delivery import stamp
+from gstack.delivery import sections, stamp
 from gstack.page import OWN_HEADER, STAMP, Page, as_list
 from gstack.store.entries import Entries, Entry
 from gstack.text import path_text
@@ -54,6 +54,11 @@ def related_in(text: str) -> list[str]:
         if slugs := linked_in(line):
             return slugs
     return []
+
+
+def own_lines(main: str) -> list[str]:
+    """Return the lines of a page's main section, less what a save and gbrain add to it."""
+    return [line for line in sections.without_tables(main).split("\n") if not linked_in(line)]
 
 
 def page(entry: Entry, parsed: plan.Plan, related: Sequence[str] = ()) -> Page:

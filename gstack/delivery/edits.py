@@ -25,9 +25,7 @@ def are_taken_in(edited: Page, entry: Entry, entries: Entries) -> bool:
 
 
 def _lines(page: Page) -> list[str]:
-    """Return a page's title and text, less what a save and gbrain add to it."""
-    lines = sections.without_tables(sections.of(page).main).split("\n")
-    return [page.title, *(line for line in lines if not draft.linked_in(line))]
+    return [page.title, *draft.own_lines(sections.of(page).main)]
 
 
 def _lacking(lines: list[str], other: list[str]) -> set[int]:

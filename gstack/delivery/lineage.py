@@ -14,23 +14,17 @@ MAX_VERSIONS = 50  # Of the file, newest first
 
 def descends_from(page: Page, entry: Entry, text: str) -> bool:
     """Tell whether the page's text is the entry's own, or one that its file had earlier on this branch."""
-    wanted = _essence(sections.of(page).main)
-    if _essence_of_file(text) == wanted:
+    wanted = draft.own_lines(sections.of(page).main)
+    if _lines_of_file(text) == wanted:
         return True
     try:
-        return any(_essence_of_file(earlier) == wanted for earlier in _committed_versions(entry))
+        return any(_lines_of_file(earlier) == wanted for earlier in _committed_versions(entry))
     except GstackError:
         return False
 
 
-def _essence_of_file(text: str) -> str:
-    return _essence(sections.split(plan.parse(text).body).main)
-
-
-def _essence(main: str) -> str:
-    """Return the text less what a save and gbrain add to it."""
-    lines = sections.without_tables(main).split("\n")
-    return "\n".join(line for line in lines if not draft.linked_in(line))
+def _lines_of_file(text: str) -> list[str]:
+    return draft.own_lines(sections.split(plan.parse(text).body).main)
 
 
 def _committed_versions(entry: Entry) -> Iterator[str]:

@@ -17,7 +17,6 @@ TOOL_FOLDERS = {".git", ".hg", ".svn", "node_modules", ".venv", "venv", "__pycac
 FILE_MODE = 0o666
 FOLDER_MODE = 0o777
 _LOCK_WAIT_SECONDS = 10
-_DRAFTS = ".gstack-[0-9]*.tmp"  # What `files.write_atomic` leaves when it is killed
 
 
 class Change(NamedTuple):
@@ -128,7 +127,7 @@ class Tree:
         if path.is_symlink() or not path.is_dir():
             return False
         is_planned = path in self._new_folders or any(file.is_relative_to(path) for file in self.changes)
-        entries = [entry for entry in path.iterdir() if not entry.match(_DRAFTS)]
+        entries = [entry for entry in path.iterdir() if not entry.match(files.DRAFTS)]
         return is_planned and all(map(self._is_as_planned, entries))
 
     def write(self) -> None:
@@ -138,7 +137,7 @@ class Tree:
         is whole and on the disk before the next is begun, so a kill or a power cut leaves the first few changes.
         """
         for folder in {path.resolve().parent for path in self.changes}:
-            for draft in folder.glob(_DRAFTS):
+            for draft in folder.glob(files.DRAFTS):
                 draft.unlink(missing_ok=True)
         with contextlib.ExitStack() as undo:
             for folder, mode in self._new_folders.items():

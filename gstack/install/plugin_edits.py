@@ -115,9 +115,8 @@ def _add_unused_versions(folder: Path, root: Path) -> None:
     known = {each.root for each in _copies(folder)}
     for sign in sorted(root.parent.glob("*/.orphaned_at"), key=lambda each: each.stat().st_mtime):
         if sign.parent not in known:
-            with contextlib.suppress(
-                subprocess.CalledProcessError, FileNotFoundError
-            ):  # It may be half deleted
+            # It may be half deleted.
+            with contextlib.suppress(subprocess.CalledProcessError, FileNotFoundError):
                 _add_copy(folder, sign.parent)
 
 

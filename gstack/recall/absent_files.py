@@ -37,7 +37,6 @@ def _latest_blobs(root: Path, paths: set[str]) -> dict[str, str]:
     fields = git.run(root, "--literal-pathspecs", *log, "--", *paths).split("\0")
     blobs: dict[str, str] = {}
     for change, path in zip(fields[::2], fields[1::2], strict=False):
-        blobs.setdefault(
-            path, change.split()[3]
-        )  # A change reads `:old-mode new-mode old-blob new-blob status`
+        # A change reads `:old-mode new-mode old-blob new-blob status`.
+        blobs.setdefault(path, change.split()[3])
     return blobs

@@ -15,9 +15,8 @@ def merge(
     matched = {result.path for result in records}
     of_pages = []
     for page, result in from_records.results_of_pages(workspace, pages):
-        if (
-            result.record and result.path in matched
-        ):  # It takes the record's place, since it has the page's slug
+        if result.record and result.path in matched:
+            # It takes the record's place, since it has the page's slug.
             records = [result if each.path == result.path else each for each in records]
         elif result.record is None or request.was_found_by_meaning(page):
             of_pages.append(result)

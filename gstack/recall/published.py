@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from gstack.recall.checkout import Checkout
 from gstack.records.library import Library
-from gstack.records.record import Record, Status
-from gstack.text import plural
+from gstack.records.record import Record, Status, unreadable_note
 
 
 def as_tracked(library: Library, checkout: Checkout, record: Record) -> Record | None:
@@ -36,5 +35,5 @@ def gaps(library: Library, checkout: Checkout, *, tracked_only: bool) -> list[st
         )
     unread = [each for each in library.unreadable if not tracked_only or checkout.is_tracked(each.path)]
     if unread:
-        notes.append(f"{plural(len(unread), 'file')} could not be read: `gstack doctor` names them.")
+        notes.append(unreadable_note(len(unread)))
     return notes

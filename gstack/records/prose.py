@@ -177,7 +177,7 @@ def _in_paragraph(block: Block, before: str, section: str, defined: Definitions)
 
 def _this_is_the_record(section: str, paragraph_before: str, sentences_before: str) -> bool:
     """Return whether a bare "this" can only mean the record, and nothing that has just been spoken of."""
-    if _RECORD_NAME.search(f"{paragraph_before} {sentences_before}"):
+    if names_a_record(f"{paragraph_before} {sentences_before}"):
         return False
     if _UPDATE_SECTION.fullmatch(section):
         return True
@@ -283,7 +283,7 @@ def _just_named(sentence: str, before: str, defined: Definitions) -> list[tuple[
     *_, previous = _SENTENCE_END.split(before.rstrip(". \n"))
     found, about_it = targets.at_start(previous, defined, bare_numbers=False)
     rest = sentence[said.end() :]
-    if len(found) != 1 or not _is_record(found[0]) or _RECORD_NAME.search(f"{about_it} {rest}"):
+    if len(found) != 1 or not _is_record(found[0]) or names_a_record(f"{about_it} {rest}"):
         return []
     if said["it"] and not _it_is_the_record(said, about_it, is_about_that):
         return []
@@ -300,7 +300,7 @@ def _it_is_the_record(said: re.Match[str], about_it: str, is_about_that: bool) -
 
 def _is_record(target: Target) -> bool:
     """Return whether a target is named as records are, which `UTF-8` and `README.md` are not."""
-    return bool(_RECORD_NAME.search(target.text) or _RECORD_NAME.search(target.label))
+    return names_a_record(target.text) or names_a_record(target.label)
 
 
 def is_partial(sentence: str, rest: str) -> bool:

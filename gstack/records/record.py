@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from gstack.text import plural
+
 
 class Status(StrEnum):
     PROPOSED = "proposed"
@@ -71,6 +73,11 @@ class Gap(NamedTuple):
 
     sentence: str  # It names no file, since it may be published
     remedy: str = "List what is not needed under records_exclude in .gstack.yaml"
+
+
+def unreadable_note(files: int) -> str:
+    """Return the sentence with which a command says that it had to leave files out."""
+    return f"{plural(files, 'file')} could not be read: `gstack doctor` names them."
 
 
 class Unreadable(NamedTuple):

@@ -34,10 +34,8 @@ _SYNTAX = (
 def value_at(text: str, start: int, kind: str) -> Span | None:
     """Return the value that starts here, with or without a quote, if it is of this sort."""
     line = text[start : start + _MAX_LENGTH].partition("\n")[0]
-    if not _is_jumbled(
-        line[: values.JUDGED_LENGTH // 3].strip(), share=0.1
-    ):  # Spares most texts the patterns
-        return None
+    if not _is_jumbled(line[: values.JUDGED_LENGTH // 3].strip(), share=0.1):
+        return None  # This spares most texts the patterns
     if line[0] in _QUOTES and (quoted := re.match(_QUOTED, line)):
         value = quoted[2]
         return Span(start + 1, start + 1 + len(value), kind, value) if _is_generated(value) else None

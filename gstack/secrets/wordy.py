@@ -151,9 +151,8 @@ def _read(text: str, start: int, name: _Name, form: _Form, kind: str) -> Span | 
     place = form.place
     if value := re.compile(_QUOTED).match(text, start):
         if name is _Name.PASSWORD or place is not Place.SENTENCE:
-            place = (
-                Place.SETTING if value["code"] else Place.LITERAL
-            )  # Backticks also mark types and variables
+            # Backticks also mark types and variables.
+            place = Place.SETTING if value["code"] else Place.LITERAL
     elif not (value := re.compile(_BARE + _END).match(text, start)):
         value = re.compile(_BARE + form.ending).match(text, start)
         value = value or re.compile(_PHRASE + _END).match(text, start)
@@ -175,9 +174,8 @@ def _suits_name(value: str, name: _Name, place: Place) -> bool:
         return bool(re.fullmatch("[A-Za-z]{4,}[0-9]+!?", value))
     if len(value) < 6 or value.isdigit():
         return False
-    prefix = re.match(
-        "[a-z]{1,3}(?=[_-])", value
-    )  # An issuer's real keys are random, unlike `sk-from-config`
+    # An issuer's real keys are random, unlike `sk-from-config`.
+    prefix = re.match("[a-z]{1,3}(?=[_-])", value)
     return not prefix or values.is_word(prefix[0]) or prefix[0] in ("my", "db", "jwt")
 
 
